@@ -1,0 +1,1 @@
+"""The workspace on disk: its database, pictures and cache, and every query."""

@@ -1,0 +1,1 @@
+"""The science, the workflows that store its results, and the command line."""

@@ -1,0 +1,1 @@
+"""Classifiers of regions and photos, and their error rates."""

@@ -1,0 +1,112 @@
+"""What commands share: the workspace, messages and progress on stderr, rows on stdout."""
+
+from __future__ import annotations
+
+import csv
+import json
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from enum import StrEnum
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engine.progress import Progress
+from engine.text import printable, spreadsheet_text
+
+if TYPE_CHECKING:
+    from db.workspace import Workspace
+
+
+class RowFormat(StrEnum):
+    """How rows are printed."""
+
+    TABLE = "table"
+    CSV = "csv"
+    JSON = "json"
+
+
+FormatOption = Annotated[RowFormat, typer.Option("--format", help="How to print the rows.")]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", min=1, help="Threads to use. Default: one per core.")
+]
+
+
+def open_workspace(context: typer.Context) -> Workspace:
+    """Open the workspace that the user chose."""
+    from db.workspace import Workspace
+
+    return Workspace(context.find_root().obj)
+
+
+def say(message: str) -> None:
+    """Tell the user something, on stderr."""
+    print(printable(message), file=sys.stderr)
+
+
+def complain(message: str) -> None:
+    """Report an error, on stderr."""
+    say(f"Error: {message}")
+
+
+def exit_on_problems(problems: Sequence[str]) -> None:
+    """List what a batch went on past, and exit non-zero if there was anything."""
+    for problem in problems:
+        complain(problem)
+    if problems:
+        raise typer.Exit(1)
+
+
+@contextmanager
+def progress_bars() -> Iterator[Progress]:
+    """Lend a progress callback that draws one bar per stage."""
+    from rich import progress
+    from rich.console import Console
+
+    columns = (
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+    )
+    with progress.Progress(*columns, console=Console(stderr=True), redirect_stdout=False) as bars:
+        tasks: dict[str, progress.TaskID] = {}
+
+        def report(stage: str, done: int, total: int) -> None:
+            if stage not in tasks:
+                tasks[stage] = bars.add_task(printable(stage))
+            bars.update(tasks[stage], completed=done, total=total)
+
+        yield report
+
+
+def print_rows(
+    columns: Sequence[str], rows: Sequence[Mapping[str, object]], row_format: RowFormat
+) -> None:
+    """Print rows of plain Python values on stdout."""
+    if row_format is RowFormat.JSON:
+        print(json.dumps(list(rows), default=str, allow_nan=False))
+    elif row_format is RowFormat.CSV:
+        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer.writerow(map(_csv_cell, columns))
+        writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
+    else:
+        lines = [list(map(_table_cell, columns))]
+        lines += [[_table_cell(row[name]) for name in columns] for row in rows]
+        widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
+        print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def _csv_cell(value: object) -> object:
+    if isinstance(value, list):
+        return json.dumps(value)
+    return spreadsheet_text(value) if isinstance(value, str) else value
+
+
+def _table_cell(value: object) -> str:
+    if isinstance(value, list):
+        return ", ".join(map(_table_cell, value[:4])) + (", ..." if len(value) > 4 else "")
+    if isinstance(value, float):
+        return f"{value:.3f}"
+    return "-" if value is None else printable(str(value)).replace("\n", " ")

@@ -1,0 +1,55 @@
+"""The ``eigenregions`` command: its table of commands and its one way of failing.
+
+Command modules import the heavy libraries inside their functions, so that ``--help`` is quick.
+"""
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from db.errors import WorkspaceError
+from engine.commands.console import complain
+from engine.errors import InputError
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+
+COMMANDS = [
+    "demo", "import_", "download", "run", "results", "segment", "tune", "train", "classify",
+    "correct", "report", "export", "serve", "links", "backup", "restore", "datasets", "runs",
+]  # fmt: skip
+for _name in COMMANDS:
+    if find_spec(f"engine.commands.{_name}"):
+        _command = getattr(import_module(f"engine.commands.{_name}"), _name)
+        if isinstance(_command, typer.Typer):
+            app.add_typer(_command, name=_name)
+        else:
+            app.command(_name.rstrip("_"))(_command)
+
+
+@app.callback()
+def choose_workspace(
+    context: typer.Context,
+    workspace: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Where photos and results are kept. Default: $EIGENREGIONS_WORKSPACE, "
+            "else your user data folder.",
+        ),
+    ] = None,
+) -> None:
+    """Study where a class sits in the frame, rank segmenters, and correct colour by content."""
+    context.obj = workspace
+
+
+def main() -> None:
+    """Run the command that was asked for, and report bad input without a traceback."""
+    try:
+        app(prog_name="eigenregions")
+    except (InputError, WorkspaceError, OSError) as error:
+        complain(str(error))
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Coverages, bases, and the measures that compare regions with masks."""

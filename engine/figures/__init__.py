@@ -1,0 +1,1 @@
+"""Charts, pictures and reports, shared by pages and exports."""

@@ -1,0 +1,1 @@
+"""Masks, their legends, and what they say about a class."""

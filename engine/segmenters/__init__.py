@@ -1,0 +1,1 @@
+"""Segmenters: one algorithm per file, and the table that names them."""
