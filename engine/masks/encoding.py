@@ -1,0 +1,48 @@
+"""Masks as they are stored: values as compressed runs, legends as JSON.
+
+Equal values and equal legends give equal encodings, which is how an import knows them again.
+"""
+
+import json
+import zlib
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.masks.legend import Legend
+
+_WORD = np.dtype("<i4")
+
+
+def encode_values(values: NDArray[np.int32]) -> bytes:
+    """Deflate these 32-bit words: height, width, each run's value, then each run's length."""
+    flat = values.ravel()
+    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
+    lengths = np.diff(starts, append=flat.size)
+    words = np.concatenate([values.shape, flat[starts], lengths]).astype(_WORD)
+    return zlib.compress(words.tobytes(), level=1)
+
+
+def decode_values(data: bytes) -> NDArray[np.int32]:
+    """Return the values that `encode_values` was given."""
+    words = np.frombuffer(zlib.decompress(data), _WORD).astype(np.int32)
+    run_values, lengths = words[2:].reshape(2, -1)
+    return np.repeat(run_values, lengths).reshape(words[0], words[1])
+
+
+def encode_legend(legend: Legend) -> str:
+    """Return the legend as JSON, with sorted keys."""
+    fields = {
+        "names": {int(value): names for value, names in legend.names.items()},
+        "may_contain": dict(legend.may_contain),
+    }
+    return json.dumps(fields, sort_keys=True, separators=(",", ":"))
+
+
+def decode_legend(text: str) -> Legend:
+    """Return the legend that `encode_legend` was given."""
+    fields = json.loads(text)
+    return Legend(
+        {int(value): tuple(names) for value, names in fields["names"].items()},
+        {outer: tuple(inner) for outer, inner in fields["may_contain"].items()},
+    )
