@@ -1,0 +1,75 @@
+"""Colour spaces: sRGB, linear light and CIE Lab (D65, 2 degree observer)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Floats, Pixels
+from engine.kernels import kernel
+
+RGB_TO_XYZ = np.array(
+    [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
+)
+WHITE_XYZ = np.array([0.95047, 1.0, 1.08883])
+
+_RGB_TO_RELATIVE_XYZ = (RGB_TO_XYZ / WHITE_XYZ[:, None]).astype(np.float32)
+_LEVELS = np.arange(256) / 255
+_LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
+    np.float32
+)
+
+
+def srgb_to_linear(pixels: Pixels) -> NDArray[np.float32]:
+    """Undo the gamma of 8-bit sRGB values of any shape, giving light on 0-1."""
+    return _LINEAR.take(pixels)
+
+
+def linear_to_srgb(linear: Floats) -> Pixels:
+    """Encode light of any shape, clipped to 0-1, as 8-bit sRGB."""
+    light = np.clip(linear, 0, 1)
+    encoded = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
+    return np.rint(255 * encoded).astype(np.uint8)
+
+
+def srgb_to_lab(pixels: Pixels) -> NDArray[np.float32]:
+    """Convert 8-bit sRGB, shape (..., 3), to Lab of the same shape, with L on 0-100."""
+    return np.stack(tuple(lab_planes(pixels)), axis=-1)
+
+
+def lab_planes(pixels: Pixels) -> NDArray[np.float32]:
+    """Convert 8-bit sRGB, shape (..., 3), to planes of L, a and b, shape (3, ...)."""
+    if pixels.dtype != np.uint8:
+        raise TypeError(f"pixels must be uint8, not {pixels.dtype}")
+    return _lab(pixels.reshape(-1, 3)).reshape(3, *pixels.shape[:-1])
+
+
+@kernel
+def _lab(colours: Pixels) -> NDArray[np.float32]:
+    count = len(colours)
+    planes = np.empty((3, count), np.float32)
+    first, second, third = planes[0], planes[1], planes[2]
+    for i in range(count):
+        first[i] = _LINEAR[colours[i, 0]]
+        second[i] = _LINEAR[colours[i, 1]]
+        third[i] = _LINEAR[colours[i, 2]]
+    m = _RGB_TO_RELATIVE_XYZ
+    for i in range(count):
+        red, green, blue = first[i], second[i], third[i]
+        x = _compress(m[0, 0] * red + m[0, 1] * green + m[0, 2] * blue)
+        y = _compress(m[1, 0] * red + m[1, 1] * green + m[1, 2] * blue)
+        z = _compress(m[2, 0] * red + m[2, 1] * green + m[2, 2] * blue)
+        first[i] = np.float32(116) * y - np.float32(16)
+        second[i] = np.float32(500) * (x - y)
+        third[i] = np.float32(200) * (y - z)
+    return planes
+
+
+@kernel
+def _compress(t: np.float32) -> np.float32:
+    """Lab's cube root, as a guess and one step of Halley's method: `cbrt` does not vectorise."""
+    half = np.sqrt(t)
+    root = np.float32(0.7393) * np.sqrt(half) + np.float32(0.3136) * half - np.float32(0.0506)
+    cube = root * root * root
+    root *= (cube + t + t) / (cube + cube + t)
+    dark = np.float32(7.787) * t + np.float32(16 / 116)
+    compressed: np.float32 = root if t > np.float32(0.008856) else dark
+    return compressed

@@ -1,0 +1,26 @@
+"""Fixed tiles: the control that looks at nothing."""
+
+import numpy as np
+
+from engine.arrays import Pixels, Regions
+from engine.segmenters.segmenter import Parameter, Segmenter
+
+
+def grid(working: Pixels, *, columns: int, rows: int) -> Regions:
+    """Cut the frame into nearly equal tiles, each at least a pixel wide and high."""
+    height, width = working.shape[:2]
+    columns, rows = min(columns, width), min(rows, height)
+    column = np.arange(width, dtype=np.int32) * columns // width
+    row = np.arange(height, dtype=np.int32) * rows // height
+    return np.add.outer(row * columns, column, dtype=np.int32)
+
+
+GRID = Segmenter(
+    "grid",
+    "Fixed tiles that ignore the photo: the control that any segmenter should beat.",
+    grid,
+    (
+        Parameter("columns", int, 4, (1, 64), (1, 12), "Tiles across."),
+        Parameter("rows", int, 3, (1, 64), (1, 9), "Tiles down."),
+    ),
+)
