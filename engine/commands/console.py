@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import csv
 import json
+import os
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from enum import StrEnum
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.progress import Progress
+from engine.progress import JOB_VARIABLE, Progress
 from engine.text import printable, spreadsheet_text
 
 if TYPE_CHECKING:
     from db.workspace import Workspace
+    from engine.workflows.jobs import Job
 
 
 class RowFormat(StrEnum):
@@ -58,9 +61,27 @@ def exit_on_problems(problems: Sequence[str]) -> None:
         raise typer.Exit(1)
 
 
+def detached_job() -> AbstractContextManager[None]:
+    """Record this command as a job, where a page started it as one."""
+    job = _job()
+    return job.working() if job else nullcontext()
+
+
+def _job() -> Job | None:
+    if not (folder := os.environ.get(JOB_VARIABLE)):
+        return None
+    from engine.workflows.jobs import Job
+
+    return Job(Path(folder))
+
+
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Lend a progress callback that draws one bar per stage."""
+    """Lend a progress callback that draws one bar per stage, or reports to this command's job."""
+    if job := _job():
+        yield job.report
+        return
+
     from rich import progress
     from rich.console import Console
 

@@ -12,7 +12,7 @@ from typing import Annotated
 import typer
 
 from db.errors import WorkspaceError
-from engine.commands.console import complain
+from engine.commands.console import complain, detached_job
 from engine.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
@@ -49,7 +49,8 @@ def choose_workspace(
 def main() -> None:
     """Run the command that was asked for, and report bad input without a traceback."""
     try:
-        app(prog_name="eigenregions")
+        with detached_job():
+            app(prog_name="eigenregions")
     except (InputError, WorkspaceError, OSError) as error:
         complain(str(error))
         sys.exit(1)
