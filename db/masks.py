@@ -38,7 +38,7 @@ WITH chosen AS (
     WHERE NOT removed AND kind <> 'segmenter'
       AND ($datasets::INTEGER[] IS NULL OR list_contains($datasets::INTEGER[], dataset_id))
 ), candidates AS (
-    SELECT photo_id, class, mask_id, dataset_id, dataset, kind,
+    SELECT photo_id, class, mask_id, dataset_id, dataset, kind, origin,
            list_contains(looked_for, class) AS looked
     FROM current_masks, (SELECT DISTINCT unnest($classes::VARCHAR[]) AS class)
     WHERE (kind = 'labelled' OR dataset_id IN (FROM chosen))
@@ -50,7 +50,8 @@ FROM candidates LEFT JOIN mask_shares USING (mask_id, class)
 QUALIFY 1 = row_number() OVER (
     PARTITION BY photo_id, class
     ORDER BY looked DESC, mask_shares.share IS NULL,
-             CASE WHEN kind = 'labelled' THEN mask_id END DESC NULLS LAST, dataset
+             CASE WHEN kind = 'labelled' THEN mask_id END DESC NULLS LAST,
+             regexp_replace(dataset, ' [(][0-9]+[)]$', ''), origin, dataset
 )
 ORDER BY photo_id, class
 """
@@ -66,7 +67,8 @@ def winning_masks(
 
     A source that looked for the class wins over one that only marks some of it, and that over one
     that does not name it. Among equals, labels made in the dashboard come first, the latest
-    leading, and then data sets by name. A segmenter's maps never win.
+    leading, and then data sets by name. Folders of one name go by their paths, since the order of
+    import decides which is called "NAME (2)". A segmenter's maps never win.
 
     `dataset_ids` narrows the photos and the imported masks; labels of those photos still count.
     The columns are photo_id, class, mask_id, dataset_id, dataset, looked (whether the mask looked

@@ -10,6 +10,7 @@ CREATE TABLE datasets (
     -- 'segmenter': label maps that are ranked as a segmenter, and never taken for the truth.
     kind VARCHAR NOT NULL,
     format VARCHAR,
+    origin VARCHAR,  -- the folder or file that it was first imported from
     created TIMESTAMP NOT NULL DEFAULT current_timestamp,
     removed BOOLEAN NOT NULL DEFAULT false
 );
@@ -23,6 +24,7 @@ CREATE TABLE photos (
     height INTEGER NOT NULL,
     signature BLOB,                -- what near-copies are recognised by
     photo_group VARCHAR NOT NULL,  -- the least digest among the photo and its near-copies
+    grouped BOOLEAN NOT NULL DEFAULT false,  -- whether photo_group is settled
     held_out BOOLEAN               -- in the test share; NULL until grouped, then never changed
 );
 
@@ -57,7 +59,7 @@ CREATE TABLE masks (
 CREATE TABLE mask_shares (mask_id INTEGER NOT NULL, class VARCHAR NOT NULL, share DOUBLE NOT NULL);
 
 CREATE VIEW current_masks AS
-SELECT masks.*, datasets.name AS dataset, datasets.kind
+SELECT masks.*, datasets.name AS dataset, datasets.kind, datasets.origin
 FROM masks JOIN datasets USING (dataset_id)
 WHERE NOT datasets.removed
 QUALIFY mask_id = max(mask_id) OVER (PARTITION BY dataset_id, photo_id);
@@ -74,5 +76,5 @@ SELECT current_masks.dataset, photo_id, photo, class, share
 FROM current_masks
 JOIN mask_shares USING (mask_id)
 JOIN photo_names USING (dataset_id, photo_id)
-WHERE list_contains(looked_for, class)
+WHERE list_contains(looked_for, class) AND current_masks.kind <> 'segmenter'
 ORDER BY dataset, photo, photo_id, class;

@@ -1,0 +1,174 @@
+"""Data sets, and the photos in them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Literal
+
+from db.connection import Cursor
+from db.errors import WorkspaceError
+from db.rows import insert, records, value
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+Kind = Literal["imported", "generated", "labelled", "segmenter"]
+
+
+@dataclass(frozen=True)
+class DatasetRecord:
+    """A data set that has not been removed."""
+
+    dataset_id: int
+    name: str
+    kind: Kind
+    origin: str | None
+
+
+@dataclass(frozen=True)
+class NewPhoto:
+    """A photo whose picture is stored."""
+
+    digest: str
+    picture: str
+    width: int
+    height: int
+    signature: bytes
+
+
+def datasets(cursor: Cursor) -> dict[str, DatasetRecord]:
+    """Return the data sets by name, in order."""
+    query = "SELECT dataset_id, name, kind, origin FROM datasets WHERE NOT removed ORDER BY name"
+    return {row["name"]: DatasetRecord(**row) for row in records(cursor, query)}
+
+
+def dataset_named(cursor: Cursor, name: str) -> DatasetRecord:
+    """Return the data set called `name`, or say which there are."""
+    known = datasets(cursor)
+    if name not in known:
+        others = f"There are: {', '.join(known)}." if known else "Import one first."
+        raise WorkspaceError(f"There is no data set called {name!r}. {others}")
+    return known[name]
+
+
+def ensure_dataset(
+    cursor: Cursor, name: str, kind: Kind, format: str | None = None, origin: str | None = None
+) -> int:
+    """Return the id of the data set `name`, adding it if it is new."""
+    if known := datasets(cursor).get(name):
+        if known.kind != kind:
+            raise WorkspaceError(
+                f"{name!r} is the name of a data set of another kind ({known.kind}). "
+                "Choose another name."
+            )
+        return known.dataset_id
+    query = """
+        INSERT INTO datasets (name, kind, format, origin) VALUES (?, ?, ?, ?) RETURNING dataset_id
+    """
+    return int(value(cursor, query, [name, kind, format, origin]))
+
+
+def set_name(cursor: Cursor, dataset_id: int, name: str) -> None:
+    """Rename a data set. Runs keep the name that it had."""
+    taken = datasets(cursor).get(name)
+    if taken and taken.dataset_id != dataset_id:
+        raise WorkspaceError(f"There is already a data set called {name!r}.")
+    cursor.execute("UPDATE datasets SET name = ? WHERE dataset_id = ?", [name, dataset_id])
+
+
+def set_origin(cursor: Cursor, dataset_id: int, origin: str) -> None:
+    """Note that a data set's files have moved."""
+    cursor.execute("UPDATE datasets SET origin = ? WHERE dataset_id = ?", [origin, dataset_id])
+
+
+def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:
+    """Return the id of each digest whose photo is in the workspace and not erased."""
+    query = """
+        SELECT digest, photo_id FROM photos
+        WHERE picture IS NOT NULL AND digest IN (SELECT unnest(?::VARCHAR[]))
+    """
+    return dict(cursor.execute(query, [list(digests)]).fetchall())
+
+
+def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> dict[str, int]:
+    """Add the photos that are new, and bring back erased ones. Return all their ids by digest."""
+    import pandas as pd
+
+    by_digest = {photo.digest: photo for photo in photos}
+    known = photo_ids(cursor, by_digest)
+    absent = [vars(photo) for digest, photo in by_digest.items() if digest not in known]
+    if not absent:
+        return known
+    cursor.register("absent", pd.DataFrame(absent))
+    cursor.execute("""
+        UPDATE photos SET picture = absent.picture, signature = absent.signature, grouped = false
+        FROM absent WHERE photos.digest = absent.digest;
+        INSERT INTO photos BY NAME
+        SELECT *, digest AS photo_group FROM absent ANTI JOIN photos USING (digest) ORDER BY digest
+    """)
+    cursor.unregister("absent")
+    return photo_ids(cursor, by_digest)
+
+
+def add_members(cursor: Cursor, dataset_id: int, members: Sequence[tuple[int, str, str]]) -> int:
+    """Put photos in a data set, each given as (photo id, path inside the data set, name).
+
+    Return how many photos were not in it before.
+    """
+    import pandas as pd
+
+    query = """
+        SELECT photo_id, path, name FROM dataset_photos
+        WHERE dataset_id = ? AND photo_id IN (SELECT unnest(?::INTEGER[]))
+    """
+    known = cursor.execute(query, [dataset_id, [member[0] for member in members]]).fetchall()
+    new = sorted(set(members).difference(known))
+    rows = pd.DataFrame(new, columns=["photo_id", "path", "name"])
+    insert(cursor, "dataset_photos", rows.assign(dataset_id=dataset_id))
+    return len({member[0] for member in new} - {member[0] for member in known})
+
+
+_SUMMARIES = """
+SELECT dataset_id, name, kind, format,
+       (SELECT count(DISTINCT photo_id) FROM dataset_photos AS p
+        WHERE p.dataset_id = d.dataset_id) AS photos,
+       (SELECT count(DISTINCT photo_id) FROM masks AS m WHERE m.dataset_id = d.dataset_id) AS masks,
+       (SELECT coalesce(list(DISTINCT class ORDER BY class), [])
+        FROM current_masks AS m JOIN mask_shares USING (mask_id)
+        WHERE m.dataset_id = d.dataset_id AND share > 0) AS classes,
+       origin, date_trunc('second', created) AS created
+FROM datasets AS d WHERE NOT removed ORDER BY name
+"""
+
+
+def dataset_summaries(cursor: Cursor) -> list[dict[str, object]]:
+    """Return each data set's id, name, kind, format, photos, masks, classes, origin and created."""
+    return records(cursor, _SUMMARIES)
+
+
+def class_counts(cursor: Cursor, dataset_id: int) -> pd.DataFrame:
+    """Return, for each class marked in a data set, its photos and their mean share of the frame."""
+    query = """
+        SELECT class, count(*) AS photos, avg(share) AS share
+        FROM current_masks JOIN mask_shares USING (mask_id)
+        WHERE dataset_id = ? AND share > 0 GROUP BY class ORDER BY photos DESC, class
+    """
+    return cursor.execute(query, [dataset_id]).df()
+
+
+def members(
+    cursor: Cursor, dataset_id: int, limit: int | None = None, offset: int = 0
+) -> list[tuple[int, str, str | None, int | None]]:
+    """Return a data set's photos by path: id, path, picture, and the id of its mask there."""
+    query = """
+        WITH page AS (
+            SELECT photo_id, min(path) AS path FROM dataset_photos WHERE dataset_id = $1
+            GROUP BY photo_id ORDER BY path, photo_id LIMIT $2 OFFSET $3
+        )
+        SELECT photo_id, path, photos.picture, max(mask_id)
+        FROM page JOIN photos USING (photo_id)
+        LEFT JOIN (FROM masks WHERE dataset_id = $1) USING (photo_id)
+        GROUP BY ALL ORDER BY path, photo_id
+    """
+    return cursor.execute(query, [dataset_id, limit, offset]).fetchall()

@@ -1,0 +1,69 @@
+"""Photos with classes tinted and regions outlined. Maps of any size are stretched to the photo."""
+
+from collections.abc import Collection
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Bools, Ints, Pixels
+from engine.figures.colours import class_colour
+from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
+from engine.masks.mask import Mask
+
+_OPACITY = 0.45
+
+
+def scaled(pixels: Pixels, long_side: int) -> Pixels:
+    """Return the photo with its long side at `long_side`. Scale first, so that lines stay thin."""
+    scale = long_side / max(pixels.shape[:2])
+    size_wh = [max(1, round(side * scale)) for side in pixels.shape[1::-1]]
+    method = cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(pixels, size_wh, interpolation=method), np.uint8)
+
+
+def tinted(pixels: Pixels, where: Bools, colour: str) -> Pixels:
+    """Return the photo washed with `colour` (``#rrggbb``) inside `where`, with a solid rim."""
+    inside = _stretched(where, pixels)
+    result = pixels.copy()
+    result[inside] = (1 - _OPACITY) * pixels[inside] + _OPACITY * _rgb(colour)
+    result[inside & (_edges(inside) | _edges(inside[::-1, ::-1])[::-1, ::-1])] = _rgb(colour)
+    return result
+
+
+def outlined(pixels: Pixels, regions: Ints, colour: str = "#ffffff") -> Pixels:
+    """Return the photo with a line wherever two regions meet."""
+    result = pixels.copy()
+    result[_edges(_stretched(regions, pixels))] = _rgb(colour)
+    return result
+
+
+def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = None) -> Pixels:
+    """Return the photo with each class of `mask`, or only `classes`, tinted in its own colour."""
+    shown = Mask(_stretched(mask.values, pixels), mask.legend, mask.looked_for)
+    for names, values in shown.present.items():
+        for name in names:
+            if name not in (OTHER_NAME, UNKNOWN_NAME) and (classes is None or name in classes):
+                pixels = tinted(pixels, np.isin(shown.values, values), class_colour(name))
+    return pixels
+
+
+def _stretched(plane: NDArray[Any], pixels: Pixels) -> NDArray[Any]:
+    rows, columns = (
+        ((np.arange(new) + 0.5) * old / new).astype(int)
+        for old, new in zip(plane.shape, pixels.shape[:2], strict=True)
+    )
+    return plane[rows][:, columns]
+
+
+def _edges(plane: NDArray[Any]) -> Bools:
+    """Mark the pixels that differ from the one above or to the left."""
+    edges = np.zeros(plane.shape, bool)
+    edges[1:] = plane[1:] != plane[:-1]
+    edges[:, 1:] |= plane[:, 1:] != plane[:, :-1]
+    return edges
+
+
+def _rgb(colour: str) -> NDArray[np.uint8]:
+    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)
