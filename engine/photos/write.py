@@ -1,0 +1,18 @@
+"""Encoding pictures without loss."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+
+def encode_png(array: NDArray[np.integer[Any]]) -> bytes:
+    """Encode RGB or RGBA uint8, or a map of whole numbers in 8 bits if they fit, else in 16."""
+    if array.ndim == 3:
+        order = cv2.COLOR_RGB2BGR if array.shape[2] == 3 else cv2.COLOR_RGBA2BGRA
+        return cv2.imencode(".png", cv2.cvtColor(array, order))[1].tobytes()
+    if array.min() < 0 or array.max() > 65535:
+        raise ValueError("A PNG holds values from 0 to 65535.")
+    depth = np.uint8 if array.max() < 256 else np.uint16
+    return cv2.imencode(".png", array.astype(depth, copy=False))[1].tobytes()
