@@ -1,0 +1,18 @@
+"""The dashboard. Start it with ``eigenregions serve`` or ``streamlit run app.py``."""
+
+import streamlit as st
+from starlette.middleware import Middleware
+
+from pages.parts.access import require_visitor
+from pages.parts.gate import Gate
+from pages.parts.navigation import show_page
+from pages.parts.text import explain_error
+
+
+def main() -> None:
+    """Show the page that the address asks for, to those who may see it."""
+    require_visitor()
+    show_page()
+
+
+app = st.App(main, middleware=[Middleware(Gate)], on_script_error=explain_error)

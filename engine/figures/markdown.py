@@ -1,0 +1,29 @@
+"""Keeping users' text inert in the Markdown that pages and sentences are written in."""
+
+import re
+from collections.abc import Iterable
+
+from engine.text import printable
+
+_PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
+# Links, emoji and arrows are found after backslashes are read. An invisible joiner parts them.
+_FOUND_LATER = re.compile(
+    r"(?<=:)(?=//|[\w+/-]{1,60}:)|(?<=@)|(?<=www)(?=\.)|(?<=[-<>~])(?=[->=](?:\s|$))", re.IGNORECASE
+)
+
+
+def plain(text: object) -> str:
+    """Return Markdown that shows `text` as it is, on one line."""
+    parted = _FOUND_LATER.sub("\N{WORD JOINER}", " ".join(printable(str(text)).split()))
+    return _PUNCTUATION.sub(r"\\\g<0>", parted)
+
+
+def bold(text: object) -> str:
+    """Return Markdown that shows `text` as it is, in bold."""
+    return f"**{plain(text)}**"
+
+
+def listed(parts: Iterable[str]) -> str:
+    """Join pieces of Markdown as in "a, b and c"."""
+    *rest, last = [*parts] or [""]
+    return f"{', '.join(rest)} and {last}" if rest else last

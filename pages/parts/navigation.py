@@ -1,0 +1,79 @@
+"""The table of pages, and moving between them."""
+
+from pathlib import Path
+from typing import NamedTuple, NoReturn
+
+import streamlit as st
+
+FOLDER = Path(__file__).parents[1]
+HOME = "overview"
+
+
+class Entry(NamedTuple):
+    """A page. `url` is also the stem of its file in ``pages/``."""
+
+    group: str
+    url: str
+    title: str
+    icon: str
+
+
+PAGES = [
+    Entry("Study", HOME, "Overview", "dashboard"),
+    Entry("Study", "eigenregions", "Eigenregions", "grid_view"),
+    Entry("Study", "reconstruction", "Reconstruction", "stacked_line_chart"),
+    Entry("Study", "distances", "Distances", "straighten"),
+    Entry("Study", "subsets", "Subset size", "filter_alt"),
+    Entry("Study", "classification", "Classification", "category"),
+    Entry("Explore", "photos", "Photos", "photo_library"),
+    Entry("Explore", "playground", "Playground", "science"),
+    Entry("Explore", "compare", "Compare", "compare_arrows"),
+    Entry("Explore", "tune", "Tune", "tune"),
+    Entry("Recognise", "errors", "Errors", "troubleshoot"),
+    Entry("Recognise", "features", "Features", "checklist"),
+    Entry("Recognise", "detectors", "Detectors", "radar"),
+    Entry("Apply", "classify", "Classify", "image_search"),
+    Entry("Apply", "correct", "Correct", "auto_fix_high"),
+    Entry("Workspace", "data", "Data", "database"),
+    Entry("Workspace", "label", "Label", "brush"),
+    Entry("Workspace", "runs", "Runs", "play_circle"),
+    Entry("Workspace", "share", "Share", "share"),
+]
+PAGES = [entry for entry in PAGES if (FOLDER / f"{entry.url}.py").exists()]
+
+
+def show_page() -> None:
+    """Draw the menu and run the page that the address names."""
+    groups: dict[str, list[st.Page]] = {}
+    for entry in PAGES:
+        groups.setdefault(entry.group, []).append(_page(entry.url))
+    page = st.navigation(groups, expanded=True)
+    st.set_page_config(f"{page.title} · Eigenregions", FOLDER / "parts/icon.svg", "wide")
+    st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
+    st.html(FOLDER / "parts/style.css")
+    st.session_state["page"] = page.url_path or HOME
+    page.run()
+
+
+def link(url: str, label: str, address: dict[str, object] | None = None) -> None:
+    """Draw a link to a page, with `address` as its query. `label` is Markdown."""
+    st.page_link(_page(url), label=label, query_params=_query(address))
+
+
+def go(url: str, address: dict[str, object] | None = None) -> NoReturn:
+    """Leave for another page, with `address` as its query."""
+    st.switch_page(_page(url), query_params=_query(address))
+
+
+def _page(url: str) -> st.Page:
+    entry = next(entry for entry in PAGES if entry.url == url)
+    icon = f":material/{entry.icon}:"
+    path = FOLDER / f"{url}.py"
+    return st.Page(path, title=entry.title, icon=icon, url_path=url, default=url == HOME)
+
+
+def _query(address: dict[str, object] | None) -> dict[str, list[str]]:
+    return {
+        key: list(map(str, value)) if isinstance(value, list) else [str(value)]
+        for key, value in (address or {}).items()
+    }
