@@ -40,7 +40,12 @@ def outlined(pixels: Pixels, regions: Ints, colour: str = "#ffffff") -> Pixels:
 
 
 def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = None) -> Pixels:
-    """Return the photo with each class of `mask`, or only `classes`, tinted in its own colour."""
+    """Return the photo with each class of `mask`, or only `classes`, tinted in its own colour.
+
+    The photo's own colours are muted first: a blue tint would not show on a blue sky.
+    """
+    grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)
     shown = Mask(_stretched(mask.values, pixels), mask.legend, mask.looked_for)
     for names, values in shown.present.items():
         for name in names:

@@ -1,0 +1,1 @@
+"""Generated scenes with exact masks, for the demo and the tests."""
