@@ -5,8 +5,21 @@ import numpy as np
 
 from engine.arrays import Floats
 from engine.scenes.canvas import (
-    HEIGHT, OTHER, SKY, VEGETATION, WIDTH, Canvas, X, Y, below, box, mix, oval, polygon, rgb,
-)  # fmt: skip
+    HEIGHT,
+    OTHER,
+    SKY,
+    VEGETATION,
+    WIDTH,
+    Canvas,
+    X,
+    Y,
+    below,
+    box,
+    mix,
+    oval,
+    polygon,
+    rgb,
+)
 
 _WEATHER = (  # zenith, horizon, clouds
     ("2a66c4", "b4d6f2", "ffffff"), ("3b82d9", "cfe6f7", "ffffff"), ("1f57b0", "8fc1ee", "f6f8fc"),
