@@ -1,4 +1,4 @@
-"""Colour spaces: sRGB, linear light and CIE Lab (D65, 2 degree observer)."""
+"""Colour spaces: sRGB, linear light, CIE Lab and Luv (D65, 2 degree observer)."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,6 +12,8 @@ RGB_TO_XYZ = np.array(
 WHITE_XYZ = np.array([0.95047, 1.0, 1.08883])
 
 _RGB_TO_RELATIVE_XYZ = (RGB_TO_XYZ / WHITE_XYZ[:, None]).astype(np.float32)
+_LEVELS_TO_XYZ = (RGB_TO_XYZ / 255).astype(np.float32)
+_WHITE_U, _WHITE_V = WHITE_XYZ[:2] * (4, 9) / (WHITE_XYZ @ (1, 15, 3))
 _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
     np.float32
@@ -60,6 +62,31 @@ def _lab(colours: Pixels) -> NDArray[np.float32]:
         first[i] = np.float32(116) * y - np.float32(16)
         second[i] = np.float32(500) * (x - y)
         third[i] = np.float32(200) * (y - z)
+    return planes
+
+
+def luv_planes(pixels: Pixels) -> NDArray[np.float32]:
+    """Convert 8-bit RGB, shape (..., 3), to planes of L, u and v, without undoing the gamma.
+
+    That is how mean shift segmentation has always measured colour. It is not CIE Luv of the light.
+    """
+    return _luv(pixels.reshape(-1, 3)).reshape(3, *pixels.shape[:-1])
+
+
+@kernel
+def _luv(colours: Pixels) -> NDArray[np.float32]:
+    planes = np.empty((3, len(colours)), np.float32)
+    m = _LEVELS_TO_XYZ
+    for i in range(len(colours)):
+        red, green, blue = colours[i, 0], colours[i, 1], colours[i, 2]
+        x = m[0, 0] * red + m[0, 1] * green + m[0, 2] * blue
+        y = m[1, 0] * red + m[1, 1] * green + m[1, 2] * blue
+        z = m[2, 0] * red + m[2, 1] * green + m[2, 2] * blue
+        light = np.float32(116) * _compress(y) - np.float32(16)
+        scale = 1 / max(x + 15 * y + 3 * z, 1e-9)
+        planes[0, i] = light
+        planes[1, i] = 13 * light * (4 * x * scale - _WHITE_U)
+        planes[2, i] = 13 * light * (9 * y * scale - _WHITE_V)
     return planes
 
 

@@ -23,3 +23,45 @@ def renumber(labels: NDArray[np.int32]) -> Regions:
             numbers[flat[i]] = count
         regions[i] = numbers[flat[i]] - 1
     return regions.reshape(labels.shape)
+
+
+@kernel
+def singletons(count: int) -> NDArray[np.uint32]:
+    """Return a forest of `count` sets of one, as each member's parent."""
+    parents = np.empty(count, np.uint32)
+    for i in range(count):
+        parents[i] = i
+    return parents
+
+
+@kernel
+def root(parents: NDArray[np.uint32], member: np.uint32) -> np.uint32:
+    """Return the member that stands for `member`'s set, and shorten the way to it."""
+    parent = parents[member]
+    while parent != parents[parent]:
+        parent = parents[parents[parent]]
+    parents[member] = parent
+    found: np.uint32 = parent
+    return found
+
+
+@kernel
+def join(parents: NDArray[np.uint32], one: np.uint32, other: np.uint32) -> None:
+    """Merge the sets of two members, under the lower root."""
+    one, other = root(parents, one), root(parents, other)
+    parents[max(one, other)] = min(one, other)
+
+
+@kernel
+def set_numbers(parents: NDArray[np.uint32]) -> NDArray[np.int32]:
+    """Number each member's set, from 0 in order of first appearance."""
+    numbers = np.empty(len(parents), np.int32)
+    numbers[:] = -1
+    count = 0
+    for i in range(len(parents)):
+        top = root(parents, np.uint32(i))
+        if numbers[top] < 0:
+            numbers[top] = count
+            count += 1
+        numbers[i] = numbers[top]
+    return numbers

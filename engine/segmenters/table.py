@@ -6,18 +6,28 @@ from typing import Self
 
 from engine.arrays import Pixels, Regions
 from engine.errors import InputError
+from engine.segmenters.edgeflow import EDGEFLOW
+from engine.segmenters.felzenszwalb import FELZENSZWALB
 from engine.segmenters.grid import GRID
 from engine.segmenters.kmeans import KMEANS
+from engine.segmenters.meanshift import MEANSHIFT
+from engine.segmenters.scikit_image import QUICKSHIFT, SLIC, WATERSHED
 from engine.segmenters.segmenter import Segmenter
 
 SEGMENTERS = {
     segmenter.name: segmenter
     for segmenter in (
         KMEANS,
+        EDGEFLOW,
+        FELZENSZWALB,
+        MEANSHIFT,
+        SLIC,
+        QUICKSHIFT,
+        WATERSHED,
         GRID,
     )
 }
-DEFAULT_SEGMENTERS = ("kmeans", "grid")
+DEFAULT_SEGMENTERS = ("kmeans", "edgeflow", "felzenszwalb", "meanshift", "grid")
 
 
 def find_segmenter(name: str) -> Segmenter:

@@ -1,0 +1,191 @@
+"""Mean shift segmentation (Comaniciu and Meer 2002)."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.arrays import Pixels, Regions
+from engine.kernels import kernel
+from engine.photos.colour import luv_planes
+from engine.segmenters.graph import Means, Pairs, contract, region_graph, squared_distance
+from engine.segmenters.labels import join, root, set_numbers, singletons
+from engine.segmenters.segmenter import Parameter, Segmenter
+
+Planes = NDArray[np.float32]
+
+_MAX_STEPS = 100
+_LEAST_SQUARED_STEP = 0.01
+_SHORTCUT = 0.04
+_BRIGHT = 80
+_OUTSIDE = 1e6
+
+
+def meanshift(working: Pixels, *, spatial: int, range: float, min_size: int) -> Regions:
+    """Move each pixel to a mode of position and Luv colour, and group pixels with like modes."""
+    modes = find_modes(luv_planes(working), spatial, float(range), _SHORTCUT * range)
+    regions = set_numbers(_flood(modes)).reshape(working.shape[:2])
+    parents = _fuse(*region_graph(regions, modes), range / 2, min_size)
+    return set_numbers(parents).take(regions)
+
+
+@kernel
+def _strips(luv: Planes, spatial: int) -> Planes:
+    """Lay the picture out so that every window is one run of memory, which vectorises.
+
+    Strip x holds, row after row, the columns from ``x - spatial + 1`` to ``x + spatial``.
+    """
+    _, height, width = luv.shape
+    side = 2 * spatial
+    strips = np.empty((width, 3, (height + side) * side + 16), np.float32)
+    strips[:] = _OUTSIDE
+    for x in range(width):
+        left = x - spatial + 1
+        for plane in range(3):
+            for y in range(height):
+                row = strips[x, plane, (y + spatial - 1) * side + max(-left, 0) :]
+                source = luv[plane, y, max(left, 0) : left + side]
+                for i in range(len(source)):
+                    row[i] = source[i]
+    return strips
+
+
+@kernel
+def find_modes(luv: Planes, spatial: int, reach: float, shortcut: float) -> Planes:
+    """Return the colour at which each pixel's mean shift ends, in planes like `luv`.
+
+    A path that crosses an earlier one, in the same pixel and less than `shortcut` from it in
+    colour, takes that one's mode.
+    """
+    _, height, width = luv.shape
+    strips, side = _strips(luv, spatial), 2 * spatial
+    length = (side * side + 15) // 16 * 16
+    across, down = np.empty(length, np.float32), np.empty(length, np.float32)
+    for i in range(length):
+        across[i], down[i] = i % side - spatial + 1, i // side - spatial + 1
+    near, alike = np.float32(spatial * spatial), np.float32(reach * reach)
+    zero, half = np.float32(0), np.float32(0.5)
+    modes = np.empty((3, height * width), np.float32)
+    trails = np.empty((height * width, 3), np.float32)
+    trails[:] = _OUTSIDE
+    walkers = np.zeros(height * width, np.int64)
+    for start_x in range(width):
+        for start_y in range(height):
+            pixel = start_y * width + start_x
+            x, y = np.float32(start_x), np.float32(start_y)
+            light = luv[0, start_y, start_x]
+            u, v = luv[1, start_y, start_x], luv[2, start_y, start_x]
+            for steps in range(_MAX_STEPS):
+                column, row = np.uint32(max(x, zero)), np.uint32(max(y, zero))
+                off_x, off_y = x - np.float32(column), y - np.float32(row)
+                weight = np.float32(4 if light > _BRIGHT else 1)
+                first = np.uint64(row * side)
+                count = sum_x = sum_y = sum_l = sum_u = sum_v = zero
+                for i in range(np.uint64(length)):
+                    dx, dy = across[i] - off_x, down[i] - off_y
+                    dl = strips[column, 0, first + i] - light
+                    du, dv = strips[column, 1, first + i] - u, strips[column, 2, first + i] - v
+                    inside = np.float32(
+                        (dx * dx + dy * dy < near) & (weight * dl * dl + du * du + dv * dv < alike)
+                    )
+                    count += inside
+                    sum_x += inside * dx
+                    sum_y += inside * dy
+                    sum_l += inside * dl
+                    sum_u += inside * du
+                    sum_v += inside * dv
+                share = np.float32(1) / max(count, np.float32(1))
+                x, y = x + sum_x * share, y + sum_y * share
+                light, u, v = light + sum_l * share, u + sum_u * share, v + sum_v * share
+                in_space, in_colour = sum_x**2 + sum_y**2, sum_l**2 + sum_u**2 + sum_v**2
+                # As in EDISON, the first step is measured against the window's size.
+                step = in_space + in_colour if steps else in_space / near + in_colour / alike
+                if step * share * share < _LEAST_SQUARED_STEP:
+                    break
+                at = np.uint32(np.uint32(y + half) * width + np.uint32(x + half))
+                gap = (trails[at, 0] - light) ** 2 + (trails[at, 1] - u) ** 2
+                if gap + (trails[at, 2] - v) ** 2 < shortcut * shortcut and walkers[at] != pixel:
+                    light, u, v = (
+                        modes[0, walkers[at]],
+                        modes[1, walkers[at]],
+                        modes[2, walkers[at]],
+                    )
+                    break
+                trails[at, 0], trails[at, 1], trails[at, 2], walkers[at] = light, u, v, pixel
+            modes[0, pixel], modes[1, pixel], modes[2, pixel] = light, u, v
+    return modes.reshape(luv.shape)
+
+
+@kernel
+def _flood(modes: Planes) -> NDArray[np.uint32]:
+    """Return the forest that joins 8-neighbours whose modes differ by under 1 in each channel.
+
+    Each pixel's mode is overwritten with that of the first pixel of its set.
+    """
+    _, height, width = modes.shape
+    parents = singletons(height * width)
+    close = np.empty(width, np.bool_)
+    for y in range(height):
+        for down, across in ((0, 1), (1, -1), (1, 0), (1, 1)):
+            if y + down == height:
+                break
+            left, length = max(-across, 0), width - abs(across)
+            close[:] = True
+            for plane in range(3):
+                here, there = modes[plane, y, left:], modes[plane, y + down, left + across :]
+                for x in range(length):
+                    close[x] &= abs(here[x] - there[x]) < np.float32(1)
+            for x in range(length):
+                one = np.uint32(y * width + left + x)
+                other = np.uint32(one + down * width + across)
+                if close[x] & (parents[one] != parents[other]):
+                    join(parents, one, other)
+    flat = modes.reshape(3, height * width)
+    for pixel in range(height * width):
+        first = root(parents, np.uint32(pixel))
+        for plane in range(3):
+            flat[plane, pixel] = flat[plane, first]
+    return parents
+
+
+@kernel
+def _fuse(
+    pairs: Pairs, means: Means, areas: NDArray[np.float32], reach: float, min_size: int
+) -> NDArray[np.uint32]:
+    """Join touching regions within `reach`, twice, then small ones to their nearest in colour."""
+    parents = singletons(len(areas))
+    for _ in range(2):
+        for i in range(len(pairs)):
+            one, other = pairs[i, 0], pairs[i, 1]
+            distance = squared_distance(means, one, other)
+            if min(means[one, 0], means[other, 0]) > _BRIGHT:
+                distance += np.float32(3) * (means[one, 0] - means[other, 0]) ** 2
+            if distance < reach * reach:
+                join(parents, one, other)
+        pairs = contract(parents, pairs, means, areas)
+    nearest, least = singletons(len(areas)), np.empty(len(areas), np.float32)
+    while True:
+        least[:] = np.inf
+        for i in range(len(pairs)):
+            distance = squared_distance(means, pairs[i, 0], pairs[i, 1])
+            for end in range(2):
+                one = pairs[i, end]
+                if areas[one] < min_size and distance < least[one]:
+                    nearest[one], least[one] = pairs[i, 1 - end], distance
+        before = len(pairs)
+        for region in range(len(areas)):
+            if least[region] < np.inf:
+                join(parents, np.uint32(region), nearest[region])
+        pairs = contract(parents, pairs, means, areas)
+        if len(pairs) == before:
+            return parents
+
+
+MEANSHIFT = Segmenter(
+    "meanshift",
+    "Groups pixels that climb to the same peak of density in position and colour.",
+    meanshift,
+    (
+        Parameter("spatial", int, 6, (1, 20), (2, 10), "The window's radius in pixels."),
+        Parameter("range", float, 15, (0.5, 200), (5, 30), "The window's radius in Luv colour."),
+        Parameter("min_size", int, 20, (1, 100_000), (5, 200), "Least region area, in pixels."),
+    ),
+)
