@@ -3,10 +3,12 @@
 import sys
 from pathlib import Path
 
+# The wheel claims only the name ``eigenregions``; this makes ``engine`` and ``db`` importable.
+sys.path.insert(0, str(Path(__file__).parent))
+
 
 def main() -> None:
     """Run the command line."""
-    sys.path.insert(0, str(Path(__file__).parent))
     from engine.commands.main import main as run
 
     run()

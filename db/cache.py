@@ -31,11 +31,15 @@ class Cache:
 
     path: Path
 
-    def get(self, keys: Iterable[Key]) -> dict[Key, bytes]:
-        """Return the entries that exist."""
-        query = "SELECT value FROM entries WHERE picture = ? AND recipe = ?"
+    def get(self, pictures: Iterable[str], prefix: str) -> dict[Key, bytes]:
+        """Return the entries of `pictures` whose recipe starts with `prefix`."""
+        query = "SELECT recipe, value FROM entries WHERE picture = ? AND instr(recipe, ?) = 1"
         with self._connection() as connection:
-            return {key: row[0] for key in keys for row in connection.execute(query, key)}
+            return {
+                (picture, recipe): value
+                for picture in pictures
+                for recipe, value in connection.execute(query, (picture, prefix))
+            }
 
     def put(self, entries: Mapping[Key, bytes]) -> None:
         """Store `entries` together."""

@@ -14,6 +14,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 _RECORD_TABLES = ("runs", "run_photos", "run_masks", "run_maps")
+_OF_RUN_AND_PHOTOS = """
+    run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
+"""
 
 
 @dataclass(frozen=True)
@@ -110,23 +113,24 @@ def delete_run(cursor: Cursor, run_id: int) -> None:
         cursor.execute(f"DELETE FROM {table} WHERE run_id = ?", [run_id])
 
 
-def pinned_photos(cursor: Cursor, run_id: int) -> pd.DataFrame:
+def pinned_photos(cursor: Cursor, run_id: int, photo_ids: list[int] | None = None) -> pd.DataFrame:
     """Return a run's photos, with `digest` and `picture`, in an order that ids play no part in."""
-    query = """
+    query = f"""
         SELECT run_photos.* EXCLUDE (run_id), digest, picture
-        FROM run_photos JOIN photos USING (photo_id) WHERE run_id = ? ORDER BY fold, digest
-    """
-    return cursor.execute(query, [run_id]).df()
-
-
-def pinned_masks(cursor: Cursor, run_id: int, photo_ids: list[int] | None = None) -> pd.DataFrame:
-    """Return the masks that a run reads, for all its photos or some.
-
-    The columns are `photo_id`, `mask_id`, and either the `class` that the mask speaks for or the
-    imported `segmenter` whose label map it is.
-    """
-    query = """
-        SELECT * EXCLUDE (run_id) FROM (FROM run_masks UNION ALL BY NAME FROM run_maps)
-        WHERE run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
+        FROM run_photos JOIN photos USING (photo_id) WHERE {_OF_RUN_AND_PHOTOS}
+        ORDER BY fold, digest
     """
     return cursor.execute(query, [run_id, photo_ids]).df()
+
+
+def pinned_masks(
+    cursor: Cursor, run_id: int, photo_ids: list[int] | None = None
+) -> list[list[tuple[int, str, int]]]:
+    """Return a run's (photo id, class, mask id) rows, then its (photo id, segmenter, mask id)."""
+    return [
+        cursor.execute(
+            f"SELECT * EXCLUDE (run_id) FROM {table} WHERE {_OF_RUN_AND_PHOTOS}",
+            [run_id, photo_ids],
+        ).fetchall()
+        for table in ("run_masks", "run_maps")
+    ]

@@ -161,4 +161,5 @@ CREATE VIEW results.rates AS FROM main.rates;
 CREATE VIEW results.photo_scores AS
 SELECT run_id, class, segmenter, dataset, photo_id, photo, fit, iou, matched, regions
 FROM main.photo_scores JOIN main.run_photos USING (run_id, photo_id)
+WHERE run_id IN (SELECT run_id FROM main.runs WHERE status = 'done')
 ORDER BY run_id, class, segmenter, dataset, photo, photo_id;

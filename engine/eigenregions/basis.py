@@ -52,7 +52,7 @@ class Basis:
 
     @property
     def variance_shares(self) -> Floats:
-        """Each eigenregion's share of the variance. Their running sum is the reconstruction rate."""
+        """Each eigenregion's share of the variance. The running sum is the reconstruction rate."""
         shares: Floats = self.variances / self.variances.sum()
         return shares
 

@@ -24,8 +24,13 @@ class MaskParts:
         self._count = count - 1
         self._known = truth != UNKNOWN
         self._is_class = is_class
+        self._parts = parts
         self._part_of_pixel = parts[is_class].astype(np.int64) - 1
         self._areas = np.bincount(self._part_of_pixel)
+
+    def as_regions(self) -> Regions:
+        """Return the parts as a segmentation, with all else as region 0."""
+        return self._parts.astype(np.int32)
 
     def fit(self, region_parts: Regions) -> float:
         """Return `fit` for regions that `connected_parts` has cut already."""

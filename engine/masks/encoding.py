@@ -9,17 +9,22 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
+from engine.arrays import Ints
 from engine.masks.legend import Legend
 
 _WORD = np.dtype("<i4")
 
 
-def encode_values(values: NDArray[np.int32]) -> bytes:
-    """Deflate these 32-bit words: height, width, each run's value, then each run's length."""
+def run_lengths(values: Ints) -> tuple[Ints, Ints]:
+    """Return the value and the length of each run of equal values, in reading order."""
     flat = values.ravel()
     starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-    lengths = np.diff(starts, append=flat.size)
-    words = np.concatenate([values.shape, flat[starts], lengths]).astype(_WORD)
+    return flat[starts], np.diff(starts, append=flat.size)
+
+
+def encode_values(values: NDArray[np.int32]) -> bytes:
+    """Deflate these 32-bit words: height, width, each run's value, then each run's length."""
+    words = np.concatenate([values.shape, *run_lengths(values)]).astype(_WORD)
     return zlib.compress(words.tobytes(), level=1)
 
 

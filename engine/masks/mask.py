@@ -1,14 +1,15 @@
 """A mask: raw values, their legend, and the classes that were looked for."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, SizeWH, Truth
+from engine.arrays import Ints, Regions, SizeWH, Truth
+from engine.lazy import lazy
+from engine.masks.encoding import run_lengths
 from engine.masks.legend import Legend
+from engine.masks.vote import area_vote
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,45 +31,49 @@ class Mask:
     legend: Legend
     looked_for: frozenset[str]
 
-    @cached_property
+    @lazy
     def present(self) -> dict[tuple[str, ...], list[int]]:
         """The values that occur, gathered by what they are named, in the order of the names."""
-        flat = self.values.ravel()
-        run_starts = flat[np.flatnonzero(flat[1:] != flat[:-1]) + 1]
         gathered: dict[tuple[str, ...], list[int]] = {}
-        for value in np.unique(np.append(run_starts, flat[0])).tolist():
+        for value in np.unique(self._runs[0]).tolist():
             gathered.setdefault(self.legend.names[value], []).append(value)
         return dict(sorted(gathered.items()))
 
     def truth(self, name: str) -> Truth:
         """Return ``YES``, ``NO`` or ``UNKNOWN`` for the class `name` at each pixel."""
-        truth = np.empty(self.values.shape, np.int8)
-        for values in self.present.values():
-            truth[self._where(values)] = self.legend.verdict(values[0], name, self.looked_for)
-        return truth
+        verdicts = [self.legend.verdict(v[0], name, self.looked_for) for v in self.present.values()]
+        return np.array(verdicts, np.int8)[self.regions]
 
     def shares(self) -> dict[str, float]:
         """Return the share of the frame of each class that was looked for or is marked."""
         shares = dict.fromkeys(sorted(self.looked_for), 0.0)
-        for names, values in self.present.items():
-            share = int(np.count_nonzero(self._where(values))) / self.values.size
+        areas = np.bincount(self._run_regions, self._runs[1])
+        for names, share in zip(self.present, (areas / self.values.size).tolist(), strict=True):
             for name in self.legend.classes.intersection(names):
                 shares[name] = shares.get(name, 0.0) + share
         return shares
 
     def resized(self, size_wh: SizeWH) -> "Mask":
         """Return the mask at another size: each pixel takes the class with most area under it."""
-        winner = np.zeros(size_wh[::-1], np.int32)
-        most = np.zeros(size_wh[::-1], np.float32)
-        for values in self.present.values():
-            inside = self._where(values).astype(np.float32)
-            area = cv2.resize(inside, size_wh, interpolation=cv2.INTER_AREA)
-            winner[area > most] = values[0]
-            np.maximum(most, area, out=most)
-        return Mask(winner, self.legend, self.looked_for)
+        if self.values.shape == size_wh[::-1]:
+            return self
+        first_values = np.array([values[0] for values in self.present.values()], np.int32)
+        winners = area_vote(self.regions, len(first_values), *size_wh)
+        return Mask(first_values[winners], self.legend, self.looked_for)
 
-    def _where(self, values: list[int]) -> Bools:
-        found: Bools = self.values == values[0]
-        for value in values[1:]:
-            found |= self.values == value
-        return found
+    @lazy
+    def regions(self) -> Regions:
+        """The mask as a segmentation, with one region for each entry of `present`."""
+        return np.repeat(self._run_regions, self._runs[1]).reshape(self.values.shape)
+
+    @lazy
+    def _runs(self) -> tuple[Ints, Ints]:
+        return run_lengths(self.values)
+
+    @lazy
+    def _run_regions(self) -> Regions:
+        """The region of each run. Work is done on runs, which are far fewer than pixels."""
+        gathered = enumerate(self.present.values())
+        values, regions = np.array(sorted((v, n) for n, same in gathered for v in same), np.int32).T
+        run_regions: Regions = regions[np.searchsorted(values, self._runs[0])]
+        return run_regions

@@ -22,5 +22,9 @@ def load_mask(pictures: Pictures, record: MaskRecord) -> Mask:
     """Return the mask of `record`, at full size."""
     if record.picture is None:
         raise WorkspaceError("This mask was erased when its data set was removed.")
-    values = decode_values(pictures.get(record.picture))
-    return Mask(values, _legend(record.legend), frozenset(record.looked_for))
+    return mask_of(record, pictures.get(record.picture))
+
+
+def mask_of(record: MaskRecord, data: bytes) -> Mask:
+    """Return the mask that has the legend of `record` and the encoded values `data`."""
+    return Mask(decode_values(data), _legend(record.legend), frozenset(record.looked_for))

@@ -1,0 +1,231 @@
+"""Work on stored photos, one at a time: in parallel, and cached by content and settings."""
+
+import hashlib
+import struct
+import time
+import zlib
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from db.cache import Key
+from db.connection import Cursor
+from db.errors import WorkspaceError
+from db.masks import MaskRecord, mask_records
+from db.workspace import Workspace
+from engine.arrays import Pixels, Regions, SizeWH, Truth
+from engine.features.region import FEATURE_NAMES, FEATURES_VERSION, region_features
+from engine.lazy import lazy
+from engine.masks.colours import ColourRule
+from engine.masks.encoding import encode_values
+from engine.masks.legend import UNKNOWN
+from engine.masks.mask import Mask
+from engine.parallel import Workers
+from engine.photos.read import WORKING_SIZE_WH, decode_photo, working_image
+from engine.segmenters.labels import renumber
+from engine.segmenters.table import SegmenterSpec
+from engine.workflows.stored import mask_of
+
+HUMAN = "human"
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class PhotoSource:
+    """Where a photo is stored, with its mask for each class and each imported segmenter's map."""
+
+    photo_id: int
+    picture: str
+    masks: Mapping[str, MaskRecord] = field(default_factory=dict)
+    maps: Mapping[str, MaskRecord] = field(default_factory=dict)
+
+    @property
+    def pictures(self) -> set[str]:
+        """The keys of everything that it reads."""
+        keys = [self.picture, *(r.picture for r in (*self.masks.values(), *self.maps.values()))]
+        if not all(keys):
+            raise WorkspaceError("This photo or its mask was erased with its data set.")
+        return set(map(str, keys))
+
+
+def photo_sources(
+    cursor: Cursor,
+    pictures: Mapping[int, str | None],
+    masks: Iterable[tuple[int, str, int]],
+    maps: Iterable[tuple[int, str, int]] = (),
+) -> list[PhotoSource]:
+    """Gather the sources of `pictures`, which maps photo ids to keys, in its order.
+
+    `masks` has rows of (photo id, class, mask id), and `maps` of (photo id, segmenter, mask id).
+    """
+    kinds = [[row for row in rows if row[0] in pictures] for rows in (masks, maps)]
+    records = mask_records(cursor, (row[2] for rows in kinds for row in rows))
+    found: dict[int, list[dict[str, MaskRecord]]] = {photo_id: [{}, {}] for photo_id in pictures}
+    for kind, rows in enumerate(kinds):
+        for photo_id, name, mask_id in sorted(rows):
+            found[photo_id][kind][name] = records[mask_id]
+    return [PhotoSource(i, picture or "", *found[i]) for i, picture in pictures.items()]
+
+
+@dataclass(frozen=True, eq=False)
+class Segmentation:
+    """A photo's regions, their features, and the time that segmenting took (NaN if imported)."""
+
+    regions: Regions
+    features: NDArray[np.float32]
+    milliseconds: float
+
+    def encode(self) -> bytes:
+        """Return the bytes that the cache keeps."""
+        head = struct.pack("<dI", self.milliseconds, len(self.features))
+        regions = zlib.compress(self.regions.astype(np.min_scalar_type(len(self.features) - 1)), 1)
+        return head + self.features.tobytes() + regions
+
+    @classmethod
+    def decode(cls, data: bytes, size_wh: SizeWH) -> "Segmentation":
+        """Undo `encode`."""
+        milliseconds, count = struct.unpack_from("<dI", data)
+        features = np.frombuffer(data, np.float32, count * len(FEATURE_NAMES), offset=12)
+        packed = zlib.decompress(data[12 + features.nbytes :])
+        regions = np.frombuffer(packed, np.min_scalar_type(count - 1)).astype(np.int32)
+        return cls(regions.reshape(size_wh[::-1]), features.reshape(count, -1), milliseconds)
+
+
+@dataclass(eq=False)
+class PhotoWork:
+    """One photo at a working size. It carries its own bytes, so it can go to another machine."""
+
+    source: PhotoSource
+    size_wh: SizeWH
+    colours: Mapping[str, str]
+    files: Mapping[str, bytes]
+    cached: Mapping[Key, bytes]
+    fresh: dict[Key, bytes] = field(default_factory=dict)
+    _working_masks: dict[MaskRecord, Mask] = field(default_factory=dict)
+
+    @lazy
+    def pixels(self) -> Pixels:
+        """The stored photo, at most 480 pixels long."""
+        return decode_photo(self.files[self.source.picture], self.source.picture).pixels
+
+    @lazy
+    def working(self) -> Pixels:
+        """The working image."""
+        data = self.remember("working", lambda: working_image(self.pixels, self.size_wh).tobytes())
+        return np.frombuffer(bytearray(data), np.uint8).reshape(*self.size_wh[::-1], 3)
+
+    def full_mask(self, record: MaskRecord) -> Mask:
+        """Return one of the source's masks or maps at its full size."""
+        return mask_of(record, self.files[str(record.picture)])
+
+    def working_mask(self, record: MaskRecord) -> Mask:
+        """Return one of the source's masks or maps at the working size."""
+        if record not in self._working_masks:
+            data = self.remember(
+                f"mask {_digest(record.legend)}",
+                lambda: encode_values(self.full_mask(record).resized(self.size_wh).values),
+                record.picture,
+            )
+            self._working_masks[record] = mask_of(record, data)
+        return self._working_masks[record]
+
+    def truth(self, name: str) -> Truth:
+        """Return yes, no or unknown for the class `name` at each working pixel."""
+        if name not in self.source.masks:
+            return np.full(self.size_wh[::-1], UNKNOWN, np.int8)
+        truth = self.working_mask(self.source.masks[name]).truth(name)
+        if name in self.colours:
+            return ColourRule.parse(self.colours[name]).narrow(truth, self.working)
+        return truth
+
+    def segmentation(self, segmenter: str) -> Segmentation:
+        """Return the regions of a segmenter's spec, an imported segmenter, or ``human``."""
+        if segmenter == HUMAN or segmenter in self.source.maps:
+            mine = (
+                self.source.masks.values() if segmenter == HUMAN else [self.source.maps[segmenter]]
+            )
+            records = list(dict.fromkeys(mine))
+            recipe = _digest(repr([(record.picture, record.legend) for record in records]))
+            segment = partial(self._drawn_regions, records)
+        else:
+            spec = SegmenterSpec.parse(segmenter)
+            recipe, segment = f"{spec} v{spec.version}", partial(self._computed_regions, spec)
+
+        def compute() -> bytes:
+            regions, milliseconds = segment()
+            features = region_features(self.working, regions)
+            return Segmentation(regions, features, milliseconds).encode()
+
+        data = self.remember(f"regions {recipe} features v{FEATURES_VERSION}", compute)
+        return Segmentation.decode(data, self.size_wh)
+
+    def remember(
+        self, recipe: str, compute: Callable[[], bytes], picture: str | None = None
+    ) -> bytes:
+        """Return what `compute` gives, from the cache if it can.
+
+        `recipe` must name all that the value depends on, besides the photo and the working size.
+        """
+        key = (picture or self.source.picture, _prefix(self.size_wh) + recipe)
+        if key not in self.cached and key not in self.fresh:
+            self.fresh[key] = compute()
+        return self.cached[key] if key in self.cached else self.fresh[key]
+
+    def _computed_regions(self, spec: SegmenterSpec) -> tuple[Regions, float]:
+        working = self.working
+        started = time.thread_time()
+        return spec.segment(working), 1000 * (time.thread_time() - started)
+
+    def _drawn_regions(self, records: Sequence[MaskRecord]) -> tuple[Regions, float]:
+        """Lay masks over each other: a region is where all of them say the same."""
+        regions = np.zeros(self.size_wh[::-1], np.int32)
+        for mask in map(self.working_mask, records):
+            regions = renumber(regions * np.int32(len(mask.present)) + mask.regions)
+        return regions, np.nan
+
+
+def open_photos(
+    workspace: Workspace,
+    sources: Sequence[PhotoSource],
+    size_wh: SizeWH = WORKING_SIZE_WH,
+    colours: Mapping[str, str] | None = None,
+) -> list[PhotoWork]:
+    """Read what a few photos need from the workspace. `colours` narrows classes by colour."""
+    keys = [source.pictures for source in sources]
+    cached = workspace.cache.get(set().union(*keys), _prefix(size_wh))
+    files = [{key: workspace.pictures.get(key) for key in own} for own in keys]
+    return [
+        PhotoWork(source, size_wh, colours or {}, own, cached)
+        for source, own in zip(sources, files, strict=True)
+    ]
+
+
+def map_batches(
+    workspace: Workspace,
+    workers: Workers,
+    function: Callable[[list[PhotoWork]], Result],
+    batches: Iterable[list[PhotoWork]],
+) -> Iterator[Result]:
+    """Yield ``function(batch)`` in order, and cache what the workers computed on the way."""
+    for result, fresh in workers.map(partial(_with_fresh, function), batches):
+        if fresh:
+            workspace.cache.put(fresh)
+        yield result
+
+
+def _with_fresh(
+    function: Callable[[list[PhotoWork]], Result], batch: list[PhotoWork]
+) -> tuple[Result, dict[Key, bytes]]:
+    return function(batch), {key: data for photo in batch for key, data in photo.fresh.items()}
+
+
+def _prefix(size_wh: SizeWH) -> str:
+    return "{}x{} ".format(*size_wh)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:32]

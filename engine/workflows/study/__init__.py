@@ -1,0 +1,1 @@
+"""The study: a run, from its settings to its stored results."""

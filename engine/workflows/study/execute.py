@@ -1,0 +1,102 @@
+"""Carrying a queued run through to its stored results."""
+
+import json
+import shutil
+import time
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext, suppress
+
+from db import runs
+from db.errors import WorkspaceError
+from db.rows import insert
+from db.workspace import Workspace
+from engine.errors import InputError
+from engine.parallel import threads
+from engine.progress import Progress, silent
+from engine.workflows.cluster import cluster
+from engine.workflows.jobs import CancelledError
+from engine.workflows.study.pinned import pinned_sources
+from engine.workflows.study.plan import algorithm_versions
+from engine.workflows.study.settings import Settings
+from engine.workflows.study.stages import STAGES
+from engine.workflows.study.status import run_folder, run_job
+from engine.workflows.study.study import Study, Tables
+
+_ROWS_PER_TURN = 100_000
+
+
+def execute_run(
+    workspace: Workspace,
+    run_id: int,
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+    stages: Iterable[Callable[[Study], Tables]] = STAGES.values(),
+) -> None:
+    """Do a run, or go on with it from its checkpoints, once the jobs before it have ended.
+
+    The per-photo work goes to the Dask `scheduler` if there is one, and the rest to `jobs` threads.
+    """
+    job = run_job(workspace, run_id)
+
+    def report(stage: str, done: int, total: int) -> None:
+        job.report(stage, done, total)
+        progress(stage, done, total)
+
+    with job.working(f"Run {run_id}", progress):
+        with workspace.write() as cursor:
+            run = runs.get_run(cursor, run_id)
+            if run.status == "done":
+                raise InputError(f"Run {run_id} has finished already.")
+            runs.clear_results(cursor, run_id)
+            runs.set_status(cursor, run_id, "running")
+        started = time.monotonic()
+        try:
+            with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
+                settings = Settings.model_validate_json(run.settings)
+                photos, sources = pinned_sources(workspace, run_id)
+                _check_versions(run, algorithm_versions(settings, sources[0].maps))
+                study = Study(
+                    workspace, run_id, settings, photos, sources, local, far or local, report
+                )
+                study.measure()
+                _store(workspace, run_id, [stage(study) for stage in stages], started)
+        except BaseException as error:
+            _record_stop(workspace, run_id, error, time.monotonic() - started)
+            raise
+        shutil.rmtree(run_folder(workspace, run_id), ignore_errors=True)
+
+
+def _check_versions(run: runs.Run, versions: dict[str, int]) -> None:
+    if json.loads(run.versions)["algorithms"] != versions:
+        raise InputError(
+            f"Run {run.run_id} was queued for other versions of its algorithms. Start a new one "
+            f"with `eigenregions run --like {run.run_id}`."
+        )
+
+
+def _store(workspace: Workspace, run_id: int, results: list[Tables], started: float) -> None:
+    """Commit the results with the status that makes them visible.
+
+    Long per-photo tables go ahead in slices, so that pages get their turns meanwhile.
+    """
+    tables = [(table, rows) for result in results for table, rows in result.items()]
+    for table, rows in tables:
+        for start in range(0, len(rows), _ROWS_PER_TURN) if len(rows) > _ROWS_PER_TURN else ():
+            with workspace.write() as cursor:
+                insert(cursor, table, rows[start : start + _ROWS_PER_TURN].assign(run_id=run_id))
+    with workspace.write() as cursor:
+        for table, rows in tables:
+            if len(rows) <= _ROWS_PER_TURN:
+                insert(cursor, table, rows.assign(run_id=run_id))
+        runs.set_status(cursor, run_id, "done", seconds=time.monotonic() - started)
+
+
+def _record_stop(workspace: Workspace, run_id: int, error: BaseException, seconds: float) -> None:
+    cancelled = isinstance(error, CancelledError | KeyboardInterrupt)
+    status, message = ("cancelled", None) if cancelled else ("failed", str(error) or repr(error))
+    # On a full disk this fails too. The run then shows as interrupted, and resumes all the same.
+    with suppress(WorkspaceError, OSError), workspace.write() as cursor:
+        if runs.get_run(cursor, run_id).status != "done":
+            runs.set_status(cursor, run_id, status, message=message, seconds=seconds)

@@ -1,0 +1,82 @@
+"""The per-photo part of a run: segment each photo, and hold its regions against its masks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from engine.arrays import Bools, Truth
+from engine.eigenregions.coverage import cell_counts, coverage
+from engine.eigenregions.fit import MaskParts, connected_parts
+from engine.eigenregions.matching import matched, matched_iou, overlaps
+from engine.masks.legend import NO, YES
+from engine.workflows.photo_work import HUMAN, PhotoWork, Segmentation
+from engine.workflows.study.regions import PhotoTable, RegionTable
+from engine.workflows.study.settings import Settings
+
+
+def measure_photos(
+    settings: Settings, batch: Sequence[PhotoWork]
+) -> tuple[PhotoTable, list[RegionTable]]:
+    """Return the photos' table, and the regions of ``human`` and then of each segmenter.
+
+    The regions' `photo` counts from the start of the batch.
+    """
+    measured = [_measure(settings, position, photo) for position, photo in enumerate(batch)]
+    by_segmenter = zip(*(regions for _, regions in measured), strict=True)
+    return PhotoTable.joined(row for row, _ in measured), list(
+        map(RegionTable.joined, by_segmenter)
+    )
+
+
+def in_sample(truth: Truth, min_share: float) -> bool:
+    """Say whether a photo belongs to the sample of the class that `truth` is about."""
+    pixels = np.count_nonzero(truth == YES)
+    return bool(pixels and pixels >= min_share * truth.size)
+
+
+def _measure(
+    settings: Settings, position: int, photo: PhotoWork
+) -> tuple[PhotoTable, list[RegionTable]]:
+    truths = [photo.truth(name) for name in settings.classes]
+    sampled: Bools = np.array([in_sample(truth, settings.min_share) for truth in truths])
+    segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
+    tables = [_region_table(settings, position, own, truths) for own in segmentations]
+    tables[0] = tables[0].take((tables[0].yes + tables[0].no).any(axis=1))  # unknown is no region
+
+    shape = (len(truths), len(tables))
+    fit, iou, matches = np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, np.int32)
+    parts = [connected_parts(own.regions) for own in segmentations[1:] if sampled.any()]
+    for c in np.flatnonzero(sampled):
+        mask_parts = MaskParts(truths[c])
+        fit[c] = [mask_parts.fit(own) for own in (mask_parts.as_regions(), *parts)]
+        for s, table in enumerate(tables):
+            yes, no = table.yes[:, c], table.no[:, c]
+            found = matched(yes, no, settings.matching)
+            iou[c, s], matches[c, s] = matched_iou(yes, no, found), np.count_nonzero(found)
+
+    row = (
+        np.array([coverage(truth == YES, settings.grid_wh) for truth in truths], np.float32),
+        np.array([coverage(truth == NO, settings.grid_wh) for truth in truths], np.float32),
+        sampled,
+        fit,
+        iou,
+        matches,
+        np.array([len(table.photo) for table in tables]),
+        np.array([own.milliseconds for own in segmentations]),
+    )
+    return PhotoTable(*(array[None] for array in row)), tables
+
+
+def _region_table(
+    settings: Settings, position: int, segmentation: Segmentation, truths: Sequence[Truth]
+) -> RegionTable:
+    regions, count = segmentation.regions, len(segmentation.features)
+    yes, no = np.array([overlaps(regions, truth) for truth in truths], np.int32).transpose(1, 2, 0)
+    return RegionTable(
+        np.full(count, position, np.int32),
+        np.arange(count, dtype=np.int32),
+        segmentation.features,
+        cell_counts(regions, settings.grid_wh).astype(np.min_scalar_type(settings.cell_pixels)),
+        yes,
+        no,
+    )

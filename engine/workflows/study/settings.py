@@ -1,0 +1,111 @@
+"""The settings of a run."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
+
+from engine.arrays import SizeWH
+from engine.eigenregions.coverage import GRID_WH
+from engine.eigenregions.matching import Matching
+from engine.errors import InputError
+from engine.masks.colours import ColourRule
+from engine.masks.legend import class_name
+from engine.photos.read import WORKING_SIZE_WH
+
+MAX_SIDE = 512
+MAX_CELLS = 768
+MAX_SEGMENTERS = 40
+MAX_CLASSES = 40
+
+Orientation = Literal["landscape", "portrait", "square"]
+_Side = Annotated[int, Field(ge=8, le=MAX_SIDE)]
+_Cells = Annotated[int, Field(ge=1)]
+
+
+class Settings(BaseModel):
+    """What a run studies, and how. Make one with `checked`.
+
+    Empty `datasets`, `classes` and `segmenters` stand for the defaults; a queued run has them
+    filled in.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    datasets: tuple[str, ...] = ()
+    tags: tuple[str, ...] = ()
+    """Only photos that have all of these."""
+    orientation: Orientation | None = None
+    classes: tuple[str, ...] = Field((), max_length=MAX_CLASSES)
+    colours: dict[str, str] = {}
+    """Class -> the `ColourRule` that narrows it."""
+    min_share: float = Field(0.01, ge=0, le=1)
+    """A photo is in a class's sample when the class covers this share of it."""
+    segmenters: tuple[str, ...] = Field((), max_length=MAX_SEGMENTERS)
+    """Specs of built-in segmenters, and names of imported ones."""
+    matching: Matching = "majority"
+    size_wh: tuple[_Side, _Side] = WORKING_SIZE_WH
+    grid_wh: tuple[_Cells, _Cells] = GRID_WH
+    purity: float = Field(0.5, ge=0.5, lt=1)
+    """A classifier's examples are the regions with more than this share on one side."""
+    threshold: float = Field(0.5, gt=0, lt=1)
+    """The posterior above which a region is taken for the class."""
+    folds: int = Field(10, ge=2, le=50)
+    seed: int = Field(0, ge=0, lt=2**32)
+    thorough: bool = False
+    """Whether the slower, fuller evaluations of classifiers run too."""
+
+    @classmethod
+    def checked(cls, **values: Any) -> Self:
+        """Return settings, or raise an `InputError` that names the bad one."""
+        try:
+            return cls(**values)
+        except ValidationError as invalid:
+            error = invalid.errors()[0]
+            if "error" in error.get("ctx", {}):
+                raise InputError(str(error["ctx"]["error"])) from None
+            name = str(error["loc"][0]).removesuffix("_wh")
+            raise InputError(f"Bad setting {name}={error['input']}: {error['msg']}.") from None
+
+    @property
+    def cell_pixels(self) -> int:
+        """The working pixels in one cell of the grid."""
+        return self.size_wh[0] * self.size_wh[1] // self.cells
+
+    @property
+    def cells(self) -> int:
+        """The length of a coverage."""
+        return self.grid_wh[0] * self.grid_wh[1]
+
+    @field_validator("classes", "tags")
+    @classmethod
+    def _spelled(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return tuple(dict.fromkeys(map(class_name, names)))
+
+    @field_validator("colours")
+    @classmethod
+    def _readable(cls, colours: dict[str, str]) -> dict[str, str]:
+        for rule in colours.values():
+            ColourRule.parse(rule)
+        return {class_name(name): rule for name, rule in colours.items()}
+
+    @model_validator(mode="after")
+    def _grid_fits(self) -> Self:
+        if any(side % cells for side, cells in zip(self.size_wh, self.grid_wh, strict=True)):
+            grid, size = size_text(self.grid_wh), size_text(self.size_wh)
+            raise ValueError(f"The grid {grid} must divide the working size {size}.")
+        if not 2 <= self.cells <= MAX_CELLS:
+            raise ValueError(f"The grid must have 2 to {MAX_CELLS} cells, not {self.cells}.")
+        return self
+
+
+def parse_size(text: str) -> SizeWH:
+    """Read a size such as ``64x48``."""
+    if not (found := re.fullmatch(r"\s*(\d{1,6})\s*[xX\u00d7]\s*(\d{1,6})\s*", text)):
+        raise InputError(f"{text!r} is no size. Write the width, x, and the height, as in 64x48.")
+    return int(found[1]), int(found[2])
+
+
+def size_text(size_wh: SizeWH) -> str:
+    """Write a size as `parse_size` reads it."""
+    return "{}x{}".format(*size_wh)

@@ -1,0 +1,16 @@
+"""The analyses of a run, in order. Each takes the `Study` and returns rows for its tables."""
+
+from collections.abc import Callable
+
+from engine.workflows.study.bases import compare_bases
+from engine.workflows.study.sample_size import draw_subsets
+from engine.workflows.study.scores import score_segmenters
+from engine.workflows.study.study import Study, Tables
+from engine.workflows.study.table2 import classify_regions
+
+STAGES: dict[str, Callable[[Study], Tables]] = {
+    "scores": score_segmenters,
+    "bases": compare_bases,
+    "subsets": draw_subsets,
+    "table2": classify_regions,
+}
