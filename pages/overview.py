@@ -1,9 +1,47 @@
 """Overview: for each class, the best segmenter, how localised it is, and whether it has enough."""
 
-from pages.parts.display import table
+import math
+
+import streamlit as st
+
+from engine.figures.study import bases, segmenters, summary
+from pages.parts.controls import pager
+from pages.parts.display import chart, table
 from pages.parts.header import header
-from pages.parts.runs import pick_run, results
+from pages.parts.memory import remember
+from pages.parts.navigation import link
+from pages.parts.study import CLICK, follow, open_study
+from pages.parts.text import listed, plain
+
+CARDS = 6
 
 page = header("What did the study find?")
-run = pick_run(page)
-table("Scores", results(run, "scores"))
+run, results = open_study(page)
+page.answer(remember(summary.summary_answer, results))
+page.controls.caption(
+    f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
+)
+
+cards = st.grid(3, min_column_width=280)
+first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
+for name in results.class_names[first : first + CARDS]:
+    card = remember(summary.class_card, results, name)
+    with cards.container(border=True, height="stretch", gap="xsmall"):
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.subheader(plain(name), anchor=False)
+            if card.picture:
+                st.image(card.picture, width=88, alt=f"Where {name} lies, on average")
+        address: dict[str, object] = {"run": run.run_id, "class": name}
+        for url, (verdict, detail) in card.findings.items():
+            link(url, verdict, address)
+            st.caption(detail)
+st.caption(f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING}")
+
+meaning = f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
+follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
+table(
+    "Summary",
+    remember(summary.summary_table, results),
+    caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' variance "
+    "that five eigenregions hold.",
+)

@@ -1,5 +1,6 @@
 """What every chart shares: its colours, its clicks, and the files that it can become."""
 
+import re
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -76,3 +77,8 @@ def figure_file(spec: Spec, suffix: str) -> bytes:
     if suffix == "png":
         return vl_convert.svg_to_png(svg, scale=2)
     return vl_convert.svg_to_pdf(svg) if suffix == "pdf" else svg.encode()
+
+
+def file_stem(title: str) -> str:
+    """Return a safe name for the file of a figure or a table."""
+    return re.sub(r"\W+", "-", title.lower())[:60].strip("-")

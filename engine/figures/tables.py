@@ -55,7 +55,7 @@ def _latex(table: pd.DataFrame) -> str:
     columns = "".join("r" if pd.api.types.is_numeric_dtype(kind) else "l" for kind in table.dtypes)
     head, *body = (
         " & ".join(cell_text(value).translate(_LATEX) for value in row) + r" \\"
-        for row in [table.columns, *table.itertuples(index=False)]
+        for row in [tuple(table.columns), *table.itertuples(index=False)]
     )
     lines = [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", head, r"\midrule", *body]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", ""])

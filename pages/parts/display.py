@@ -1,6 +1,5 @@
 """Charts and tables on a page, each with downloads that are made only when asked for."""
 
-import re
 from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
@@ -8,8 +7,9 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from engine.figures.charts import FIGURE_TYPES, PICK, Figure, Spec, figure_file, to_spec
+from engine.figures.charts import FIGURE_TYPES, PICK, Figure, Spec, figure_file, file_stem, to_spec
 from engine.figures.tables import TABLE_TYPES, table_file
+from pages.parts.memory import remember
 from pages.parts.text import plain
 
 _FORMAT_NAMES = {"parquet": "Parquet", "tex": "LaTeX"}
@@ -23,11 +23,11 @@ def chart(
     The figure is remembered by the function's name and its arguments. If it is `clickable`,
     return the fields of the mark that was clicked. `caption` is Markdown.
     """
-    spec = _spec(f"{draw.__module__}.{draw.__qualname__}", args, draw)
+    spec = remember(_spec, draw, *args)
     _heading(title, FIGURE_TYPES, partial(figure_file, spec))
     picked = None
     if any(parameter["name"] == PICK for parameter in spec.get("params", ())):
-        with st.container(key=f"clickable-{_stem(title)}"):
+        with st.container(key=f"clickable-{title}"):
             event = st.vega_lite_chart(
                 spec, key=f"chart-{title}", on_select="rerun", selection_mode=PICK, alt=title
             )
@@ -46,14 +46,20 @@ def table(
     columns: Mapping[str, Any] | None = None,
     caption: str | None = None,
     pickable: bool = False,
+    folded: bool = False,
 ) -> dict[str, Any] | None:
     """Show `rows` under `title`, which is plain text and unique on the page.
 
     `columns` is Streamlit's column configuration. If `pickable`, return the row that was clicked.
+    A `folded` table is drawn only once it is asked for.
     """
     _heading(title, TABLE_TYPES, partial(table_file, rows))
+    if folded and not st.toggle(f"Show the {len(rows):,} rows", key=f"unfold-{title}"):
+        return None
     decimals = st.column_config.NumberColumn(format="%.3f")
-    settings = dict.fromkeys(rows.select_dtypes("floating"), decimals) | dict(columns or {})
+    settings: dict[Any, Any] = dict.fromkeys(
+        rows.select_dtypes(["float64", "float32"]), decimals
+    ) | dict(columns or {})
     event: Any = st.dataframe(
         rows,
         hide_index=True,
@@ -72,11 +78,8 @@ def table(
     return {str(name): rows[name].iloc[cells[0][0]] for name in rows}
 
 
-@st.cache_data(max_entries=256, show_spinner=False)
-def _spec(name: str, args: tuple[object, ...], _draw: Callable[..., Figure]) -> Spec:
-    if "<" in name:
-        raise TypeError(f"{name} cannot be remembered by its name: pass a function of figures/.")
-    return to_spec(_draw(*args))
+def _spec(draw: Callable[..., Figure], *args: object) -> Spec:
+    return to_spec(draw(*args))
 
 
 def _heading(title: str, types: Mapping[str, str], make: Callable[[str], bytes]) -> None:
@@ -87,13 +90,9 @@ def _heading(title: str, types: Mapping[str, str], make: Callable[[str], bytes])
                 st.download_button(
                     _FORMAT_NAMES.get(suffix, suffix.upper()),
                     partial(make, suffix),
-                    f"{_stem(title)}.{suffix}",
+                    f"{file_stem(title)}.{suffix}",
                     mime,
                     key=f"download-{title}-{suffix}",
                     on_click="ignore",
                     type="tertiary",
                 )
-
-
-def _stem(title: str) -> str:
-    return re.sub(r"\W+", "-", title.lower()).strip("-")[:80]

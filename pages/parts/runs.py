@@ -14,7 +14,7 @@ from pages.parts.controls import select
 from pages.parts.empty import stop_with, stop_without_photos
 from pages.parts.header import Header
 from pages.parts.sharing import SHOWN_RUNS
-from pages.parts.text import listed, plain
+from pages.parts.text import plain
 from pages.parts.workspace import Arguments, Result, current_workspace, read, read_as_of
 
 
@@ -84,15 +84,8 @@ def _version(run: Run) -> str:
 
 
 def _moved_on_notice(run: Run) -> None:
-    changes = read(changes_since, run.run_id)
-    counts = {
-        "added": changes.added,
-        "given a new mask": changes.remasked,
-        "removed": changes.removed,
-    }
-    parts = [f"{n:,} photo{'s' * (n > 1)} {what}" for what, n in counts.items() if n]
-    if parts:
+    if changes := read(changes_since, run.run_id).summary():
         st.caption(
             f":blue-badge[Older data] The data have moved on since run {run.run_id}: "
-            f"{listed(parts)}. Its figures stay as they were; a new run takes the changes in."
+            f"{changes}. Its figures stay as they were; a new run takes the changes in."
         )

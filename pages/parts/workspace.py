@@ -4,11 +4,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
-import streamlit as st
-
 from db.connection import Cursor
 from db.workspace import Workspace
 from pages.parts.access import require_visitor
+from pages.parts.memory import remember
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -33,18 +32,12 @@ def read(
 
 def read_as_of(version: object, query: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
     """Return ``query(cursor, ...)``, remembered for as long as `version` is the same."""
-    name = f"{query.__module__}.{query.__qualname__}"
-    if "<" in name:
-        raise TypeError(f"{name} cannot be remembered by its name: pass a function of db/.")
-    return cast(Result, _remembered(version, name, args, kwargs, query))
+    return cast(Result, remember(_query, version, query, args, kwargs))
 
 
-@st.cache_data(max_entries=512, show_spinner=False)
-def _remembered(
-    version: object, name: str, args: Any, kwargs: Any, _query: Callable[..., object]
-) -> object:
+def _query(version: object, query: Callable[..., object], args: Any, kwargs: Any) -> object:
     with Workspace().read() as cursor:
-        return _query(cursor, *args, **kwargs)
+        return query(cursor, *args, **kwargs)
 
 
 def _stamp(path: Path) -> tuple[int, int] | None:

@@ -123,10 +123,10 @@ class Visitor:
 
     def settle(self, quiet_ms=400):
         """Wait until all is drawn; return when that was, by the page's clock. Fail on a crash."""
-        settled = self.page.evaluate(_SETTLE, [quiet_ms, PATIENCE_SECONDS * 1000])
+        self.settled = self.page.evaluate(_SETTLE, [quiet_ms, PATIENCE_SECONDS * 1000])
         crashes = self.page.get_by_test_id("stException").all_inner_texts()
         assert not crashes, f"{self.page.url} crashed (the server's log has the cause): {crashes}"
-        return settled
+        return self.settled
 
     def click(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.click()

@@ -1,0 +1,127 @@
+"""Whether eigenregions help to classify regions (the paper's Table 2)."""
+
+import numpy as np
+import pandas as pd
+
+from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.classify.rates import COUNTS, rate
+from engine.figures.charts import Figure, by_class
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.study import paper
+from engine.figures.study.marks import Measure, heatmap, intervals, sized
+from engine.figures.study.results import HUMAN, Results, rows_of
+
+MEASURES = {
+    "rate": Measure("rate", "Rate on regions (higher is better)", ".3f", 0.5, 1),
+    "pixel_rate": Measure("pixel_rate", "Rate on pixels (higher is better)", ".3f", 0.5, 1),
+    "pixel_iou": Measure("pixel_iou", "IoU on pixels (higher is better)", ".3f", 0, 1),
+}
+MEANING = (
+    "A rate is the mean of the true-positive and true-negative rates on held-out photos: 0.5 is "
+    "chance. Rates on different segmenters' regions count different things, and a missed class "
+    "costs nothing there, so compare segmenters on pixels. The best segmenter is the closest by "
+    "distance on the training folds."
+)
+KEYS = ("class", "segmenter", "eigenregions", "classifier")
+GAUSSIAN = "gaussian"
+
+
+def default_segmenter(results: Results) -> str:
+    """Return the paper's segmenter if the run has it, else the first."""
+    return paper.SEGMENTER if paper.SEGMENTER in results.segmenters else results.segmenters[0]
+
+
+def table_2(
+    results: Results, segmenter: str, classifier: str = GAUSSIAN, with_paper: bool = False
+) -> pd.DataFrame:
+    """Return the five rows of each class, the first three on the regions of `segmenter`."""
+    layout = pd.DataFrame(
+        [
+            ("No eigenregions", segmenter, "none"),
+            ("General eigenregions", segmenter, "general"),
+            ("Class-specific", segmenter, "specific"),
+            ("Best segmenter", "best", "specific"),
+            ("Human regions", HUMAN, "specific"),
+        ],
+        columns=["row", "segmenter", "eigenregions"],
+    )
+    table = pd.DataFrame({"class": results.class_names}).merge(layout, "cross")
+    if with_paper:
+        unpublished = [np.nan] * len(layout)
+        published = [paper.RATES.get(name, unpublished) for name in results.class_names]
+        table["paper"] = np.ravel(published)
+    return table.assign(classifier=classifier).merge(results.rates, "left", list(KEYS))
+
+
+def specific_gains(counts: pd.DataFrame) -> pd.DataFrame:
+    """Return each class's ``gain`` in rate from class-specific over general eigenregions.
+
+    `counts` has a row for each class, ``photo_group`` and kind of ``eigenregions``. The 95%
+    interval, ``low`` to ``high``, is paired by photo, and NaN where there are too few.
+    """
+    rows = []
+    for name, own in counts.groupby("class"):
+        wide = own.pivot(index="photo_group", columns="eigenregions", values=list(COUNTS))
+        if own["eigenregions"].nunique() == 2 and len(wide) >= MIN_GROUPS:
+            both = wide.fillna(0).to_numpy(float).reshape(len(wide), len(COUNTS), 2).swapaxes(1, 2)
+            general, specific = rate(resampled_sums(both, wide.index.to_numpy(), seed=0)).T
+            rows.append((name, np.diff(rate(both.sum(axis=0)))[0], *interval(specific - general)))
+    return pd.DataFrame(rows, columns=["class", "gain", "low", "high"])
+
+
+def rates_answer(results: Results, segmenter: str, classifier: str, counts: pd.DataFrame) -> str:
+    """Say what class-specific eigenregions add, and whether they beat the general ones."""
+    table = table_2(results, segmenter, classifier)
+    rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
+    pairs = rates[["No eigenregions", "Class-specific"]].dropna()
+    if pairs.empty:
+        reason = next(iter(table["reason"].dropna()), "there are too few photos")
+        return f"No rate can be given on the regions of {bold(segmenter)}: {plain(reason)}."
+    changes = [
+        f"from {before:.3f} to {bold(f'{after:.3f}')} for {plain(name)}"
+        for name, before, after in pairs[:4].itertuples()
+    ]
+    gains = specific_gains(counts).dropna()
+    verdicts = {
+        "beat the general ones for {}, as in the paper": gains["low"] > 0,
+        "cannot be told from the general ones for {}": (gains["low"] <= 0) & (gains["high"] >= 0),
+        "do worse than the general ones for {}": gains["high"] < 0,
+    }
+    said = [
+        words.format(listed(map(bold, gains["class"][where])))
+        for words, where in verdicts.items()
+        if where.any()
+    ]
+    answer = (
+        f"On {plain(segmenter)} regions, class-specific eigenregions move the rate "
+        f"{listed(changes)}."
+    )
+    if said:
+        answer += f" They {'; they '.join(said)}."
+    if (gains["low"] <= 0).any():
+        answer += " The paper found them ahead for every class that it studied."
+    return answer
+
+
+def rates_heatmap(
+    results: Results,
+    segmenter: str,
+    classifier: str = GAUSSIAN,
+    measure: str = "rate",
+    with_paper: bool = False,
+) -> Figure:
+    """Draw Table 2."""
+    table = table_2(results, segmenter, classifier, with_paper)
+    cells = table[["row", *KEYS, *MEASURES, "low", "high", "chosen", "reason"]]
+    if with_paper and measure == "rate":
+        cells = cells.assign(note=table["paper"].map("paper: {:.2f}".format, na_action="ignore"))
+    return heatmap(cells, "class", "row", MEASURES[measure], KEYS)
+
+
+def rate_intervals(
+    results: Results, class_name: str, segmenter: str, classifier: str = GAUSSIAN
+) -> Figure:
+    """Draw one class's rates with their 95% intervals."""
+    rows = rows_of(table_2(results, segmenter, classifier), class_name)
+    rows = rows[["row", *KEYS, "rate", "low", "high"]]
+    return sized(intervals(rows, "row", MEASURES["rate"], by_class([class_name]), KEYS), 230)

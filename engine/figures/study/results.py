@@ -1,0 +1,60 @@
+"""The tables of one finished run, as its figures need them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from engine.arrays import SizeWH
+from engine.eigenregions.basis import Basis
+
+HUMAN = "human"
+GENERAL = "general"
+NORMAL = "normal"
+
+
+@dataclass(frozen=True, eq=False)
+class Results:
+    """Each table is the view of that name. They are shared between visitors: never change them."""
+
+    version: str
+    """Differs between any two runs, so that figures can be remembered by it."""
+    grid_wh: SizeWH
+    classes: pd.DataFrame
+    bases: pd.DataFrame
+    eigenregions: pd.DataFrame
+    reconstruction: pd.DataFrame
+    distances: pd.DataFrame
+    scores: pd.DataFrame
+    subsets: pd.DataFrame
+    rates: pd.DataFrame
+
+    @property
+    def class_names(self) -> list[str]:
+        """The studied classes, in the run's order."""
+        return list(self.classes["class"])
+
+    @property
+    def segmenters(self) -> list[str]:
+        """The run's segmenters, without the human masks."""
+        return [name for name in self.scores["segmenter"].unique() if name != HUMAN]
+
+    def basis(self, class_name: str, segmenter: str) -> Basis | None:
+        """Return a stored basis, whose variances are shares, or None if it has no eigenregion."""
+        rows = rows_of(self.eigenregions, class_name, segmenter).sort_values("component")
+        if rows.empty:
+            return None
+        mean = rows_of(self.bases, class_name, segmenter)["mean"].iloc[0]
+        vectors = np.stack(list(rows["vector"]))
+        return Basis(np.asarray(mean), vectors, rows["variance_share"].to_numpy())
+
+    def to_human(self) -> pd.DataFrame:
+        """Return each segmenter's distances to the human basis."""
+        distances = self.distances
+        return distances[(distances["reference"] == HUMAN) & (distances["segmenter"] != HUMAN)]
+
+
+def rows_of(table: pd.DataFrame, class_name: str, segmenter: str | None = None) -> pd.DataFrame:
+    """Return the rows of a class, or of one segmenter on it."""
+    wanted = table["class"] == class_name
+    return table[wanted if segmenter is None else wanted & (table["segmenter"] == segmenter)]

@@ -1,0 +1,87 @@
+"""The study's sections of the report: the six pages, for every class."""
+
+from collections.abc import Callable, Iterator
+
+import pandas as pd
+
+from engine.figures.charts import Figure
+from engine.figures.report import Item, Section
+from engine.figures.study import bases, paper, rates, segmenters, subsets, summary
+from engine.figures.study.results import GENERAL, HUMAN, Results, rows_of
+
+
+def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
+    """Yield the sections. `counts` is what `rates.rates_answer` takes, for the usual segmenter."""
+    names = results.class_names
+    with_bases = [name for name in names if results.basis(name, HUMAN)]
+    ranked = [name for name in names if segmenters.leaders(results, name)]
+    drawn = [name for name in ranked if len(rows_of(results.subsets, name))]
+    general = [GENERAL] * bool(bases.basis_owners(results, GENERAL))
+    usual = rates.default_segmenter(results)
+    with_paper = bool(paper.DISTANCES.keys() & set(names))
+    note = paper.NOTE * with_paper
+
+    def each(title: str, draw: Callable[[Results, str], Figure], classes: list[str]) -> list[Item]:
+        return [Item(f"{title}: {name}", draw(results, name)) for name in classes]
+
+    def with_best(results: Results, name: str) -> Figure:
+        return subsets.subset_curve(results, name, segmenters.leaders(results, name)[0])
+
+    yield Section(
+        "What did the study find?",
+        [summary.summary_answer(results)],
+        [Item("Summary", summary.summary_table(results), bases.POSITION_MEANING)],
+    )
+    yield Section(
+        "Which segmenter finds a class best?",
+        [
+            f"{segmenters.best_answer(results, name)} {segmenters.paper_remark(results, name)}"
+            for name in names
+        ],
+        [
+            Item("Fit", segmenters.fit_heatmap(results), segmenters.FIT_MEANING),
+            Item(
+                "Distance to the human masks",
+                segmenters.distance_heatmap(results, with_paper=with_paper),
+                f"{segmenters.DISTANCE_MEANING} {note}",
+            ),
+            *each("Fit with 95% intervals", segmenters.fit_intervals, ranked),
+            *each("Fit against time", segmenters.fit_against_time, ranked),
+            *each("Distance between segmenters", segmenters.pairs_heatmap, with_bases + general),
+            Item("All scores", segmenters.scores_table(results), segmenters.SCORES_MEANING),
+        ],
+    )
+    yield Section(
+        "Where in the frame does a class lie?",
+        [bases.MEANING, *(bases.eigenregions_answer(results, name) for name in names + general)],
+        each("Eigenregions", bases.eigenregion_grid, with_bases + general),
+    )
+    yield Section(
+        "How much of a mask do a few eigenregions rebuild?",
+        [bases.reconstruction_answer(results, name) for name in names],
+        [
+            Item("Reconstruction of the human masks", bases.class_curves(results, with_paper)),
+            *each("Reconstruction by segmenter", bases.segmenter_curves, with_bases),
+        ],
+    )
+    curves = [
+        Item(f"{title}: {name}", draw(results, name), meaning * (name == drawn[0]))
+        for name in drawn
+        for title, draw, meaning in (
+            ("A subset against the whole", with_best, subsets.CURVE_MEANING),
+            ("Two separate samples", subsets.disjoint_curve, subsets.DISJOINT_MEANING),
+        )
+    ]
+    answers = [subsets.subsets_answer(results, name) for name in names]
+    yield Section("Are there enough photos?", answers, curves)
+    table = rates.table_2(results, usual)
+    on_regions = rates.rates_heatmap(results, usual, with_paper=with_paper)
+    yield Section(
+        "Do eigenregions help to classify regions?",
+        [rates.rates_answer(results, usual, rates.GAUSSIAN, counts)],
+        [
+            Item("Rates on regions", on_regions, note),
+            Item("Rates on pixels", rates.rates_heatmap(results, usual, measure="pixel_rate")),
+            Item("Rates", table[["class", "row", *rates.MEASURES, "low", "high"]], rates.MEANING),
+        ],
+    )

@@ -1,0 +1,177 @@
+"""Which segmenter is best: by fit, by the paper's distance, and for the time that it takes."""
+
+import altair as alt
+import pandas as pd
+
+from engine.figures.charts import INK, Figure, by_segmenter, clickable
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.study import paper
+from engine.figures.study.marks import Measure, heatmap, intervals, sized, tooltips
+from engine.figures.study.results import HUMAN, Results, rows_of
+
+FIT = Measure("fit", "Fit (0 to 1, higher is better)", ".2f", 0, 1)
+DISTANCES = {
+    "angle": Measure("distance", "Distance (degrees, lower is closer)", ".1f", 90, 10),
+    "frechet": Measure("frechet", "Fréchet distance (lower is closer)", ".2f", 1.5, 0),
+}
+FIT_MEANING = (
+    "Fit is how well single regions cover the connected parts of each photo's mask: 1 is perfect, "
+    "and splitting, leaking and missing all cost."
+)
+DISTANCE_MEANING = (
+    "Distance is the angle between a segmenter's eigenregions and those of the human masks, "
+    "weighted by variance. It compares two populations, and never a photo with its own mask."
+)
+SCORES_MEANING = (
+    "`low` to `high` is the 95% interval of fit. The spread is how far resampling the photos moves "
+    "the distance: it leans upward, and is no confidence interval. `iou` is the overlap of the "
+    "matched regions with the mask, `missed` the share of photos where none matches, and "
+    "`regions_per_photo` how many match."
+)
+_KEYS = ("class", "segmenter")
+
+
+def ranked(results: Results, class_name: str) -> pd.DataFrame:
+    """Return the scores of the segmenters that have a fit on a class, the best first."""
+    scores = rows_of(results.scores, class_name).dropna(subset="fit")
+    return scores[scores["segmenter"] != HUMAN].sort_values("fit", ascending=False, kind="stable")
+
+
+def leaders(results: Results, class_name: str) -> list[str]:
+    """Return the segmenter with the best fit, and those that are tied with it."""
+    scores = ranked(results, class_name)
+    tied = scores["segmenter"][scores["verdict"] == "tied"]
+    return list(dict.fromkeys([*scores["segmenter"][:1], *tied]))
+
+
+def closest(results: Results, class_name: str) -> pd.DataFrame:
+    """Return the segmenters' distances to the human basis of a class, the closest first."""
+    distances = rows_of(results.to_human(), class_name).dropna(subset="distance")
+    return distances.sort_values("distance", kind="stable")
+
+
+def why_undefined(results: Results, class_name: str) -> str:
+    """Say why a class has no figures."""
+    tables = (results.classes, results.scores, results.bases)
+    reasons = pd.concat([rows_of(table, class_name)["reason"] for table in tables]).dropna()
+    reason = next(iter(reasons), "it has too few photos")
+    return f"Nothing can be said of {bold(class_name)}: {plain(reason)}."
+
+
+def best_answer(results: Results, class_name: str) -> str:
+    """Say which segmenter fits a class best, and whether the paper's distance agrees."""
+    scores, names = ranked(results, class_name), leaders(results, class_name)
+    if not names:
+        return why_undefined(results, class_name)
+    best, fit = scores.iloc[0], f"{scores['fit'].iloc[0]:.2f}"
+    if len(scores) == 1:
+        verdict = f"{bold(names[0])}, the only segmenter, has a fit of {fit}"
+    elif pd.isna(best["verdict"]):
+        verdict = f"{bold(names[0])} has the highest fit ({fit}), on too few photos to be sure"
+    elif len(names) > 1:
+        verdict = f"{listed(map(bold, names))} are tied for the best fit ({fit})"
+    else:
+        second = scores.iloc[1]
+        verdict = (
+            f"{bold(names[0])} fits best ({fit}), "
+            f"clearly ahead of {plain(second['segmenter'])} ({second['fit']:.2f})"
+        )
+    return f"For {bold(class_name)}, {verdict}. {distance_remark(results, class_name)}"
+
+
+def distance_remark(results: Results, class_name: str) -> str:
+    """Say whether the closest segmenter by distance is also the best by fit."""
+    distances = closest(results, class_name)
+    if len(distances) < 2:
+        return ""
+    name, degrees = distances.iloc[0][["segmenter", "distance"]]
+    if name in leaders(results, class_name):
+        return f"The paper's distance agrees: {plain(name)} is the closest ({degrees:.0f}°)."
+    return f"The closest by distance, {plain(name)} ({degrees:.0f}°), is not the best by fit."
+
+
+def paper_remark(results: Results, class_name: str) -> str:
+    """Say where the closest of the paper's segmenters is not the one that it found."""
+    published = paper.DISTANCES.get(class_name, {})
+    ours = [name for name in closest(results, class_name)["segmenter"] if name in published]
+    theirs = min(ours, key=published.__getitem__, default=None)
+    if not ours or ours[0] == theirs:
+        return ""
+    return f"On its own photos the paper found {theirs} closer than {ours[0]}; here it is not."
+
+
+def fit_heatmap(results: Results) -> Figure:
+    """Draw fit by segmenter and class."""
+    scores = results.scores[results.scores["segmenter"] != HUMAN]
+    cells = scores[[*_KEYS, "fit", "low", "high", "missed", "reason"]]
+    notes = scores["verdict"].where(scores["verdict"] != "behind")
+    return heatmap(cells.assign(note=notes), "class", "segmenter", FIT, _KEYS)
+
+
+def distance_heatmap(results: Results, kind: str = "angle", with_paper: bool = False) -> Figure:
+    """Draw the distance to the human basis by segmenter and class (the paper's Table 1)."""
+    cells = results.to_human()
+    cells = cells[cells["class"].isin(results.class_names)].drop(columns="reference")
+    if with_paper and kind == "angle":
+        published = map(_published, cells["class"], cells["segmenter"])
+        cells = cells.assign(note=[f"paper: {value:.1f}" if value else "" for value in published])
+    cells = cells.rename(columns={"low": "spread from", "high": "spread to"})
+    return heatmap(cells, "class", "segmenter", DISTANCES[kind], _KEYS)
+
+
+def pairs_heatmap(results: Results, class_name: str, kind: str = "angle") -> Figure:
+    """Draw the distance from each reference to each segmenter."""
+    cells = rows_of(results.distances, class_name).drop(columns=["low", "high"])
+    order = {name: place for place, name in enumerate([HUMAN, *results.segmenters])}
+    cells = cells.sort_values(["reference", "segmenter"], key=lambda names: names.map(order))
+    keys = (*_KEYS, "reference")
+    return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, titled=True)
+
+
+def fit_intervals(results: Results, class_name: str) -> Figure:
+    """Draw each segmenter's fit on a class, with its 95% interval."""
+    rows = ranked(results, class_name)[[*_KEYS, "fit", "low", "high", "verdict", "missed"]]
+    figure = intervals(rows, "segmenter", FIT, by_segmenter(rows["segmenter"]), _KEYS)
+    return sized(figure, 46 * max(len(rows), 1))
+
+
+def fit_against_time(results: Results, class_name: str) -> Figure:
+    """Draw fit against the time that a segmenter takes. Imported segmenters have no time."""
+    rows = ranked(results, class_name)[[*_KEYS, "fit", "ms_per_photo"]]
+    rows = rows[rows["ms_per_photo"] > 0]
+    base = alt.Chart(rows).encode(
+        x=alt.X(
+            "ms_per_photo:Q",
+            title="Milliseconds per photo (lower is faster)",
+            scale=alt.Scale(type="log", padding=48, nice=False),
+            axis=alt.Axis(format="~r", tickCount=4),
+        ),
+        y=alt.Y("fit:Q", title=FIT.title, scale=alt.Scale(zero=False, padding=24)),
+        tooltip=tooltips(rows),
+    )
+    colour = by_segmenter(rows["segmenter"]).legend(None)
+    dots = clickable(base.mark_circle(size=150, opacity=1).encode(color=colour), *_KEYS)
+    names = base.mark_text(dy=-14, fontSize=12, color=INK, limit=160).encode(text="segmenter:N")
+    return sized(dots + names, 290)
+
+
+def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:
+    """Return every score and distance, one row for each class and segmenter."""
+    distances = results.to_human().rename(columns={"low": "spread_low", "high": "spread_high"})
+    table = results.scores[results.scores["segmenter"] != HUMAN].merge(
+        distances.drop(columns="reference"), "left", list(_KEYS), suffixes=("", "_of_distance")
+    )
+    table["reason"] = table["reason"].fillna(table["reason_of_distance"])
+    table["paper_distance"] = pd.Series(
+        map(_published, table["class"], table["segmenter"]), dtype=float
+    )
+    columns = [
+        *_KEYS, "verdict", "fit", "low", "high", "distance", *["paper_distance"] * with_paper,
+        "spread_low", "spread_high", "frechet", "iou", "missed", "regions_per_photo",
+        "ms_per_photo", "photos", *["reason"] * bool(table["reason"].notna().any()),
+    ]  # fmt: skip
+    return table[columns]
+
+
+def _published(class_name: str, segmenter: str) -> float | None:
+    return paper.DISTANCES.get(class_name, {}).get(segmenter)

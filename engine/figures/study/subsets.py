@@ -1,0 +1,137 @@
+"""Whether a class has enough photos."""
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from engine.eigenregions.subsets import (
+    DISTANCE_TOLERANCE,
+    FIT_TOLERANCE,
+    PhotosNeeded,
+    photos_needed,
+)
+from engine.figures.charts import INK, Figure, by_class
+from engine.figures.colours import segmenter_colour
+from engine.figures.markdown import bold
+from engine.figures.study import paper
+from engine.figures.study.marks import layers, sized, tooltips
+from engine.figures.study.results import NORMAL, Results, rows_of
+from engine.figures.study.segmenters import ranked
+
+CURVE_MEANING = (
+    "How far the basis of a random subset is from that of all the photos: mean, least and most of "
+    'the draws. It falls to 0 by construction. "normal" is the regions that match no studied class.'
+)
+DISJOINT_MEANING = (
+    "How far apart the bases of two samples that share no photo are. The verdict rests on this. "
+    "Neither curve is strictly comparable with a segmenter's distance, which shares its photos "
+    "with the reference."
+)
+
+
+def photo_count(results: Results, class_name: str) -> int:
+    """Return the number of photos in a class's sample."""
+    return int(rows_of(results.classes, class_name)["photos"].iloc[0])
+
+
+def needed(
+    results: Results,
+    class_name: str,
+    fit_tolerance: float = FIT_TOLERANCE,
+    distance_tolerance: float = DISTANCE_TOLERANCE,
+) -> PhotosNeeded:
+    """Return how many photos a class needs in all, to meet each tolerance."""
+    scores, curve = ranked(results, class_name), rows_of(results.subsets, class_name)
+    return photos_needed(
+        photo_count(results, class_name),
+        next(iter((scores["high"] - scores["low"]).astype(float)), np.nan),
+        list(curve["size"]),
+        list(curve["disjoint"].astype(float)),
+        fit_tolerance=fit_tolerance,
+        distance_tolerance=distance_tolerance,
+    )
+
+
+def shortfall(photos: int, total: int | None) -> str:
+    """Put the photos that are still needed into a few words."""
+    if total is None:
+        return "cannot be told yet"
+    # An extrapolation does not deserve more than two figures.
+    return (
+        "enough" if total <= photos else f"about {float(f'{total - photos:.2g}'):,.0f} more needed"
+    )
+
+
+def subsets_answer(
+    results: Results,
+    class_name: str,
+    fit_tolerance: float = FIT_TOLERANCE,
+    distance_tolerance: float = DISTANCE_TOLERANCE,
+) -> str:
+    """Say how many more photos each tolerance needs."""
+    photos = photo_count(results, class_name)
+    need = needed(results, class_name, fit_tolerance, distance_tolerance)
+    answer = (
+        f"{bold(class_name)} has {photos:,} photos. To know fit within ±{fit_tolerance:g}: "
+        f"{bold(shortfall(photos, need.for_fit))}. For two separate samples to give bases within "
+        f"{distance_tolerance:g}°: {bold(shortfall(photos, need.for_basis))}."
+    )
+    if class_name in paper.DISTANCES and (need.for_basis or 0) > paper.ENOUGH_PHOTOS:
+        answer += f" The paper takes {paper.ENOUGH_PHOTOS} photos to be enough; here they are not."
+    return answer
+
+
+def subset_curve(
+    results: Results, class_name: str, segmenter: str, with_paper: bool = False
+) -> Figure:
+    """Draw subsets' distances to the whole sample, beside a segmenter's (Figures 9-11)."""
+    curves = _curves(results, class_name, "mean", "Degrees from the whole sample")
+    bars = curves.transform_filter(alt.FieldOneOfPredicate(field="own", oneOf=[True])).mark_rule(
+        strokeWidth=2, opacity=0.55
+    )
+    figure = layers(bars.encode(y="min:Q", y2="max:Q"), curves)
+    for degrees in rows_of(results.to_human(), class_name, segmenter)["distance"].dropna():
+        figure += _level(degrees, segmenter, segmenter_colour(segmenter))
+    if with_paper and (published := paper.DISTANCES.get(class_name, {}).get(segmenter)):
+        figure += _level(published, f"{segmenter} in the paper (other photos)", INK, left=False)
+    return sized(figure, 300)
+
+
+def disjoint_curve(
+    results: Results, class_name: str, tolerance: float = DISTANCE_TOLERANCE
+) -> Figure:
+    """Draw the distance between two samples that share no photo, against the tolerance."""
+    curves = _curves(results, class_name, "disjoint", "Degrees between the samples")
+    return sized(layers(curves, _level(tolerance, "tolerance", INK)), 300)
+
+
+def _curves(results: Results, class_name: str, column: str, title: str) -> alt.Chart:
+    rows = results.subsets[results.subsets["class"].isin([class_name, NORMAL])]
+    rows = rows.dropna(subset=column)
+    sizes = alt.Axis(values=sorted(set(map(int, rows["size"]))), format=",d")
+    curves: alt.Chart = (
+        alt.Chart(rows.assign(own=rows["class"] == class_name))
+        .mark_line(point=alt.OverlayMarkDef(size=55), strokeWidth=2)
+        .encode(
+            x=alt.X(
+                "size:Q",
+                title="Photos",
+                axis=sizes,
+                scale=alt.Scale(type="log", padding=16, nice=False),
+            ),
+            y=alt.Y(f"{column}:Q", title=f"{title} (lower is steadier)", scale={"domain": [0, 90]}),
+            color=by_class([class_name, NORMAL]),
+            tooltip=tooltips(rows),
+        )
+    )
+    return curves
+
+
+def _level(degrees: float, label: str, colour: str, left: bool = True) -> alt.LayerChart:
+    base = alt.Chart(pd.DataFrame({"degrees": [degrees], "label": f"{label}: {degrees:.0f}°"}))
+    base = base.encode(y="degrees:Q")
+    text = base.mark_text(align="left" if left else "right", dy=-8, color=colour, fontSize=12)
+    return layers(
+        base.mark_rule(color=colour, strokeDash=[6, 4], strokeWidth=1.5),
+        text.encode(x=alt.value(24 if left else "width"), text="label:N"),
+    )

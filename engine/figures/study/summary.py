@@ -1,0 +1,101 @@
+"""The study in brief: for each class the best segmenter, its localisation and its photos."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from engine.eigenregions.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
+from engine.figures.colours import class_colour
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.study import bases, segmenters, subsets
+from engine.figures.study.marks import coverage_tile
+from engine.figures.study.results import HUMAN, Results
+
+_MOST_NAMED = 6
+
+
+def summary_table(results: Results) -> pd.DataFrame:
+    """Return one row for each class."""
+    rows = []
+    for name in results.class_names:
+        scores, closest = segmenters.ranked(results, name), segmenters.closest(results, name)
+        rows.append(
+            {
+                "class": name,
+                "best": ", ".join(segmenters.leaders(results, name)) or None,
+                "fit": next(iter(scores["fit"]), np.nan),
+                "closest": next(iter(closest["segmenter"]), None),
+                "distance": next(iter(closest["distance"]), np.nan),
+                "position_score": bases.position(results, name),
+                "variance_in_5": bases.rebuilt_share(results, name),
+                "photos": subsets.photo_count(results, name),
+                "photos_needed": subsets.needed(results, name).total,
+            }
+        )
+    return pd.DataFrame(rows).astype({"photos_needed": "Int64"})
+
+
+def summary_answer(results: Results) -> str:
+    """Name the best segmenter, or the tie, for each class."""
+    won: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    disputed = []
+    for name in results.class_names:
+        if leaders := segmenters.leaders(results, name):
+            won[tuple(sorted(leaders))].append(name)
+            if not set(segmenters.closest(results, name)["segmenter"][:1]) <= set(leaders):
+                disputed.append(name)
+    if not won:
+        return " ".join(segmenters.why_undefined(results, n) for n in results.class_names[:3])
+    parts = [
+        f"{listed(map(bold, leaders))} {'are tied' if len(leaders) > 1 else 'fits best'} "
+        f"for {_some(classes)}"
+        for leaders, classes in sorted(won.items(), key=lambda item: -len(item[1]))[:_MOST_NAMED]
+    ]
+    answer = f"Of {len(results.segmenters)} segmenters, " * (len(results.segmenters) > 1)
+    answer += f"{'; '.join(parts)}."
+    if disputed:
+        answer += f" For {_some(disputed)}, the closest by the paper's distance is another one."
+    return answer
+
+
+def _some(classes: list[str]) -> str:
+    more = len(classes) - _MOST_NAMED
+    return listed([*map(plain, classes[:_MOST_NAMED]), *[f"{more} more"] * (more > 0)])
+
+
+class Card(NamedTuple):
+    """A class's mean mask, and a verdict with its grounds by the page that tells more."""
+
+    picture: str | None
+    findings: dict[str, tuple[str, str]]
+
+
+def class_card(results: Results, name: str) -> Card:
+    """Give a class's three verdicts, in Markdown."""
+    findings = {"distances": ("No segmenter is ranked", segmenters.why_undefined(results, name))}
+    if leaders := segmenters.leaders(results, name):
+        best = segmenters.ranked(results, name).iloc[0]
+        lead = {"best": "fits best"}.get(best["verdict"], "leads, on too few photos")
+        findings["distances"] = (
+            f"{len(leaders)} segmenters are **tied**"
+            if leaders[1:]
+            else f"{bold(leaders[0])} {lead}",
+            f"{listed(map(bold, leaders))}: " * (len(leaders) > 1)
+            + f"Fit {best['fit']:.2f}. {segmenters.distance_remark(results, name)}",
+        )
+    score, share = bases.position(results, name), bases.rebuilt_share(results, name)
+    if not np.isnan(score + share):
+        findings["reconstruction"] = (
+            f"It is {bold(bases.localisation(score))}",
+            f"Position score {score:.2f}. Five eigenregions hold {share:.0%} of the variance.",
+        )
+    photos, need = subsets.photo_count(results, name), subsets.needed(results, name)
+    findings["subsets"] = (
+        f"{photos:,} photos: {bold(subsets.shortfall(photos, need.total))}",
+        f"To know fit within ±{FIT_TOLERANCE:g} and the basis within {DISTANCE_TOLERANCE:g}°.",
+    )
+    basis, colour = results.basis(name, HUMAN), class_colour(name)
+    picture = basis and coverage_tile(basis.mean / basis.mean.max(), results.grid_wh, colour)
+    return Card(picture or None, findings)

@@ -1,0 +1,49 @@
+"""Classification: the paper's Table 2, with what it leaves out."""
+
+import streamlit as st
+
+from db.study import rate_counts
+from engine.figures.study import rates
+from pages.parts.controls import choose, select
+from pages.parts.display import chart, table
+from pages.parts.header import header
+from pages.parts.memory import remember
+from pages.parts.runs import read_run
+from pages.parts.study import CLICK, follow, open_study, paper_switch, pick_class
+
+MEASURE_NAMES = {"rate": "Regions", "pixel_rate": "Pixels", "pixel_iou": "Pixel IoU"}
+
+page = header("Do eigenregions help to classify regions?")
+run, results = open_study(page)
+with page.controls:
+    usual = rates.default_segmenter(results)
+    segmenter = select("Regions of", "segmenter", results.segmenters, default=usual, width=170)
+    classifiers = dict.fromkeys([rates.GAUSSIAN, *results.rates["classifier"]])
+    classifier = choose("Classifier", "classifier", classifiers)
+    measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
+name = pick_class(page, results.class_names)
+with_paper = paper_switch(page, results)
+counts = read_run(run, rate_counts, segmenter, classifier)
+page.answer(remember(rates.rates_answer, results, segmenter, classifier, counts))
+
+charts = st.grid(2, min_column_width=420, gap="medium")
+with charts.container():
+    picked = chart(
+        "Rates", rates.rates_heatmap, results, segmenter, classifier, measure, with_paper
+    )
+    follow(run, picked)
+with charts.container():
+    picked = chart(
+        f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter, classifier
+    )
+    follow(run, picked)
+st.caption(f"{rates.MEANING} {CLICK}")
+
+picked = table(
+    "Rates and their counts",
+    remember(rates.table_2, results, segmenter, classifier, with_paper).dropna(axis=1, how="all"),
+    caption="The sentence above compares class-specific with general eigenregions by a bootstrap "
+    "that is paired by photo, which is sharper than these separate intervals.",
+    pickable=True,
+)
+follow(run, picked)
