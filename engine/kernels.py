@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from functools import cached_property, update_wrapper
-from threading import Lock
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -11,7 +10,6 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Sums may be reordered and fused, which lets them vectorise. NaN and infinity keep their meaning.
 _FAST_MATH = {"contract", "nsz", "reassoc"}
-_FIRST_USE = Lock()
 
 
 def kernel(function: Function) -> Function:
@@ -34,8 +32,7 @@ class _Kernel:
 
     @cached_property
     def _dispatcher(self) -> Any:
-        with _FIRST_USE:
-            from numba import njit
+        from numba import njit
 
         return njit(
             nogil=True, cache=True, error_model="numpy", fastmath=_FAST_MATH, no_cfunc_wrapper=True

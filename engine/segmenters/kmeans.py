@@ -12,9 +12,11 @@ from engine.segmenters.segmenter import Parameter, Segmenter
 Colours = NDArray[np.float32]
 Clusters = NDArray[np.int32]
 
+_MAX_K = 64
 _SAMPLE_SIZE = 1024
 _SAMPLE_STEPS = 20
-_FULL_STEPS = 3
+_FULL_STEPS = 2
+_FLAT = 1e-4
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
@@ -33,6 +35,8 @@ def cluster_colours(colours: Colours, k: int) -> tuple[Clusters, Colours]:
     The centres are found on an evenly spread sample, and polished on all the colours.
     """
     centres = _grow_centres(_sample(colours), k)
+    if len(centres) < k:  # the sample is a few flat colours, and may have missed a rare one
+        centres = _grow_centres(colours, k)
     return _lloyd(colours, centres, _FULL_STEPS), centres
 
 
@@ -66,7 +70,7 @@ def _grow_centres(colours: Colours, k: int) -> Colours:
                     spread += offset * offset if clusters[i] == np.int32(cluster) else np.float32(0)
                 if spread > most:
                     widest, axis, most = cluster, channel, spread
-        if count == k or most < 0.01:
+        if count == k or most < _FLAT * len(clusters):
             break
         for channel in range(3):
             centres[count, channel] = centres[widest, channel]
@@ -80,18 +84,18 @@ def _lloyd(colours: Colours, centres: Colours, steps: int) -> Clusters:
     """Assign colours to their nearest centres and move those, in place, to the means."""
     light, a, b = colours[0], colours[1], colours[2]
     clusters = np.zeros(len(light), np.int32)
-    nearest = np.empty(len(light), np.float32)
     zero = np.float32(0)
     for _ in range(steps):
-        nearest[:] = np.inf
+        clusters[:] = 2**31 - 1
         for cluster in range(len(centres)):
             at_l, at_a, at_b = centres[cluster, 0], centres[cluster, 1], centres[cluster, 2]
             for i in range(len(light)):
                 dl, da, db = light[i] - at_l, a[i] - at_a, b[i] - at_b
-                distance, least = dl * dl + da * da + db * db, nearest[i]
-                # Arithmetic in place of a branch: masked stores are slow on some processors.
-                clusters[i] += np.int32(distance < least) * (np.int32(cluster) - clusters[i])
-                nearest[i] = min(distance, least)
+                # The cluster rides in the distance's lowest bits, so one minimum finds both.
+                bits = np.float32(dl * dl + da * da + db * db).view(np.int32)
+                clusters[i] = min(clusters[i], np.int32(bits & -_MAX_K | cluster))
+        for i in range(len(light)):
+            clusters[i] &= _MAX_K - 1
         moved = zero
         for cluster in range(len(centres)):
             size = sum_l = sum_a = sum_b = zero
@@ -141,7 +145,7 @@ KMEANS = Segmenter(
     "Clusters of similar colour, connected or not.",
     kmeans,
     (
-        Parameter("k", int, 8, (1, 64), (3, 20), "Colour clusters before merging."),
+        Parameter("k", int, 8, (1, _MAX_K), (3, 20), "Colour clusters before merging."),
         Parameter("d", float, 16, (0, 200), (4, 32), "Clusters closer than this in Lab merge."),
     ),
 )

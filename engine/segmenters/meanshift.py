@@ -103,11 +103,8 @@ def find_modes(luv: Planes, spatial: int, reach: float, shortcut: float) -> Plan
                 at = np.uint32(np.uint32(y + half) * width + np.uint32(x + half))
                 gap = (trails[at, 0] - light) ** 2 + (trails[at, 1] - u) ** 2
                 if gap + (trails[at, 2] - v) ** 2 < shortcut * shortcut and walkers[at] != pixel:
-                    light, u, v = (
-                        modes[0, walkers[at]],
-                        modes[1, walkers[at]],
-                        modes[2, walkers[at]],
-                    )
+                    earlier = walkers[at]
+                    light, u, v = modes[0, earlier], modes[1, earlier], modes[2, earlier]
                     break
                 trails[at, 0], trails[at, 1], trails[at, 2], walkers[at] = light, u, v, pixel
             modes[0, pixel], modes[1, pixel], modes[2, pixel] = light, u, v

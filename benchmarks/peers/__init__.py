@@ -1,0 +1,1 @@
+"""The same work as ours, glued from the fastest libraries."""
