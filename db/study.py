@@ -31,9 +31,11 @@ def changes_since(cursor: Cursor, run_id: int) -> Changes:
     query = """
         WITH pinned AS (SELECT photo_id FROM run_photos WHERE run_id = $1),
         masked AS (
-            SELECT DISTINCT photo_id FROM current_masks
-            WHERE kind IN ('imported', 'labelled')
-              AND created > (SELECT created FROM runs WHERE run_id = $1)
+            SELECT DISTINCT photo_id FROM current_masks, runs
+            WHERE run_id = $1 AND current_masks.created > runs.created AND (
+                list_contains(runs.datasets, dataset)
+                OR kind = 'labelled' AND photo_id IN (FROM pinned)
+            )
         )
         SELECT (SELECT count(*) FROM masked ANTI JOIN pinned USING (photo_id)) AS added,
                (SELECT count(*) FROM masked SEMI JOIN pinned USING (photo_id)) AS remasked,

@@ -5,15 +5,30 @@ from typing import NoReturn
 import streamlit as st
 
 from pages.parts.access import is_owner
+from pages.parts.demo import demo_button, demo_job
+from pages.parts.job_progress import job_outcome, job_progress
 from pages.parts.navigation import PAGES, link
 
 
 def stop_without_photos() -> NoReturn:
     """End the page by offering the demo and import."""
-    st.info("This workspace has no photos yet.", icon=":material/photo_library:")
-    if is_owner() and any(entry.url == "data" for entry in PAGES):
-        link("data", "Try the demo, or import photos")
+    stop_during_demo()
+    if not is_owner():
+        stop_with("This workspace has no photos yet. Its owner can import some.")
+    job_outcome(demo_job())
+    st.markdown("This workspace has no photos yet. There are two ways to begin.")
+    ways = st.grid(2, min_column_width=280, width=820)
+    with ways.card("Look around first", caption="Generated scenes, studied in under a minute."):
+        demo_button()
+    with ways.card("Bring your own", caption="Photos with masks, or without, to label here."):
+        link("data", "Import photos", {"view": "import"})
     st.stop()
+
+
+def stop_during_demo() -> None:
+    """End the page with the demo's progress, if it is under way. The page then fills by itself."""
+    if job_progress(demo_job()):
+        st.stop()
 
 
 def stop_with(message: str, page: str | None = None, label: str = "") -> NoReturn:

@@ -11,7 +11,7 @@ from db.results import view
 from db.runs import Run, all_runs
 from db.study import changes_since, has_photos
 from pages.parts.controls import select
-from pages.parts.empty import stop_with, stop_without_photos
+from pages.parts.empty import stop_during_demo, stop_with, stop_without_photos
 from pages.parts.header import Header
 from pages.parts.sharing import SHOWN_RUNS
 from pages.parts.text import plain
@@ -25,6 +25,7 @@ def finished_runs() -> list[Run]:
         return finished
     if not read(has_photos):
         stop_without_photos()
+    stop_during_demo()
     if runs:
         stop_with("No run has finished yet.", "runs", "See how far it is")
     return stop_with("The photos have not been studied yet.", "runs", "Start a run")

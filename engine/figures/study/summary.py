@@ -39,25 +39,30 @@ def summary_table(results: Results) -> pd.DataFrame:
 
 def summary_answer(results: Results) -> str:
     """Name the best segmenter, or the tie, for each class."""
-    won: dict[tuple[str, ...], list[str]] = defaultdict(list)
+    won: dict[str, list[str]] = defaultdict(list)
     disputed = []
     for name in results.class_names:
         if leaders := segmenters.leaders(results, name):
-            won[tuple(sorted(leaders))].append(name)
+            won[_lead(results, name)].append(name)
             if not set(segmenters.closest(results, name)["segmenter"][:1]) <= set(leaders):
                 disputed.append(name)
     if not won:
         return " ".join(segmenters.why_undefined(results, n) for n in results.class_names[:3])
-    parts = [
-        f"{listed(map(bold, leaders))} {'are tied' if len(leaders) > 1 else 'fits best'} "
-        f"for {_some(classes)}"
-        for leaders, classes in sorted(won.items(), key=lambda item: -len(item[1]))[:_MOST_NAMED]
-    ]
+    commonest = sorted(won, key=lambda lead: -len(won[lead]))[:_MOST_NAMED]
+    parts = [f"{lead} for {_some(won[lead])}" for lead in commonest]
     answer = f"Of {len(results.segmenters)} segmenters, " * (len(results.segmenters) > 1)
     answer += f"{'; '.join(parts)}."
     if disputed:
         answer += f" For {_some(disputed)}, the closest by the paper's distance is another one."
     return answer
+
+
+def _lead(results: Results, class_name: str) -> str:
+    leaders = sorted(segmenters.leaders(results, class_name))
+    if len(leaders) > 1:
+        return f"{listed(map(bold, leaders))} are tied"
+    sure = segmenters.ranked(results, class_name)["verdict"].notna().any()
+    return f"{bold(leaders[0])} {'fits best' if sure else 'leads, on too few photos to be sure,'}"
 
 
 def _some(classes: list[str]) -> str:
@@ -75,15 +80,11 @@ class Card(NamedTuple):
 def class_card(results: Results, name: str) -> Card:
     """Give a class's three verdicts, in Markdown."""
     findings = {"distances": ("No segmenter is ranked", segmenters.why_undefined(results, name))}
-    if leaders := segmenters.leaders(results, name):
-        best = segmenters.ranked(results, name).iloc[0]
-        lead = {"best": "fits best"}.get(best["verdict"], "leads, on too few photos")
+    if segmenters.leaders(results, name):
+        fit = segmenters.ranked(results, name)["fit"].iloc[0]
         findings["distances"] = (
-            f"{len(leaders)} segmenters are **tied**"
-            if leaders[1:]
-            else f"{bold(leaders[0])} {lead}",
-            f"{listed(map(bold, leaders))}: " * (len(leaders) > 1)
-            + f"Fit {best['fit']:.2f}. {segmenters.distance_remark(results, name)}",
+            _lead(results, name).removesuffix(","),
+            f"Fit {fit:.2f}. {segmenters.distance_remark(results, name)}",
         )
     score, share = bases.position(results, name), bases.rebuilt_share(results, name)
     if not np.isnan(score + share):

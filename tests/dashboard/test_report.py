@@ -1,0 +1,105 @@
+"""Reports and exports of real runs, on generated scenes."""
+
+import re
+import shutil
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from db.results import view
+from db.runs import finished_run
+from db.study import Changes, changes_since, extreme_photos
+from db.workspace import Workspace
+from engine.figures.charts import Figure
+from engine.scenes.scene import write_scenes
+from engine.workflows.importing import import_paths
+from engine.workflows.report import SECTIONS, export_figures, export_tables, report
+from engine.workflows.study.execute import execute_run
+from engine.workflows.study.plan import queue_run
+from engine.workflows.study.settings import Settings
+
+
+def studied(folder, photos, **settings):
+    workspace = Workspace(folder / "workspace")
+    scenes = write_scenes(folder / "garden", photos)
+    for path in list(scenes.glob("*/*")):
+        path.rename(path.with_stem(f"private-{path.stem}"))
+    import_paths(workspace, [scenes])
+    execute_run(workspace, queue_run(workspace, Settings.checked(**settings)))
+    with workspace.read() as cursor:
+        return workspace, finished_run(cursor)
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("study")
+    return studied(folder, 30, segmenters=["kmeans", "grid"], classes=["sky"])
+
+
+def test_a_report_names_settings_and_data_but_no_photo_unless_asked(study, cli, tmp_path):
+    workspace, run = study
+    out = tmp_path / "new" / "report.html"
+    cli("--workspace", workspace.folder, "report", "--out", out)
+    html = out.read_text(encoding="utf-8")
+    assert all(text in html for text in ("garden", "majority", "grid_wh", "<svg"))
+    assert not re.search(r'<script|(src|href)="(?!data:|#)', html)
+    assert not any(text in html for text in ("image/jpeg", "private-", str(workspace.folder)))
+    with_photos = report(workspace, run, with_photos=True).decode()
+    assert "image/jpeg" in with_photos
+    assert "private-" in with_photos
+
+
+def test_a_report_needs_a_run_and_overwrites_only_html(cli, tmp_path):
+    assert "No run" in cli("report", "--out", tmp_path / "a.html", check=False).stderr
+    assert ".html" in cli("report", "--out", tmp_path / "photo.jpg", check=False).stderr
+
+
+def test_every_figure_is_valid_vega_lite(study):
+    items = [item for make in SECTIONS for section in make(*study) for item in section.items]
+    figures = [item.content for item in items if isinstance(item.content, Figure)]
+    assert len(figures) > 10
+    for figure in figures:
+        figure.to_dict(validate=True)
+
+
+def test_exports(study, tmp_path):
+    workspace, run = study
+    export_tables(workspace, run, tmp_path, ["parquet"])
+    with workspace.read() as cursor:
+        scores = view(cursor, "scores", run.run_id)
+    pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "scores.parquet"), scores)
+    first, *_ = export_figures(workspace, run, tmp_path, ["svg"])
+    texts = set(ElementTree.parse(first).getroot().itertext())
+    assert {f"{fit:.2f}" for fit in scores["fit"][scores["segmenter"] != "human"]} <= texts
+
+
+def test_the_ends_of_an_eigenregion_are_the_extreme_masks(study):
+    workspace, run = study
+    with workspace.read() as cursor:
+        ends = extreme_photos(cursor, run.run_id, "sky", [1.0] * 48, 2)
+        shares = view(cursor, "masks").query("`class` == 'sky' and share >= 0.01")
+    shown = ends.merge(shares, on="photo_id")["share"]
+    ordered = sorted(shares["share"])
+    assert list(shown) == pytest.approx([ordered[-1], ordered[-2], *ordered[:2]], abs=0.01)
+
+
+@pytest.mark.parametrize("photos", [1, 3])
+def test_a_tiny_run_has_a_report(tmp_path, photos):
+    workspace, run = studied(tmp_path, photos, segmenters=["grid"], grid_wh=(2, 4))
+    html = report(workspace, run, with_photos=True).decode()
+    assert "cannot be told yet" in html
+    assert not re.search(r"\bnan\b", re.sub("<[^>]+>", " ", html), re.IGNORECASE)
+
+
+def test_only_the_runs_own_data_sets_move_on(tmp_path):
+    workspace, run = studied(tmp_path, 2, segmenters=["grid"])
+    import_paths(workspace, [write_scenes(tmp_path / "other", 1, seed=5)])
+    with workspace.read() as cursor:
+        assert changes_since(cursor, run.run_id).summary() == ""
+    garden = tmp_path / "garden"
+    shutil.copytree(write_scenes(tmp_path / "more", 3, seed=9), garden, dirs_exist_ok=True)
+    shutil.copy(*sorted(garden.glob("masks/private-*")))
+    import_paths(workspace, [garden])
+    with workspace.read() as cursor:
+        assert changes_since(cursor, run.run_id) == Changes(added=3, remasked=1, removed=0)
