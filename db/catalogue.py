@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal
+from datetime import datetime
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from db.connection import Cursor
 from db.errors import WorkspaceError
@@ -27,6 +28,17 @@ class DatasetRecord:
 
 
 @dataclass(frozen=True)
+class DatasetSummary(DatasetRecord):
+    """A data set with the counts of its photos and masks, and the classes that are marked."""
+
+    format: str | None
+    photos: int
+    masks: int
+    classes: list[str]
+    created: datetime
+
+
+@dataclass(frozen=True)
 class NewPhoto:
     """A photo whose picture is stored."""
 
@@ -34,7 +46,23 @@ class NewPhoto:
     picture: str
     width: int
     height: int
+    exif_orientation: int
     signature: bytes
+
+
+@dataclass(frozen=True)
+class PhotoRecord:
+    """A photo that has not been erased. The size is that of the upright original."""
+
+    photo_id: int
+    picture: str
+    size_wh: tuple[int, int]
+    orientation: int
+
+
+def is_unused(cursor: Cursor) -> bool:
+    """Say whether the workspace has never held a data set."""
+    return not value(cursor, "SELECT count(*) FROM datasets")
 
 
 def datasets(cursor: Cursor) -> dict[str, DatasetRecord]:
@@ -82,6 +110,26 @@ def set_origin(cursor: Cursor, dataset_id: int, origin: str) -> None:
     cursor.execute("UPDATE datasets SET origin = ? WHERE dataset_id = ?", [origin, dataset_id])
 
 
+def photo_records(cursor: Cursor) -> dict[str, PhotoRecord]:
+    """Return every photo, by digest."""
+    query = """
+        SELECT digest, photo_id, picture, (width, height), exif_orientation FROM photos
+        WHERE picture IS NOT NULL
+    """
+    return {digest: PhotoRecord(*rest) for digest, *rest in cursor.execute(query).fetchall()}
+
+
+def photo_paths(cursor: Cursor, names: Iterable[str] = ()) -> list[tuple[int, str]]:
+    """Return each photo's id and path in the data sets `names`, by default in all with photos."""
+    query = """
+        SELECT DISTINCT photo_id, path FROM dataset_photos JOIN datasets USING (dataset_id)
+        WHERE NOT removed AND kind IN ('imported', 'generated')
+          AND (len($1::VARCHAR[]) = 0 OR list_contains($1::VARCHAR[], datasets.name))
+        ORDER BY path, photo_id
+    """
+    return cursor.execute(query, [list(names)]).fetchall()
+
+
 def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:
     """Return the id of each digest whose photo is in the workspace and not erased."""
     query = """
@@ -91,24 +139,21 @@ def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:
     return dict(cursor.execute(query, [list(digests)]).fetchall())
 
 
-def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> dict[str, int]:
-    """Add the photos that are new, and bring back erased ones. Return all their ids by digest."""
+def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> None:
+    """Add the photos that are new, and bring back those that were erased."""
     import pandas as pd
 
-    by_digest = {photo.digest: photo for photo in photos}
-    known = photo_ids(cursor, by_digest)
-    absent = [vars(photo) for digest, photo in by_digest.items() if digest not in known]
-    if not absent:
-        return known
-    cursor.register("absent", pd.DataFrame(absent))
+    rows = {photo.digest: vars(photo) for photo in photos}
+    if not rows:
+        return
+    cursor.register("new", pd.DataFrame(rows.values()))
     cursor.execute("""
-        UPDATE photos SET picture = absent.picture, signature = absent.signature, grouped = false
-        FROM absent WHERE photos.digest = absent.digest;
+        UPDATE photos SET picture = new.picture, signature = new.signature, grouped = false
+        FROM new WHERE photos.digest = new.digest AND photos.picture IS DISTINCT FROM new.picture;
         INSERT INTO photos BY NAME
-        SELECT *, digest AS photo_group FROM absent ANTI JOIN photos USING (digest) ORDER BY digest
+        SELECT *, digest AS photo_group FROM new ANTI JOIN photos USING (digest)
     """)
-    cursor.unregister("absent")
-    return photo_ids(cursor, by_digest)
+    cursor.unregister("new")
 
 
 def add_members(cursor: Cursor, dataset_id: int, members: Sequence[tuple[int, str, str]]) -> int:
@@ -142,9 +187,9 @@ FROM datasets AS d WHERE NOT removed ORDER BY name
 """
 
 
-def dataset_summaries(cursor: Cursor) -> list[dict[str, object]]:
-    """Return each data set's id, name, kind, format, photos, masks, classes, origin and created."""
-    return records(cursor, _SUMMARIES)
+def dataset_summaries(cursor: Cursor) -> list[DatasetSummary]:
+    """Return what each data set holds, in the order of their names."""
+    return [DatasetSummary(**row) for row in records(cursor, _SUMMARIES)]
 
 
 def class_counts(cursor: Cursor, dataset_id: int) -> pd.DataFrame:
@@ -157,10 +202,19 @@ def class_counts(cursor: Cursor, dataset_id: int) -> pd.DataFrame:
     return cursor.execute(query, [dataset_id]).df()
 
 
+class Member(NamedTuple):
+    """A photo in a data set, with its current mask there."""
+
+    photo_id: int
+    path: str
+    picture: str | None
+    mask_id: int | None
+
+
 def members(
     cursor: Cursor, dataset_id: int, limit: int | None = None, offset: int = 0
-) -> list[tuple[int, str, str | None, int | None]]:
-    """Return a data set's photos by path: id, path, picture, and the id of its mask there."""
+) -> list[Member]:
+    """Return a data set's photos, in the order of their paths."""
     query = """
         WITH page AS (
             SELECT photo_id, min(path) AS path FROM dataset_photos WHERE dataset_id = $1
@@ -171,4 +225,4 @@ def members(
         LEFT JOIN (FROM masks WHERE dataset_id = $1) USING (photo_id)
         GROUP BY ALL ORDER BY path, photo_id
     """
-    return cursor.execute(query, [dataset_id, limit, offset]).fetchall()
+    return [Member(*row) for row in cursor.execute(query, [dataset_id, limit, offset]).fetchall()]

@@ -22,6 +22,7 @@ CREATE TABLE photos (
     picture VARCHAR,               -- the stored copy; NULL once erased
     width INTEGER NOT NULL,        -- of the upright original
     height INTEGER NOT NULL,
+    exif_orientation TINYINT NOT NULL DEFAULT 1,
     signature BLOB,                -- what near-copies are recognised by
     photo_group VARCHAR NOT NULL,  -- the least digest among the photo and its near-copies
     grouped BOOLEAN NOT NULL DEFAULT false,  -- whether photo_group is settled

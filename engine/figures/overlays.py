@@ -42,16 +42,24 @@ def outlined(pixels: Pixels, regions: Ints, colour: str = "#ffffff") -> Pixels:
 def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = None) -> Pixels:
     """Return the photo with each class of `mask`, or only `classes`, tinted in its own colour.
 
-    The photo's own colours are muted first: a blue tint would not show on a blue sky.
+    The photo's own colours are muted first: a blue tint would not show on a blue sky. A label
+    map, which names no class, has its regions outlined instead.
     """
+    if classes is None and not mask.legend.classes:
+        return outlined(pixels, mask.values)
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)
-    shown = Mask(_stretched(mask.values, pixels), mask.legend, mask.looked_for)
+    shown = fitted(mask, pixels)
     for names, values in shown.present.items():
         for name in names:
             if name not in (OTHER_NAME, UNKNOWN_NAME) and (classes is None or name in classes):
                 pixels = tinted(pixels, np.isin(shown.values, values), class_colour(name))
     return pixels
+
+
+def fitted(mask: Mask, pixels: Pixels) -> Mask:
+    """Return `mask` at the size of a photo, by nearest neighbours: quick, and fit for showing."""
+    return Mask(_stretched(mask.values, pixels), mask.legend, mask.looked_for)
 
 
 def _stretched(plane: NDArray[Any], pixels: Pixels) -> NDArray[Any]:

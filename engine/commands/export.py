@@ -1,0 +1,129 @@
+"""``eigenregions export``."""
+
+from __future__ import annotations
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from engine.commands.console import open_workspace, progress_bars, say
+
+if TYPE_CHECKING:
+    from db.runs import Run
+    from db.workspace import Workspace
+
+export = typer.Typer(
+    help="Write masks, or a run's tables, figures or manifest, to files.", no_args_is_help=True
+)
+
+
+class MaskFormat(StrEnum):
+    """How masks are written."""
+
+    IMAGES = "images"
+    COCO = "coco"
+
+
+class TableFormat(StrEnum):
+    """How tables are written."""
+
+    CSV = "csv"
+    PARQUET = "parquet"
+    TEX = "tex"
+
+
+class FigureFormat(StrEnum):
+    """How figures are written."""
+
+    SVG = "svg"
+    PNG = "png"
+    PDF = "pdf"
+
+
+_Folder = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write.")]
+_RunId = Annotated[int | None, typer.Option(metavar="ID", help="Default: the latest run.")]
+
+
+@export.command()
+def masks(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(help="A new folder, or a .zip file.")],
+    datasets: Annotated[
+        list[str] | None,
+        typer.Option("--dataset", help="A data set to export. Default: all of your own."),
+    ] = None,
+    mask_format: Annotated[
+        MaskFormat, typer.Option("--format", help="Mask images with a legend, or COCO.")
+    ] = MaskFormat.IMAGES,
+) -> None:
+    """Write masks and labels with their photos, in a folder for each data set and labeller."""
+    from engine.workflows.export_masks import export_masks
+
+    coco = mask_format is MaskFormat.COCO
+    with progress_bars() as progress:
+        count = export_masks(
+            open_workspace(context), out, datasets or (), coco=coco, progress=progress
+        )
+    say(f"Wrote {count:,} masks to {out}.")
+
+
+@export.command()
+def tables(
+    context: typer.Context,
+    out: _Folder,
+    run: _RunId = None,
+    formats: Annotated[
+        list[TableFormat] | None, typer.Option("--format", help="Repeatable. Default: csv.")
+    ] = None,
+) -> None:
+    """Write each of a run's tables."""
+    from engine.workflows.report import export_tables
+
+    paths = export_tables(*_finished(context, run), out, formats or [TableFormat.CSV])
+    say(f"Wrote {len(paths)} files to {out}.")
+
+
+@export.command()
+def figures(
+    context: typer.Context,
+    out: _Folder,
+    run: _RunId = None,
+    formats: Annotated[
+        list[FigureFormat] | None, typer.Option("--format", help="Repeatable. Default: svg.")
+    ] = None,
+) -> None:
+    """Write each of a run's figures."""
+    from engine.workflows.report import export_figures
+
+    paths = export_figures(*_finished(context, run), out, formats or [FigureFormat.SVG])
+    say(f"Wrote {len(paths)} files to {out}.")
+
+
+@export.command()
+def manifest(
+    context: typer.Context,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: stdout.")
+    ] = None,
+    run: _RunId = None,
+) -> None:
+    """Write what `run --manifest` needs to repeat a run: its settings, photos and folds."""
+    from engine.workflows.report import write_file
+    from engine.workflows.study.manifest import run_manifest
+
+    text = run_manifest(*_finished(context, run))
+    if out:
+        write_file(out, text.encode())
+        say(f"Wrote {out}.")
+    else:
+        print(text)
+
+
+def _finished(context: typer.Context, run_id: int | None) -> tuple[Workspace, Run]:
+    from db.runs import finished_run
+
+    workspace = open_workspace(context)
+    with workspace.read() as cursor:
+        return workspace, finished_run(cursor, run_id)
