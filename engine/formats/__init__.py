@@ -1,1 +1,1 @@
-"""Annotation formats: one file each, giving photos with masks."""
+"""Data sets as other tools write them, each read as photos with masks."""

@@ -1,0 +1,108 @@
+"""Unpacking zip and tar archives, and naming uploaded files, without ever leaving one folder."""
+
+import shutil
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path, PureWindowsPath
+from typing import IO
+
+from engine.errors import InputError
+from engine.photos.batch import is_stray
+
+MAX_UNPACKED_BYTES = 50_000_000_000
+MAX_FILES = 500_000
+MAX_RATIO = 200  # of unpacked to packed size, for an archive that unpacks to over FREE_BYTES
+FREE_BYTES = 500_000_000
+MAX_DEPTH = 50
+
+_SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
+
+Member = tuple[str, int, Callable[[], IO[bytes] | None]]
+"""A file's name, its size, and how to open it."""
+
+
+def is_archive(path: Path) -> bool:
+    """Say whether `path` is a file named like an archive."""
+    return path.name.lower().endswith(_SUFFIXES) and not path.is_dir()
+
+
+def safe_path(folder: Path, name: str) -> Path:
+    """Return the place of the file `name` inside `folder`. Refuse a name that leads elsewhere."""
+    given = PureWindowsPath(name)  # which knows both kinds of slash, and drives
+    if (
+        given.anchor
+        or not given.parts
+        or "\0" in name
+        or any(p.strip(" .") == "" for p in given.parts)
+    ):
+        raise InputError(f"'{name}' would lie outside its folder")
+    if len(given.parts) > MAX_DEPTH:
+        raise InputError(f"'{name[:80]}...' is over the limit of {MAX_DEPTH} nested folders")
+    return folder.joinpath(*(part.replace(":", "_") for part in given.parts))
+
+
+def unpack(archive: Path, folder: Path) -> None:
+    """Write the plain files of `archive` into `folder`. Links and stray files are left out.
+
+    Names and sizes are checked before anything is written.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        if archive.name.lower().endswith(".zip"):
+            with zipfile.ZipFile(archive) as zipped:
+                _write(_zip_members(zipped), archive, folder)
+        else:
+            with tarfile.open(archive) as tar:
+                _write(_tar_members(tar), archive, folder)
+    except InputError as error:
+        raise InputError(f"{archive}: {error}") from error
+    except (zipfile.BadZipFile, tarfile.TarError, zlib.error, EOFError, ValueError) as error:
+        raise InputError(f"{archive}: the archive is truncated or damaged ({error})") from error
+    except (OSError, RuntimeError) as error:  # a full disk, a password, an unknown compression
+        raise InputError(f"{archive}: cannot be unpacked ({error})") from error
+
+
+def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member]:
+    for info in zipped.infolist():
+        name = info.filename
+        if name.endswith(("/", "\\")) or stat.S_ISLNK(info.external_attr >> 16):
+            continue
+        if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise InputError("it uses an unusual compression: make it again as a plain zip")
+        if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
+            name = name.encode("cp437", "replace").decode("utf-8", "backslashreplace")
+            name = info.filename if name.count("\\") > info.filename.count("\\") else name
+        yield name, info.file_size, partial(zipped.open, info)
+
+
+def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
+    for count, info in enumerate(tar):
+        if count > MAX_FILES:
+            raise InputError(f"it is over the limit of {MAX_FILES:,} files")
+        if info.isfile():
+            yield info.name, info.size, partial(tar.extractfile, info)
+
+
+def _write(members: Iterator[Member], archive: Path, folder: Path) -> None:
+    limit = min(MAX_UNPACKED_BYTES, max(FREE_BYTES, MAX_RATIO * archive.stat().st_size))
+    planned, total = {}, 0
+    for name, size, open_member in members:
+        path = safe_path(folder, name)
+        total += size
+        if total > limit:
+            raise InputError(f"it unpacks to over {limit // 10**6:,} MB, the limit for its size")
+        if len(planned) >= MAX_FILES:
+            raise InputError(f"it is over the limit of {MAX_FILES:,} files")
+        if not any(map(is_stray, path.relative_to(folder).parts)):
+            planned[path] = open_member
+    if total > shutil.disk_usage(folder).free:
+        raise InputError(f"it unpacks to {total // 10**6:,} MB, more than the disk has free")
+    for path, open_member in planned.items():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if source := open_member():
+            with source, path.open("xb") as target:
+                shutil.copyfileobj(source, target)

@@ -1,0 +1,87 @@
+"""Which photo a mask file belongs to, judged by their names and folders."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from posixpath import basename
+
+from engine.formats.names import core, stem, telling, words
+from engine.photos.batch import folded
+
+_MOST_EXTRA_WORDS = 3
+
+
+@dataclass(frozen=True)
+class Pair:
+    """A mask file, the photos that fit it equally well, and what else its path says.
+
+    That is the `tag`: a class, as in ``masks/sky/7.png`` or ``7_sky.png``, or a kind of mask.
+    """
+
+    mask: str
+    photos: tuple[str, ...]
+    tag: str = ""
+
+
+class Photos:
+    """Photos, by their paths, ready to be asked which one a mask belongs to."""
+
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[object, dict[tuple[str, ...], list[str]]] = defaultdict(dict)
+        self._folders: set[str] = set()
+        for path in paths:
+            place = _place(path)
+            self._folders.update(place)
+            name = stem(path)
+            for key in {name, folded(name), folded(basename(path)), core(name) or name}:
+                self._by_name[key].setdefault(place, []).append(path)
+
+    def pair(self, mask: str, tags: Collection[str] | None = None) -> Pair:
+        """Find the photo of `mask`. Words after the photo's name must be in `tags`, if given."""
+        name, place = stem(mask), _place(mask)
+        shared = core(name)
+        keys: list[tuple[object, str]] = [(name, ""), (folded(name), ""), (shared, "")]
+        for count in range(1, min(len(shared), _MOST_EXTRA_WORDS + 1)):
+            added = shared[-count:]
+            if added[0].isdigit():
+                break
+            if tags is None or " ".join(added) in tags:
+                keys.append((shared[:-count], " ".join(added)))
+        for key, added_words in keys:
+            photos, extra = self._closest(key, mask, place)
+            if photos:
+                return Pair(mask, photos, added_words or " ".join(extra))
+        return Pair(mask, ())
+
+    def _closest(
+        self, key: object, mask: str, place: tuple[str, ...]
+    ) -> tuple[tuple[str, ...], list[str]]:
+        """Return the photos of that name whose folders are most like `place`, and its others."""
+        by_place = self._by_name.get(key, {})
+        if same := tuple(photo for photo in by_place.get(place, ()) if photo != mask):
+            return same, []
+        best: tuple[str, ...] = ()
+        most, extra = (-1, 0), []
+        for other, photos in by_place.items():
+            own = [name for name in place if name not in other]
+            missing = len(set(other) - set(place))
+            # The mask lies among those of another folder of photos: its own photo is not here.
+            elsewhere = missing and self._folders.intersection(own)
+            if other == place or elsewhere:
+                continue
+            likeness = len(place) - len(own), -missing
+            if likeness > most:
+                best, most, extra = (), likeness, own
+            if likeness == most:
+                best += tuple(photos)
+        return best, extra
+
+
+def _place(path: str) -> tuple[str, ...]:
+    """Return the folders of a path, without the words that say only "photo" or "mask"."""
+    folders = [name for name in path.split("/")[:-1] if not _is_voc_folder(name)]
+    return tuple(filter(None, map(telling, folders)))
+
+
+def _is_voc_folder(name: str) -> bool:
+    return words(name) in (("segmentationclass",), ("segmentationclasspng",))

@@ -1,0 +1,169 @@
+"""Mask files of any depth, read as numbers or colours without any interpretation."""
+
+import io
+import math
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
+
+from engine.errors import InputError
+from engine.photos.pictures import (
+    MAX_PIXELS,
+    exif_orientation,
+    is_jpeg,
+    open_picture,
+    read_bytes,
+    upright,
+)
+
+Values = NDArray[np.int32]
+
+ARRAY_SUFFIXES = (".npy", ".mat")
+GREY = 0x010101
+MAX_TEXT_BYTES = 50_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Raster:
+    """The content of a mask file.
+
+    Attributes
+    ----------
+    values
+        Shape (height, width): numbers, palette indices, or colours as ``0xRRGGBB``.
+    kind
+        ``numbers``, ``bits``, ``palette``, ``colours``, or ``probabilities`` scaled to 0-255.
+    palette
+        The colour of each palette index.
+    lossy
+        Whether compression has changed the values.
+    """
+
+    values: Values
+    kind: str = "numbers"
+    palette: Values | None = None
+    lossy: bool = False
+
+
+def read_raster(path: Path) -> Raster:
+    """Read a picture, a ``.npy`` or ``.mat`` array, or a text matrix."""
+    suffix = path.suffix.lower()
+    if suffix not in (*ARRAY_SUFFIXES, ".txt"):
+        return decode_raster(read_bytes(path), str(path))
+    data = read_bytes(path, MAX_TEXT_BYTES) if suffix == ".txt" else read_bytes(path)
+    try:
+        array = {".npy": _npy, ".mat": _mat, ".txt": _text}[suffix](data)
+    except Exception as error:  # NumPy and SciPy fail on a damaged file in many ways
+        raise InputError(f"{path}: cannot be read as a mask ({error})") from error
+    return _of_array(array if array.ndim == 2 else array.squeeze(), str(path))
+
+
+def decode_raster(data: bytes, name: str) -> Raster:
+    """Decode a picture of a mask. A palette picture gives its indices."""
+    with open_picture(data, name) as image:
+        if image.width * image.height > MAX_PIXELS:
+            raise InputError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels")
+        lossy = is_jpeg(image) or (image.format == "WEBP" and b"VP8L" not in data[:4096])
+        deep = image.mode in ("RGB", "RGBA") and any(";16" in str(t.args) for t in image.tile)
+        image.load()
+        turn = exif_orientation(image)
+        if deep and image.format == "PNG":  # Pillow would keep only the upper 8 bits
+            levels: Any = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+            if (levels[..., :3] == levels[..., :1]).all():
+                return _of_array(upright(levels[..., 0], turn), name)
+        if image.mode == "P":
+            table = np.zeros((256, 3), np.uint8)
+            entries = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
+            table[: len(entries)] = entries
+            indices = upright(np.asarray(image), turn).astype(np.int32)
+            return Raster(indices, "palette", packed(table))
+        array = _flattened(image) if len(image.getbands()) > 1 else np.asarray(image)
+        return _of_array(upright(array, turn), name, lossy)
+
+
+def packed(rgb: NDArray[Any]) -> Values:
+    """Turn colours of shape (..., 3) into ``0xRRGGBB``."""
+    colours = rgb[..., 0].astype(np.int32)
+    for channel in (1, 2):
+        colours <<= 8
+        colours |= rgb[..., channel]
+    return colours
+
+
+def distinct(values: Values) -> list[int]:
+    """Return the values that occur, in order. Only the first of each run is looked at."""
+    flat = values.ravel()
+    found: list[int] = np.unique(np.append(flat[1:][flat[1:] != flat[:-1]], flat[0])).tolist()
+    return found
+
+
+def _flattened(image: Image.Image) -> NDArray[Any]:
+    """Return RGB with black where nothing is painted, or the alpha if only black is painted."""
+    if "A" not in image.getbands() or image.getchannel("A").getextrema() in ((255, 255), (0, 0)):
+        return np.asarray(image.convert("RGB"))
+    rgba = np.asarray(image.convert("RGBA"))
+    painted = rgba[..., :3] * (rgba[..., 3:] > rgba[..., 3].max() // 2)
+    return painted if painted.any() else rgba[..., 3]
+
+
+def _of_array(array: NDArray[Any], name: str, lossy: bool = False) -> Raster:
+    if array.ndim == 3 and array.shape[2] == 3 and array.dtype == np.uint8 and array.size:
+        if (array[..., 0] != array[..., 1]).any() or (array[..., 0] != array[..., 2]).any():
+            return Raster(packed(array), "colours", lossy=lossy)
+        array = array[..., 0]
+    if array.ndim != 2 or array.size == 0 or array.dtype.kind not in "biuf":
+        raise InputError(f"{name}: a mask has one number a pixel, not {array.shape} {array.dtype}")
+    if array.dtype == bool:
+        return Raster((array != 0).astype(np.int32, order="C"), "bits")
+    low, high = float(array.min()), float(array.max())
+    if not -(2**31) <= low <= high < 2**31:
+        raise InputError(f"{name}: values from {low:g} to {high:g} are not those of a mask")
+    if array.dtype.kind == "f" and (array % 1).any():
+        if low < 0 or high > 1:
+            raise InputError(f"{name}: holds neither whole numbers nor probabilities from 0 to 1")
+        return Raster(np.rint(array * 255).astype(np.int32, order="C"), "probabilities")
+    kind = "bits" if array.dtype.kind == "f" and 0 <= low <= high <= 1 else "numbers"
+    return Raster(array.astype(np.int32, order="C"), kind, lossy=lossy)
+
+
+def _npy(data: bytes) -> NDArray[Any]:
+    file = io.BytesIO(data)
+    first = np.lib.format.read_magic(file) == (1, 0)
+    header = np.lib.format.read_array_header_1_0 if first else np.lib.format.read_array_header_2_0
+    shape, by_column, dtype = header(file)
+    _check_size(shape)
+    flat = np.frombuffer(data, dtype, math.prod(shape), file.tell())
+    return flat.reshape(shape, order="F" if by_column else "C")
+
+
+def _mat(data: bytes) -> NDArray[Any]:
+    from scipy.io import loadmat, whosmat
+
+    if data.startswith(b"MATLAB 7.3"):
+        raise ValueError("save it from MATLAB with -v7")
+    matrices = {
+        name: shape
+        for name, shape, kind in whosmat(io.BytesIO(data))
+        if min(shape) > 1 and kind.startswith(("int", "uint", "double", "single", "logical"))
+    }
+    if len(matrices) != 1:
+        raise ValueError(f"it should hold one matrix, not {len(matrices)} {sorted(matrices)}")
+    ((name, shape),) = matrices.items()
+    _check_size(shape)
+    return np.asarray(loadmat(io.BytesIO(data), variable_names=[name])[name])
+
+
+def _text(data: bytes) -> NDArray[Any]:
+    if not data.strip():
+        raise ValueError("the file is empty")
+    return np.loadtxt(io.StringIO(data.decode("utf-8-sig"), None), np.int32, ndmin=2)
+
+
+def _check_size(shape: tuple[int, ...]) -> None:
+    if math.prod(shape) > MAX_PIXELS:
+        raise ValueError(f"{shape} is over the limit of {MAX_PIXELS // 10**6} megapixels")

@@ -1,0 +1,105 @@
+"""Telling masks from photos in a folder of no known layout: by name, else by a look at a few."""
+
+from collections import defaultdict
+from pathlib import Path
+from posixpath import dirname
+
+import numpy as np
+
+from engine.errors import InputError
+from engine.formats.folder import Folder
+from engine.formats.names import (
+    ASIDE_WORDS,
+    MASK_WORDS,
+    PHOTO_WORDS,
+    core,
+    lies_in,
+    stem,
+    suffix,
+    words,
+)
+from engine.formats.pairing import Photos
+from engine.formats.rasters import ARRAY_SUFFIXES
+from engine.photos.pictures import open_picture, read_bytes
+
+_CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")
+
+
+def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
+    """Return the photos and the masks. Predictions, overlays and the like are neither."""
+    arrays = [file for file in folder.files if suffix(file) in ARRAY_SUFFIXES]
+    named = {file for file in folder.pictures if _is_named(file, MASK_WORDS | ASIDE_WORDS)}
+    named |= {file for file in folder.pictures if _in_mask_folder(file)}
+    others = [file for file in folder.pictures if file not in named]
+    masks = _unnamed_masks(folder, others)
+    photos = Photos(file for file in others if file not in masks)
+    aside = set()
+    for file in [*named, *arrays]:
+        has_photo = bool(photos.pair(file).photos)
+        if lies_in(file, ASIDE_WORDS) or _is_named(file, ASIDE_WORDS):
+            aside |= {file} if has_photo else set()
+        elif has_photo or lies_in(file, MASK_WORDS) or _looks_like_mask(folder.path / file):
+            masks.add(file)
+    not_photos = masks | aside
+    return [file for file in folder.pictures if file not in not_photos], sorted(masks)
+
+
+def _in_mask_folder(file: str) -> bool:
+    """Judge by the innermost folder that says anything: ``skin_masks/images`` holds photos."""
+    for name in reversed(dirname(file).split("/")):
+        if lies_in(f"{name}/", MASK_WORDS) or lies_in(f"{name}/", ASIDE_WORDS):
+            return True
+        if lies_in(f"{name}/", PHOTO_WORDS):
+            return False
+    return False
+
+
+def _is_named(file: str, kind: frozenset[str]) -> bool:
+    parts = words(stem(file))
+    return len(parts) > 1 and not kind.isdisjoint((parts[0], *parts[-2:]))
+
+
+def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
+    """Find masks such as ``sky/7.png`` or ``7_sky.png``: they echo a photo's name, and look it."""
+    photos = Photos(pictures)
+    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    for file in pictures:
+        last = (core(stem(file)) or ("",))[-1]
+        alike[dirname(file), suffix(file), last if last.isalpha() else ""].append(file)
+    masks: set[str] = set()
+    for files in alike.values():
+        sample = files[:: len(files) // 3 + 1]
+        echoed = {file: photos.pair(file).photos for file in sample}
+        twins = [(file, twin) for file, found in echoed.items() for twin in found[:8]]
+        if any(_is_mask_of(folder.path, file, twin) for file, twin in twins):
+            masks.update(files)
+    return masks
+
+
+def _is_mask_of(root: Path, file: str, photo: str) -> bool:
+    longer = len(core(stem(file))) > len(core(stem(photo)))
+    if (lies_in(file, PHOTO_WORDS) and not longer) or not _looks_like_mask(root / file):
+        return False
+    lossless_of_jpeg = suffix(photo) in (".jpg", ".jpeg") and suffix(file) == ".png"
+    return lies_in(photo, PHOTO_WORDS) or lossless_of_jpeg or not _looks_like_mask(root / photo)
+
+
+def _looks_like_mask(path: Path) -> bool:
+    """Say whether a picture has few values in flat areas, or is nearly all black and white."""
+    if path.suffix.lower() in _CAMERA_SUFFIXES:
+        return False
+    try:
+        with open_picture(read_bytes(path), str(path)) as image:
+            image.draft(None, (128, 128))
+            lossless = image.format not in ("JPEG", "MPO")
+            small = image.resize((min(128, image.width), min(128, image.height)), 0)
+            pixels = np.atleast_3d(small if small.mode != "CMYK" else small.convert("RGB"))
+    except InputError:
+        return False
+    levels = pixels.astype(np.int64)
+    unchanged = (levels[:, 1:] == levels[:, :-1]).all(axis=2)
+    colours = len(np.unique(levels @ 256 ** np.arange(levels.shape[2])))
+    if lossless and colours <= 64 and unchanged.sum() >= 0.6 * unchanged.size:
+        return True
+    grey = np.ptp(levels[..., :3], axis=2).max() <= 8
+    return bool(grey and ((levels[..., 0] < 16) | (levels[..., 0] > 239)).mean() > 0.8)

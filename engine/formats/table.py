@@ -1,0 +1,174 @@
+"""The table of formats, and finding the data sets at a path."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from engine.arrays import SizeWH
+from engine.errors import InputError
+from engine.formats import coco, label_studio, labelme, mask_files
+from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
+from engine.formats.folder import Folder
+from engine.formats.legends import Classes
+from engine.formats.meanings import UNNAMED_PREFIXES
+from engine.formats.names import ASIDE_WORDS, MASK_WORDS, SPLIT_WORDS, lies_in, says, words
+from engine.formats.published import read_legend
+from engine.formats.renaming import rename
+from engine.masks.mask import Mask
+from engine.photos.batch import PHOTO_SUFFIXES, walk
+from engine.photos.pictures import read_bytes
+
+FORMATS: tuple[Callable[[Folder], Found | None], ...] = (
+    coco.find,
+    labelme.find,
+    label_studio.find,
+    mask_files.find,
+)
+"""Each format's way of finding its annotations in a folder. The first that finds any is used."""
+
+PLAIN = "photos"
+UNREADABLE = "unreadable"
+
+
+def find_datasets(
+    path: Path, classes_file: Path | None = None, *, unnamed: bool = False
+) -> list[Dataset]:
+    """Find the data sets in a folder, or the one that a photo or an annotation file makes.
+
+    Masks without a legend are refused, unless `unnamed` or the class file renames their values:
+    then their classes are called ``value 255`` or ``colour #800000``.
+    """
+    classes = read_legend(classes_file) if classes_file else Classes()
+    unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in classes.renaming)
+    if path.is_dir():
+        folder = Folder(path, list(walk(path)), classes, unnamed)
+        datasets = _annotated(folder) or [_plain(folder)]
+    else:
+        datasets = [_of_file(path, classes)]
+    if not any(dataset.entries for dataset in datasets):
+        causes = [cause for dataset in datasets for cause in dataset.skipped]
+        raise InputError("\n".join(causes[:5]) or f"{path}: no photos were found there")
+    return datasets
+
+
+def _of_file(path: Path, classes: Classes) -> Dataset:
+    if not path.is_file():
+        raise InputError(f"{path}: no such file or folder")
+    if path.suffix.lower() in PHOTO_SUFFIXES:
+        return Dataset(_name(path.parent), PLAIN, path.parent, [Entry(path, path.name)])
+    root = path.absolute().parent
+    if says(root.name, MASK_WORDS):
+        root = root.parent
+    own = path.absolute().relative_to(root).as_posix()
+    dataset = None
+    if path.suffix.lower() == ".json":
+        files = [file for file in walk(root) if Path(file).suffix.lower() in PHOTO_SUFFIXES]
+        folder = Folder(root, [own, *files], classes)
+        dataset = _read(folder, FORMATS[:-1]) or _plain(folder)
+    if dataset is None or not (dataset.skipped or dataset.format != PLAIN):
+        raise InputError(f"{path}: not a photo, nor a COCO, LabelMe or Label Studio file")
+    annotated = [entry for entry in dataset.entries if entry.annotation]
+    return replace(dataset, entries=annotated, notes=[])
+
+
+def _annotated(folder: Folder) -> list[Dataset]:
+    """Return the data sets in `folder` if any has masks. An inner folder that is whole is one."""
+    children = folder.children()
+    inner = {name: found for name, child in children.items() if (found := _annotated(child))}
+    if not inner or all(_is_half(name, found) for name, found in inner.items()):
+        whole = _read(folder, FORMATS)
+        if whole or not inner:
+            return [whole] if whole else []
+    datasets = [dataset for found in inner.values() for dataset in found]
+    rest = replace(folder, files=[f for f in folder.files if f.partition("/")[0] not in inner])
+    if whole := _read(rest, FORMATS):
+        datasets.append(whole)
+    else:
+        loose = replace(rest, files=[file for file in rest.files if "/" not in file])
+        parts = [loose, *rest.children().values()]
+        datasets += [plain for plain in map(_plain, parts) if plain.entries or plain.skipped]
+    splits = all(words(name.rstrip("0123456789"))[:1] in _SPLITS for name in inner)
+    if splits or folder.legends():
+        return [_joined(folder, datasets)]
+    return [replace(datasets[0], name=_name(folder.path))] if len(datasets) == 1 else datasets
+
+
+_SPLITS = {(word,) for word in SPLIT_WORDS}
+
+
+def _is_half(name: str, datasets: list[Dataset]) -> bool:
+    """Say whether a folder holds only annotations, whose photos may lie beside it."""
+    paths = [entry.path for dataset in datasets for entry in dataset.entries]
+    return bool(paths) and all(path.suffix.lower() == ".json" for path in paths)
+
+
+def _read(folder: Folder, formats: tuple[Callable[[Folder], Found | None], ...]) -> Dataset | None:
+    try:
+        found = next(filter(None, (find(folder) for find in formats)), None)
+    except InputError as error:
+        return Dataset(_name(folder.path), UNREADABLE, folder.path, [], [str(error)])
+    return _dataset(folder, found) if found else None
+
+
+def _plain(folder: Folder) -> Dataset:
+    """Take a folder in which no annotation found its photo."""
+    found = Found(PLAIN)
+    for kind in ("coco", "labelme", "label studio"):
+        for file in folder.json_files(kind):
+            found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
+    masks = [file for file in folder.pictures if lies_in(file, MASK_WORDS)]
+    if len(masks) < len(folder.pictures):
+        found.not_photos = {file for file in masks if not file.lower().endswith((".jpg", ".jpeg"))}
+    for file in sorted(found.not_photos):
+        found.skipped.append(f"{folder.path / file}: this mask has no photo")
+    return _dataset(folder, found)
+
+
+def _dataset(folder: Folder, found: Found) -> Dataset:
+    classes = folder.classes
+    entries = []
+    for file in [*folder.pictures, *found.embedded]:
+        annotation = found.annotations.get(file)
+        if annotation and (classes.renaming or classes.may_contain) and not classes.names:
+            annotation = Annotation(annotation.name, partial(_renamed, annotation, classes))
+        if annotation or not (file in found.not_photos or _is_by_product(file, found)):
+            read_file = found.embedded.get(file, read_bytes)
+            entries.append(Entry(folder.path / file, file, annotation, read_file))
+    notes = list(found.notes)
+    if found.annotations and (bare := [e.relative for e in entries if not e.annotation]):
+        notes.append(f"Photos without a mask: {some(bare, 3)}.")
+    if found.classes and (absent := sorted(classes.renaming.keys() - {*found.classes, "from"})):
+        notes.append(f"Not classes of this data set, so not renamed: {some(absent)}.")
+    skipped = found.skipped + folder.unreadable_json()
+    return Dataset(_name(folder.path), found.format, folder.path, entries, skipped, notes)
+
+
+def _is_by_product(file: str, found: Found) -> bool:
+    in_folder = lies_in(file, MASK_WORDS) or lies_in(file, ASIDE_WORDS)
+    return bool(found.annotations) and in_folder and file.lower().endswith(".png")
+
+
+def _renamed(annotation: Annotation, classes: Classes, photo_wh: SizeWH) -> Mask:
+    return rename(annotation.draw(photo_wh), classes.renaming, classes.may_contain)
+
+
+def _joined(folder: Folder, parts: list[Dataset]) -> Dataset:
+    """Make one data set of its splits, or of folders that share a legend."""
+    entries = [
+        replace(entry, relative=entry.path.relative_to(folder.path).as_posix())
+        for part in parts
+        for entry in part.entries
+    ]
+    return Dataset(
+        _name(folder.path),
+        " and ".join(sorted({part.format for part in parts} - {PLAIN})),
+        folder.path,
+        entries,
+        [cause for part in parts for cause in part.skipped],
+        list(dict.fromkeys(note for part in parts for note in part.notes)),
+    )
+
+
+def _name(folder: Path) -> str:
+    return (folder.name if folder.name not in ("", "..") else folder.resolve().name) or PLAIN
