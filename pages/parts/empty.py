@@ -5,8 +5,7 @@ from typing import NoReturn
 import streamlit as st
 
 from pages.parts.access import is_owner
-from pages.parts.demo import demo_button, demo_job
-from pages.parts.job_progress import job_outcome, job_progress
+from pages.parts.demo import demo_button, follow_demo
 from pages.parts.navigation import PAGES, link
 
 
@@ -15,7 +14,6 @@ def stop_without_photos() -> NoReturn:
     stop_during_demo()
     if not is_owner():
         stop_with("This workspace has no photos yet. Its owner can import some.")
-    job_outcome(demo_job())
     st.markdown("This workspace has no photos yet. There are two ways to begin.")
     ways = st.grid(2, min_column_width=280, width=820)
     with ways.card("Look around first", caption="Generated scenes, studied in under a minute."):
@@ -27,7 +25,7 @@ def stop_without_photos() -> NoReturn:
 
 def stop_during_demo() -> None:
     """End the page with the demo's progress, if it is under way. The page then fills by itself."""
-    if job_progress(demo_job()):
+    if follow_demo():
         st.stop()
 
 
