@@ -35,8 +35,8 @@ class _Kernel:
         from numba import njit
 
         return njit(
-            nogil=True, cache=True, error_model="numpy", fastmath=_FAST_MATH, no_cfunc_wrapper=True
-        )(self._function)
+            self._function, nogil=True, cache=True, error_model="numpy", fastmath=_FAST_MATH
+        )
 
     @property
     def _numba_type_(self) -> Any:

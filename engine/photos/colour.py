@@ -29,7 +29,7 @@ def linear_to_srgb(linear: Floats) -> Pixels:
     """Encode light of any shape, clipped to 0-1, as 8-bit sRGB."""
     light = np.clip(linear, 0, 1)
     encoded = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
-    return np.rint(255 * encoded).astype(np.uint8)
+    return np.asarray(np.rint(255 * encoded), np.uint8)
 
 
 def srgb_to_lab(pixels: Pixels) -> NDArray[np.float32]:

@@ -18,7 +18,8 @@ def gabor_magnitudes(lightness: NDArray[np.float32]) -> NDArray[np.float32]:
     height, width = lightness.shape
     padded = np.pad(lightness - lightness.mean(), _MARGIN, mode="symmetric")
     bands = fft.ifft2(fft.fft2(padded) * _bank(*padded.shape), overwrite_x=True)
-    return np.abs(bands[:, _MARGIN : _MARGIN + height, _MARGIN : _MARGIN + width], dtype=np.float32)
+    inner = bands[:, _MARGIN : _MARGIN + height, _MARGIN : _MARGIN + width]
+    return np.asarray(np.abs(inner), np.float32)
 
 
 @lru_cache(maxsize=4)

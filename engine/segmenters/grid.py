@@ -10,9 +10,9 @@ def grid(working: Pixels, *, columns: int, rows: int) -> Regions:
     """Cut the frame into nearly equal tiles, each at least a pixel wide and high."""
     height, width = working.shape[:2]
     columns, rows = min(columns, width), min(rows, height)
-    column = np.arange(width, dtype=np.int32) * columns // width
-    row = np.arange(height, dtype=np.int32) * rows // height
-    return np.add.outer(row * columns, column, dtype=np.int32)
+    column = np.arange(width) * columns // width
+    row = np.arange(height) * rows // height
+    return (row[:, None] * columns + column).astype(np.int32)
 
 
 GRID = Segmenter(
