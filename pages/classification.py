@@ -37,7 +37,7 @@ with charts.container():
         f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter, classifier
     )
     follow(run, picked)
-st.caption(f"{rates.MEANING} {CLICK}")
+st.caption(f"{rates.MEANING} {remember(rates.best_remark, results, classifier)} {CLICK}")
 
 picked = table(
     "Rates and their counts",

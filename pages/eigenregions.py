@@ -5,7 +5,7 @@ import streamlit as st
 from engine.figures.study import bases, segmenters
 from engine.figures.study.marks import eigenregion_tile
 from engine.figures.study.results import GENERAL, NORMAL, rows_of
-from engine.workflows.findings import PHOTOS_AT_EACH_END, eigenregion_ends
+from engine.workflows.findings import eigenregion_ends
 from pages.parts.controls import choose, select
 from pages.parts.display import chart, table
 from pages.parts.header import header
@@ -43,9 +43,8 @@ with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
     st.image(eigenregion_tile(vector, results.grid_wh), width=88, alt="The chosen eigenregion")
 for end, photos in read(eigenregion_ends, run.run_id, name, vector.tolist()).items():
     st.caption(f"**{end}**" if photos else f"**{end}:** these photos have been removed.")
-    cells = st.grid(PHOTOS_AT_EACH_END, min_column_width=130, vertical_alignment="bottom")
-    for photo in photos:
-        with cells.container(horizontal_alignment="center"):
+    with st.container(horizontal=True, key=f"strip-{end}"):
+        for photo in photos:
             show_photo(photo)
 st.caption("Photos are ordered by the projection of their human mask, which is tinted.")
 

@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from engine.figures.study import bases, segmenters, summary
+from engine.figures.study import bases, paper, segmenters, summary
 from pages.parts.controls import pager
 from pages.parts.display import chart, table
 from pages.parts.header import header
@@ -22,7 +22,7 @@ page.controls.caption(
     f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
 )
 
-cards = st.grid(3, min_column_width=280)
+cards = st.grid(3, min_column_width=280, key="cards")
 first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
 for name in results.class_names[first : first + CARDS]:
     card = remember(summary.class_card, results, name)
@@ -35,7 +35,9 @@ for name in results.class_names[first : first + CARDS]:
         for url, (verdict, detail) in card.findings.items():
             link(url, verdict, address)
             st.caption(detail)
-st.caption(f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING}")
+st.caption(
+    f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING} {paper.CITATION}"
+)
 
 meaning = f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
 follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))

@@ -50,7 +50,7 @@ def by_segmenter(names: Iterable[str], field: str = "segmenter") -> alt.Color:
 def _colours(field: str, names: Iterable[str], colour: Callable[[str], str]) -> alt.Color:
     domain = list(dict.fromkeys(names))
     scale = alt.Scale(domain=domain, range=[colour(name) for name in domain])
-    legend = alt.Legend(orient="top", labelLimit=260, columns=6, symbolOpacity=1)
+    legend = alt.Legend(orient="top", labelLimit=170, columns=3, symbolOpacity=1)
     return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
 
 

@@ -18,7 +18,7 @@ from engine.figures.study.results import GENERAL, NORMAL, Results
 from engine.photos.read import decode_photo
 from engine.workflows.stored import load_mask
 
-PHOTOS_AT_EACH_END = 5
+_PHOTOS_AT_EACH_END = 5
 _THUMBNAIL_SIDE = 260
 
 
@@ -61,8 +61,12 @@ def eigenregion_ends(
 ) -> dict[str, list[MaskedPhoto]]:
     """Return the photos whose masks lie furthest towards each end of an eigenregion."""
     studied = None if class_name in (GENERAL, NORMAL) else class_name
-    rows = extreme_photos(cursor, run_id, studied, vector, PHOTOS_AT_EACH_END)
+    rows = extreme_photos(cursor, run_id, studied, vector, _PHOTOS_AT_EACH_END)
     return {
-        "Most in the blue cells": masked_photos(cursor, rows[rows["side"] == "high"]),
-        "Most in the orange cells": masked_photos(cursor, rows[rows["side"] == "low"]),
+        "Most in the blue cells, least in the orange": masked_photos(
+            cursor, rows[rows["side"] == "high"]
+        ),
+        "Least in the blue cells, most in the orange": masked_photos(
+            cursor, rows[rows["side"] == "low"]
+        ),
     }

@@ -33,5 +33,5 @@ def header(question: str) -> Header:
     answer = st.container(key="answer")
     with answer:
         saved_view_notice()
-    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="small")
     return Header(answer, st.container(), controls)

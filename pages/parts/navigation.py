@@ -47,8 +47,12 @@ def show_page() -> None:
     groups: dict[str, list[st.Page]] = {}
     for entry in PAGES:
         groups.setdefault(entry.group, []).append(_page(entry.url))
+    # First, or the browser would ask Google for the page's own icon.
+    st.set_page_config(
+        page_icon=FOLDER / "parts/icon.svg", layout="wide", initial_sidebar_state=220
+    )
     page = st.navigation(groups, expanded=True)
-    st.set_page_config(f"{page.title} · Eigenregions", FOLDER / "parts/icon.svg", "wide")
+    st.set_page_config(f"{page.title} · Eigenregions")
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
     st.session_state["page"] = page.url_path or HOME

@@ -42,7 +42,7 @@ def pick_run(page: Header, label: str = "Run", key: str = "run", default: int | 
         )
     with page.controls:
         chosen = select(
-            label, key, runs, default=default, show=lambda id_: run_label(runs[id_]), width=250
+            label, key, runs, default=default, show=lambda id_: run_label(runs[id_]), width=230
         )
     run = runs[chosen]
     shown = st.session_state[SHOWN_RUNS]

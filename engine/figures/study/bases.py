@@ -140,14 +140,16 @@ def class_curves(results: Results, with_paper: bool = False) -> Figure:
     """Draw the reconstruction rate of each class's human masks (the paper's Figure 4)."""
     rows = results.reconstruction
     rows = rows[(rows["segmenter"] == HUMAN) & rows["class"].isin(results.class_names)]
-    figure = _curves(rows, by_class(rows["class"]))
+    figure = _curves(rows, by_class(results.class_names))
     names = [name for name in results.class_names if name in paper.RECONSTRUCTION]
     if with_paper and names:
         point = {"components": [paper.COMPONENTS], "rate": [paper.RECONSTRUCTION[names[0]]]}
         base = alt.Chart(pd.DataFrame(point)).encode(x="components:Q", y="rate:Q")
-        label = f"{listed(names)} in the paper (other photos)"
+        label = f"\N{BLACK DIAMOND} {listed(names)} in the paper (other photos)"
         figure += base.mark_point(shape="diamond", size=90, filled=True, color=INK, opacity=1)
-        figure += base.mark_text(text=label, align="left", dx=8, dy=26, color=INK)
+        figure += base.mark_text(text=label, align="right", color=INK).encode(
+            x=alt.value("width"), y=alt.datum(0.1)
+        )
     return sized(figure, 280)
 
 
@@ -162,6 +164,7 @@ def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
         x=alt.X(
             "components:Q",
             title="Eigenregions used",
+            axis={"values": [1, 2, 3, 5, 10, 20, 40, 100, 200, 400], "format": "d"},
             scale={"type": "sqrt", "zero": False, "nice": False},
         ),
         y=alt.Y("rate:Q", title="Variance rebuilt (higher is more compact)", axis={"format": "%"}),

@@ -13,7 +13,8 @@ from engine.figures.charts import INK, Figure, clickable
 from engine.figures.colours import BETTER, WORSE
 from engine.photos.write import encode_png
 
-_PALE, _DEEP, _UNDEFINED = "#eef5f9", "#0a5680", "#c9ced4"
+_WORST_TO_BEST = ("#f3f8fb", "#bfe0ee", "#6fb7d9", "#1f74ad", "#0a3d6e")
+_UNDEFINED = "#c9ced4"
 _TILE_WIDTH = 128
 _LABEL_WIDTH = 190
 
@@ -41,7 +42,9 @@ def sized(figure: alt.Chart | alt.LayerChart, height: int) -> Figure:
 
 def names_axis(order: Sequence[str], field: str, title: str | None = None) -> alt.Y:
     """Return a vertical axis of names, in `order`."""
-    axis = alt.Axis(labelLimit=_LABEL_WIDTH, ticks=False, domain=False, labelPadding=8)
+    axis = alt.Axis(
+        labelLimit=_LABEL_WIDTH, ticks=False, domain=False, labelPadding=8, labelFlush=False
+    )
     return alt.Y(f"{field}:N", scale=alt.Scale(domain=list(order)), axis=axis, title=title)
 
 
@@ -52,36 +55,39 @@ def _top_axis(order: Sequence[str], field: str, title: str | None = None) -> alt
 
 
 def heatmap(
-    cells: pd.DataFrame, x: str, y: str, measure: Measure, keys: Sequence[str], titled: bool = False
+    cells: pd.DataFrame, x: str, y: str, measure: Measure, keys: Sequence[str], square: bool = False
 ) -> Figure:
     """Draw a `measure` by two columns, darker where better. A click gives the cell's `keys`.
 
-    A column ``note`` is written under the number. Every column shows in the tooltip.
+    A column ``note`` is written under the number. Every column shows in the tooltip. A `square`
+    has the same names along both axes.
     """
     value = cells[measure.column].astype(float)
     notes = cells["note"].fillna("") if "note" in cells else pd.Series("", cells.index)
     numbers = value.map(lambda number: format(number, measure.format)).where(value.notna(), "n/a")
-    dark = (value - measure.worst) / (measure.best - measure.worst) > 0.55
+    dark = (value - measure.worst) / (measure.best - measure.worst) > 0.64
     drawn = cells.assign(number=numbers, note=notes, ink=np.where(dark, "white", "#14212b"))
     rows = list(cells[y].unique())
     base = alt.Chart(drawn).encode(
-        x=_top_axis(list(cells[x].unique()), x, x if titled else None),
-        y=names_axis(rows, y, y if titled else None),
+        x=_top_axis(rows if square else list(cells[x].unique()), x, x if square else None),
+        y=names_axis(rows, y, y if square else None),
         tooltip=tooltips(cells.drop(columns="note", errors="ignore")),
     )
-    ends = sorted([(measure.worst, _PALE), (measure.best, _DEEP)])
-    scale = alt.Scale(
-        domain=[end for end, _ in ends], range=[c for _, c in ends], clamp=True, interpolate="rgb"
+    stops = np.linspace(measure.worst, measure.best, len(_WORST_TO_BEST)).tolist()
+    domain, colours = zip(*sorted(zip(stops, _WORST_TO_BEST, strict=True)), strict=True)
+    scale = alt.Scale(domain=list(domain), range=list(colours), clamp=True, interpolate="rgb")
+    legend = alt.Legend(
+        orient="bottom", gradientLength=200, gradientThickness=8, titleLimit=400, offset=10
     )
-    legend = alt.Legend(orient="bottom", gradientLength=200, gradientThickness=8, titleLimit=400)
     fill = alt.Color(f"{measure.column}:Q", scale=scale, legend=legend, title=measure.title)
     rect = base.mark_rect(cornerRadius=3, width=alt.RelativeBandSize(0.98), height={"band": 0.94})
     text = base.encode(color=alt.Color("ink:N", scale=None))
     noted = bool((notes != "").any())
+    lift = alt.ExprRef("datum.note ? -7 : 0")
     parts = [
         clickable(rect.encode(color=alt.value(_UNDEFINED)), *keys),
         rect.encode(fill=fill),
-        text.mark_text(fontSize=14, fontWeight=600, dy=-7 * noted).encode(text="number:N"),
+        text.mark_text(fontSize=14, fontWeight=600, dy=lift).encode(text="number:N"),
         text.mark_text(fontSize=11, dy=9).encode(text="note:N"),
     ]
     return sized(layers(*parts), len(rows) * (46 if noted else 40))

@@ -1,5 +1,6 @@
 """What the 2009 paper on class-specific eigenregions reports, on 900 photos that we do not have."""
 
+CITATION = '"The paper" is Fredembach, Estrada and Süsstrunk (2009) on class-specific eigenregions.'
 NOTE = (
     "The paper's figures come from other photos: 300 each of blue sky, green vegetation and skin, "
     "with any overlap counted as a match."

@@ -103,6 +103,19 @@ def rates_answer(results: Results, segmenter: str, classifier: str, counts: pd.D
     return answer
 
 
+def best_remark(results: Results, classifier: str = GAUSSIAN) -> str:
+    """Say where taking the closest segmenter does not bring the gain that the paper found."""
+    table = table_2(results, paper.SEGMENTER, classifier)
+    rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
+    lower = rates.index[rates["Best segmenter"] < rates["Class-specific"]]
+    if lower.empty:
+        return ""
+    return (
+        f"For {listed(map(plain, lower))} the best segmenter's rate is below that of "
+        f"{paper.SEGMENTER}; in the paper it never is."
+    )
+
+
 def rates_heatmap(
     results: Results,
     segmenter: str,

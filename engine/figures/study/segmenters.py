@@ -97,7 +97,9 @@ def paper_remark(results: Results, class_name: str) -> str:
     theirs = min(ours, key=published.__getitem__, default=None)
     if not ours or ours[0] == theirs:
         return ""
-    return f"On its own photos the paper found {theirs} closer than {ours[0]}; here it is not."
+    return (
+        f"On its own photos the paper found {theirs} closer than {ours[0]}; here it is the reverse."
+    )
 
 
 def fit_heatmap(results: Results) -> Figure:
@@ -125,7 +127,7 @@ def pairs_heatmap(results: Results, class_name: str, kind: str = "angle") -> Fig
     order = {name: place for place, name in enumerate([HUMAN, *results.segmenters])}
     cells = cells.sort_values(["reference", "segmenter"], key=lambda names: names.map(order))
     keys = (*_KEYS, "reference")
-    return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, titled=True)
+    return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, square=True)
 
 
 def fit_intervals(results: Results, class_name: str) -> Figure:
@@ -143,15 +145,17 @@ def fit_against_time(results: Results, class_name: str) -> Figure:
         x=alt.X(
             "ms_per_photo:Q",
             title="Milliseconds per photo (lower is faster)",
-            scale=alt.Scale(type="log", padding=48, nice=False),
-            axis=alt.Axis(format="~r", tickCount=4),
+            scale=alt.Scale(type="log", padding=80, nice=False),
+            axis=alt.Axis(format="~r", tickCount=4, grid=False),
         ),
         y=alt.Y("fit:Q", title=FIT.title, scale=alt.Scale(zero=False, padding=24)),
         tooltip=tooltips(rows),
     )
     colour = by_segmenter(rows["segmenter"]).legend(None)
     dots = clickable(base.mark_circle(size=150, opacity=1).encode(color=colour), *_KEYS)
-    names = base.mark_text(dy=-14, fontSize=12, color=INK, limit=160).encode(text="segmenter:N")
+    names = base.mark_text(align="left", dx=10, fontSize=12, color=INK, limit=160).encode(
+        text="segmenter:N"
+    )
     return sized(dots + names, 290)
 
 

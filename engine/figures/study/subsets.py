@@ -78,6 +78,9 @@ def subsets_answer(
     )
     if class_name in paper.DISTANCES and (need.for_basis or 0) > paper.ENOUGH_PHOTOS:
         answer += f" The paper takes {paper.ENOUGH_PHOTOS} photos to be enough; here they are not."
+    own, normal = (rows_of(results.subsets, name)["mean"] for name in (class_name, NORMAL))
+    if class_name in paper.DISTANCES and len(own) and len(normal) and normal.iloc[0] < own.iloc[0]:
+        answer += ' Unlike in the paper, "normal" regions settle with fewer photos than the class.'
     return answer
 
 
@@ -130,7 +133,9 @@ def _curves(results: Results, class_name: str, column: str, title: str) -> alt.C
 def _level(degrees: float, label: str, colour: str, left: bool = True) -> alt.LayerChart:
     base = alt.Chart(pd.DataFrame({"degrees": [degrees], "label": f"{label}: {degrees:.0f}°"}))
     base = base.encode(y="degrees:Q")
-    text = base.mark_text(align="left" if left else "right", dy=-8, color=colour, fontSize=12)
+    text = base.mark_text(
+        align="left" if left else "right", dy=10 if left else -8, color=colour, fontSize=12
+    )
     return layers(
         base.mark_rule(color=colour, strokeDash=[6, 4], strokeWidth=1.5),
         text.encode(x=alt.value(24 if left else "width"), text="label:N"),
