@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from db.errors import WorkspaceError
+from db.errors import WorkspaceError, with_advice
 
 Key = tuple[str, str]
 """The key of a stored picture, and the recipe: everything else that the value depends on."""
@@ -59,7 +59,7 @@ class Cache:
                 connection.executescript(_SETUP)
                 yield connection
         except sqlite3.DatabaseError as error:
-            raise WorkspaceError(
-                f"Cannot use the cache {self.path}: {error}. "
-                "Free some disk space, or delete that file: it is rebuilt as needed."
-            ) from error
+            advice = with_advice(
+                error, "Check the disk, or delete that file: it is rebuilt as needed."
+            )
+            raise WorkspaceError(f"Cannot use the cache {self.path}: {advice}") from error

@@ -1,6 +1,7 @@
 """Brief, fair turns at the DuckDB file, which only one process may have open."""
 
 import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -9,17 +10,25 @@ import duckdb
 from duckdb import DuckDBPyConnection as Cursor
 from filelock import FileLock, Timeout
 
-from db.errors import WorkspaceError
+from db.errors import WorkspaceError, with_advice
 from db.schema import migrate
 
 __all__ = ["Cursor", "Database"]
 
 WAIT_SECONDS = 120
+_CLIENT_SECONDS = 3
 _POLL_SECONDS = 0.002
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "512MB",
     "autoinstall_known_extensions": False,
 }
+_FILE_FAULTS = (
+    duckdb.FatalException,
+    duckdb.InternalException,
+    duckdb.IOException,
+    duckdb.SerializationException,
+    duckdb.TransactionException,
+)
 
 
 class Database:
@@ -81,7 +90,7 @@ class Database:
     def _open(self) -> None:
         self._holder.acquire(poll_interval=_POLL_SECONDS)
         try:
-            self._connection = duckdb.connect(self.path, config=_CONFIG)
+            self._connection = self._connect()
         except BaseException:
             self._holder.release()
             raise
@@ -92,6 +101,17 @@ class Database:
                 self._close()
                 raise
             self._migrated = True
+
+    def _connect(self) -> Cursor:
+        """Open the file, giving another DuckDB client a moment to finish its query."""
+        for _ in range(_CLIENT_SECONDS * 10):
+            try:
+                return duckdb.connect(self.path, config=_CONFIG)
+            except duckdb.IOException as error:
+                if "Could not set lock" not in str(error):
+                    raise
+                time.sleep(0.1)
+        return duckdb.connect(self.path, config=_CONFIG)
 
     def _close(self) -> None:
         try:
@@ -108,5 +128,8 @@ class Database:
             raise WorkspaceError(
                 f"{self.path} has been busy for {WAIT_SECONDS} s. Stop the other command or wait."
             ) from error
-        except (duckdb.IOException, duckdb.FatalException, duckdb.SerializationException) as error:
-            raise WorkspaceError(f"Cannot use {self.path}: {error}") from error
+        except _FILE_FAULTS as error:
+            damaged = "If it is damaged, bring back a backup with `eigenregions restore`."
+            raise WorkspaceError(
+                f"Cannot use {self.path}: {with_advice(error, damaged)}"
+            ) from error

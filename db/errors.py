@@ -1,5 +1,25 @@
-"""The error that a workspace raises for users to read."""
+"""The error that a workspace raises for users to read, and advice on the faults of disks."""
+
+_FULL = "Free some disk space and try again: all that was committed is kept."
+_READ_ONLY = "Make it writable, or copy it to a folder that is."
+_ADVICE = {
+    "no space left": _FULL,
+    "disk is full": _FULL,
+    "quota exceeded": _FULL,
+    "file too large": _FULL,
+    "read-only file system": _READ_ONLY,
+    "readonly database": _READ_ONLY,
+    "permission denied": "Change its permissions, or copy it to a folder of your own.",
+    "could not set lock": "Another program has it open. Close that program and try again.",
+}
 
 
 class WorkspaceError(Exception):
     """The workspace cannot do what was asked. The message says why, and what to do."""
+
+
+def with_advice(error: Exception, otherwise: str = "") -> str:
+    """Return the text of a fault from the system, DuckDB or SQLite, and what to do about it."""
+    text = str(error).strip().rstrip(".")
+    advice = next((say for cause, say in _ADVICE.items() if cause in text.lower()), otherwise)
+    return f"{text}. {advice}".strip()

@@ -141,7 +141,9 @@ CREATE TABLE photo_rates (
     classifier VARCHAR NOT NULL,
     true_positives INTEGER NOT NULL, false_negatives INTEGER NOT NULL,
     false_positives INTEGER NOT NULL, true_negatives INTEGER NOT NULL,
-    wrong_share FLOAT NOT NULL  -- of the photo's known pixels
+    wrong_share FLOAT NOT NULL,   -- of the photo's known pixels
+    regions_of VARCHAR NOT NULL,  -- the segmenter; for 'best', the one that the photo's fold chose
+    mistaken INTEGER[] NOT NULL   -- the numbers of the false negatives and false positives
 );
 
 CREATE VIEW results.runs AS

@@ -4,6 +4,8 @@ Command modules import the heavy libraries inside their functions, so that ``--h
 """
 
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -11,15 +13,16 @@ from typing import Annotated
 
 import typer
 
-from db.errors import WorkspaceError
+from db.errors import WorkspaceError, with_advice
 from engine.commands.console import complain, detached_job
 from engine.errors import InputError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 COMMANDS = [
-    "demo", "import_", "download", "run", "results", "segment", "tune", "train", "classify",
-    "correct", "report", "export", "serve", "links", "backup", "restore", "datasets", "runs",
+    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "train", "classify",
+    "correct", "assess", "report", "export", "serve", "links", "backup", "restore", "datasets",
+    "runs",
 ]  # fmt: skip
 for _name in COMMANDS:
     if find_spec(f"engine.commands.{_name}"):
@@ -48,9 +51,15 @@ def choose_workspace(
 
 def main() -> None:
     """Run the command that was asked for, and report bad input without a traceback."""
+    # Twice, so that the job has its message in the log before it shows as ended.
+    with _messages_for_faults(), detached_job(), _messages_for_faults():
+        app(prog_name="eigenregions")
+
+
+@contextmanager
+def _messages_for_faults() -> Iterator[None]:
     try:
-        with detached_job():
-            app(prog_name="eigenregions")
+        yield
     except (InputError, WorkspaceError, OSError) as error:
-        complain(str(error))
+        complain(with_advice(error) if isinstance(error, OSError) else str(error))
         sys.exit(1)

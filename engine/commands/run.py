@@ -73,6 +73,7 @@ def run(
 ) -> None:
     """Segment the photos, and compare the regions with the masks. Prints the run's id."""
     from db.runs import get_run
+    from engine.photos.pictures import read_bytes
     from engine.workflows.study.manifest import plan_manifest
     from engine.workflows.study.plan import queue_plan, queue_run
     from engine.workflows.study.settings import Settings, parse_size
@@ -99,7 +100,8 @@ def run(
     if manifest and (given or like):
         raise InputError("A manifest holds all the settings of its run: give no others with it.")
     if manifest:
-        run_id = queue_plan(workspace, plan_manifest(workspace, manifest), name)
+        plan = plan_manifest(workspace, read_bytes(manifest), str(manifest))
+        run_id = queue_plan(workspace, plan, name)
     else:
         if like is not None:
             with workspace.read() as cursor:

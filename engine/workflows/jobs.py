@@ -134,7 +134,8 @@ class Job:
                 yield
                 ending = "done"
             except SystemExit as stop:
-                ending = "failed" if stop.code else "done"
+                stopped = "cancelled" if (self.folder / "cancel").exists() else "failed"
+                ending = stopped if stop.code else "done"
                 raise
             except (CancelledError, KeyboardInterrupt):
                 ending = "cancelled"

@@ -5,7 +5,6 @@ import json
 import zlib
 from collections.abc import Mapping
 from functools import cache, partial
-from pathlib import Path
 from typing import Literal
 
 import pandas as pd
@@ -15,7 +14,6 @@ from db import planning, runs
 from db.masks import MaskRecord, mask_records
 from db.workspace import Workspace
 from engine.errors import InputError
-from engine.photos.pictures import read_bytes
 from engine.workflows.study.pinned import pinned_sources
 from engine.workflows.study.plan import Plan, algorithm_versions
 from engine.workflows.study.settings import Orientation, Settings
@@ -63,9 +61,12 @@ def run_manifest(workspace: Workspace, run: runs.Run) -> str:
     return _Manifest.model_validate(fields).model_dump_json(indent=1)
 
 
-def plan_manifest(workspace: Workspace, path: Path) -> Plan:
-    """Find a manifest's photos and masks in the workspace, by their content."""
-    manifest = _read(path)
+def plan_manifest(workspace: Workspace, data: bytes, name: str) -> Plan:
+    """Find a manifest's photos and masks in the workspace, by their content.
+
+    `data` is the file's bytes, and `name` is what messages call it.
+    """
+    manifest = _read(data, name)
     with workspace.read() as cursor:
         stored = planning.masks_of_photos(cursor, [photo.digest for photo in manifest.photos])
         records = mask_records(cursor, stored["mask_id"].dropna())
@@ -84,16 +85,16 @@ def plan_manifest(workspace: Workspace, path: Path) -> Plan:
     ]
     if lacking:
         raise InputError(
-            f"{path}: the workspace lacks the photo or the very mask for {len(lacking)} of its "
+            f"{name}: the workspace lacks the photo or the very mask for {len(lacking)} of its "
             f"{len(manifest.photos)} photos, such as {lacking[0]}. Import the same files first, "
             "with the same classes."
         )
 
     def pinned(column: str, hashes: list[Mapping[str, str]]) -> pd.DataFrame:
         rows = [
-            (photo_ids[photo.digest], name, mask_ids[photo.digest, mask_hash])
+            (photo_ids[photo.digest], key, mask_ids[photo.digest, mask_hash])
             for photo, own in zip(manifest.photos, hashes, strict=True)
-            for name, mask_hash in own.items()
+            for key, mask_hash in own.items()
         ]
         return pd.DataFrame(rows, columns=["photo_id", column, "mask_id"])
 
@@ -107,23 +108,23 @@ def plan_manifest(workspace: Workspace, path: Path) -> Plan:
     return Plan(manifest.settings, manifest.generated, pd.DataFrame(photos), masks, maps)
 
 
-def _read(path: Path) -> _Manifest:
+def _read(data: bytes, name: str) -> _Manifest:
     try:
-        manifest = _Manifest.model_validate_json(read_bytes(path).decode("utf-8-sig", "replace"))
+        manifest = _Manifest.model_validate_json(data.decode("utf-8-sig", "replace"))
     except ValidationError as invalid:
         error = invalid.errors()[0]
         where = ".".join(map(str, error["loc"])) or "the file"
-        raise InputError(f"{path} is not a run's manifest: {where}: {error['msg']}.") from None
+        raise InputError(f"{name} is not a run's manifest: {where}: {error['msg']}.") from None
     settings, photos = manifest.settings, manifest.photos
     if not (settings.classes and settings.segmenters):
-        raise InputError(f"{path} names no class or no segmenter.")
+        raise InputError(f"{name} names no class or no segmenter.")
     if len({photo.digest for photo in photos}) < len(photos):
-        raise InputError(f"{path} lists a photo twice.")
+        raise InputError(f"{name} lists a photo twice.")
     if max(photo.fold for photo in photos) >= settings.folds:
-        raise InputError(f"{path} has more folds than its settings' {settings.folds}.")
+        raise InputError(f"{name} has more folds than its settings' {settings.folds}.")
     if (versions := algorithm_versions(settings, photos[0].maps)) != manifest.algorithms:
         raise InputError(
-            f"{path} was made with the algorithms {manifest.algorithms}, and this release has "
+            f"{name} was made with the algorithms {manifest.algorithms}, and this release has "
             f"{versions}. Install Eigenregions {manifest.libraries.get('eigenregions', '')}."
         )
     return manifest

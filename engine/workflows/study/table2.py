@@ -4,7 +4,6 @@ Projections on eigenregions are linear in the coverage. So the summed moments of
 features and coverages give every classifier exactly, in one pass; a second pass tests them.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -136,7 +135,6 @@ def _best(study: Study, c: int, tested: Sequence[dict[str, Answers]]) -> dict[st
         by_fold = {fold: Moments.of(coverages[study.folds[photos] == fold]) for fold in folds}
         bases.append({f: Basis.from_moments(rest) for f, rest in _without_each(by_fold).items()})
     best = {kind: Answers.none_yet(study) for kind in EIGENREGIONS}
-    chosen: Counter[str] = Counter()
     for fold in folds:
         distances = [
             np.nan if answers["none"].reason else distance(bases[0][fold], own[fold])
@@ -146,12 +144,7 @@ def _best(study: Study, c: int, tested: Sequence[dict[str, Answers]]) -> dict[st
             reason = "too few examples: no segmenter has both a distance and a classifier"
             return {kind: Answers.none_yet(study, reason) for kind in EIGENREGIONS}
         winner, held = int(np.nanargmin(distances)), study.folds == fold
-        chosen[study.settings.segmenters[winner]] += 1
         for kind, answers in best.items():
-            answers.regions[held] = tested[winner][kind].regions[held]
-            answers.pixels[held] = tested[winner][kind].pixels[held]
-    for answers in best.values():
-        answers.chosen = ", ".join(
-            f"{name} ({n} of {len(folds)})" for name, n in chosen.most_common()
-        )
+            answers.adopt(tested[winner][kind], held)
+            answers.chosen[fold] = study.settings.segmenters[winner]
     return best
