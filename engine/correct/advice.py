@@ -1,0 +1,33 @@
+"""What a method would do to a photo, and saying it in words."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from engine.correct.correction import GAMMA, NO_CORRECTION, Correction
+
+_HUES = ("warm", "yellow-green", "green", "cyan", "bluish", "violet", "magenta", "reddish")
+
+
+@dataclass(frozen=True)
+class Advice:
+    """A correction, and one sentence on what was seen and done."""
+
+    sentence: str
+    correction: Correction = NO_CORRECTION
+
+    def at_strength(self, strength: float) -> str:
+        """Return the sentence for when `strength` times the correction is applied."""
+        if strength == 1 or self.correction.is_none:
+            return self.sentence
+        return f"{self.sentence.removesuffix('.')} at {strength:.0%} strength."
+
+
+def cast_name(correction: Correction) -> str:
+    """Name the cast that `correction` removes, such as ``a strong bluish cast``."""
+    grey = np.linalg.lstsq(np.eye(3) + correction.change, np.ones(3))[0]
+    red, green, blue = GAMMA * np.log(grey.clip(0.01))
+    warmth, tint = red - blue, 2 * green - red - blue
+    hue = _HUES[round(np.arctan2(tint, warmth) / (np.pi / 4)) % len(_HUES)]
+    size = np.hypot(warmth, tint)
+    return f"a {'slight ' if size < 0.3 else 'strong ' if size > 0.9 else ''}{hue} cast"
