@@ -106,10 +106,17 @@ def slider(
     return value
 
 
-def text(label: str, key: str, *, placeholder: str | None = None, width: int = 220) -> str:
+def text(
+    label: str,
+    key: str,
+    *,
+    placeholder: str | None = None,
+    help: str | None = None,
+    width: int = 220,
+) -> str:
     """Draw a box for one line of text."""
     value = st.query_params.get(key, "")
-    st.text_input(label, placeholder=placeholder, width=width, **_bind(key, value))
+    st.text_input(label, placeholder=placeholder, help=help, width=width, **_bind(key, value))
     return value
 
 
