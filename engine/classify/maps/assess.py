@@ -1,0 +1,74 @@
+"""How well a model's maps agree with masks, counted in pixels and in regions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats, Ints
+from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.classify.maps.model import MapModel
+from engine.classify.maps.variants import Example
+from engine.classify.rates import confusion_counts, iou, rate
+from engine.eigenregions.matching import region_truth
+from engine.masks.legend import NO, YES
+from engine.photos.read import working_image
+from engine.segmenters.table import SegmenterSpec
+
+REPORT_COLUMNS = (
+    "class", "photos", "iou", "iou_low", "iou_high", "pixel_rate", "rate", "low", "high", "reason",
+)  # fmt: skip
+_PIXELS, _REGIONS = 0, 1
+
+
+def count_answers(model: MapModel, example: Example) -> Ints:
+    """Count right and wrong answers, shape (classes, 2, 4): in pixels, then in kmeans regions.
+
+    A pixel is taken for the class where its probability is above 0.5, and a region where the mean
+    of its pixels' is.
+    """
+    regions = SegmenterSpec.parse("kmeans").segment(working_image(example.pixels))
+    method = cv2.INTER_NEAREST_EXACT
+    region_of = cv2.resize(regions, example.pixels.shape[1::-1], interpolation=method).ravel()
+    area = np.bincount(region_of)
+    counts = []
+    for chances, truth in zip(
+        model.predict(example.pixels).maps().values(), example.truth, strict=True
+    ):
+        yes, no, said = truth.ravel() == YES, truth.ravel() == NO, chances.ravel() > 0.5
+        pixels = [np.count_nonzero(side & answer) for side in (yes, no) for answer in (said, ~said)]
+        kind = region_truth(np.bincount(region_of, yes), np.bincount(region_of, no), area, 0.5)
+        taken = np.bincount(region_of, chances.ravel()) > area / 2
+        in_regions = confusion_counts(taken, kind == YES, kind == NO, np.zeros_like(area), 1)
+        counts.append([pixels, in_regions[0]])
+    return np.array(counts)
+
+
+def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict[str, Any]]:
+    """Return a row of ``REPORT_COLUMNS`` for each class, pooled over the photos' `counts`.
+
+    ``photos`` counts those that show the class. Intervals are 95%, by resampling `groups`.
+    """
+    rows = []
+    for name, own in zip(classes, np.moveaxis(counts, 1, 0), strict=True):
+        showing, total = own[:, _PIXELS, :2].any(axis=1), own.sum(axis=0)
+        figures: dict[str, float | Floats] = {}
+        reason = None
+        if not showing.any():
+            reason = "no test photo shows the class"
+        else:
+            figures = {"iou": iou(total[_PIXELS]), "pixel_rate": rate(total[_PIXELS])}
+            figures["rate"] = rate(total[_REGIONS])
+            if len(np.unique(groups[showing])) < MIN_GROUPS:
+                reason = "too few test photos for an interval"
+            else:
+                drawn = resampled_sums(own, groups, seed=0)
+                figures["iou_low"], figures["iou_high"] = interval(iou(drawn[:, _PIXELS]))
+                figures["low"], figures["high"] = interval(rate(drawn[:, _REGIONS]))
+            if np.isnan(figures["rate"]):
+                reason = "no region to test on one side"
+        row: dict[str, Any] = dict.fromkeys(REPORT_COLUMNS)
+        row |= {key: float(value) for key, value in figures.items() if np.isfinite(value)}
+        rows.append(row | {"class": name, "photos": int(showing.sum()), "reason": reason})
+    return rows

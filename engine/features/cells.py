@@ -1,0 +1,207 @@
+"""Features of a photo's cells: colour, fine texture, surroundings and the photo's context.
+
+A photo is scaled to a fixed area, whatever its resolution and aspect, and cut into about 2,300
+square cells. Only NumPy and OpenCV are used, so a cold command has nothing to compile.
+"""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats, Pixels, SizeWH
+
+VERSION = 1
+"""Raised whenever the features change, since models depend on their meaning."""
+
+CELL_PIXELS = 6
+CELL_COUNT = 2300
+_TEXTURE_SHRINKS = (1, 2, 3, 6)
+_MIN_SIDE_CELLS = 8
+_ANCHORS_PER_SIDE = 8
+_FLOOR = 0.004  # one level of 255: contrast below it is noise
+
+
+@dataclass(frozen=True)
+class Cells:
+    """A photo as the map classifier sees it.
+
+    Attributes
+    ----------
+    features
+        Shape (features, rows, columns).
+    gist
+        Six of them: brightness, two colour axes, fine and coarse contrast, and how straight
+        the edges are.
+    likeness
+        Shape (anchors, cells): how each cell divides itself among a few anchor cells, by
+        colour, texture and place. These soft regions need no segmenter.
+    """
+
+    features: Floats
+    gist: Floats
+    likeness: Floats
+
+
+def grid_size(pixels: Pixels) -> SizeWH:
+    """Return the columns and rows of cells that a photo is cut into."""
+    height, width = pixels.shape[:2]
+    longest = CELL_COUNT // _MIN_SIDE_CELLS
+    columns = int(np.clip(round((CELL_COUNT * width / height) ** 0.5), _MIN_SIDE_CELLS, longest))
+    return columns, round(CELL_COUNT / columns)
+
+
+def scaled(picture: np.ndarray, size_wh: SizeWH) -> np.ndarray:
+    """Resize a picture: by area where it shrinks much, else by interpolation."""
+    shrinks = picture.shape[1] >= 1.3 * size_wh[0]
+    method = cv2.INTER_AREA if shrinks else cv2.INTER_LINEAR
+    return cv2.resize(picture, size_wh, interpolation=method)
+
+
+def describe(pixels: Pixels) -> Cells:
+    """Return the features of every cell of an sRGB photo."""
+    grid = grid_size(pixels)
+    picture = scaled(pixels, (grid[0] * CELL_PIXELS, grid[1] * CELL_PIXELS))
+    half = scaled(picture, (picture.shape[1] // 2, picture.shape[0] // 2)) * np.float32(1 / 255)
+    grey = cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY) * np.float32(1 / 255)
+
+    colour = _colour(half, grid)
+    textures = [_texture(grey, shrink, grid) for shrink in _TEXTURE_SHRINKS]
+    local = np.concatenate([colour, *textures])
+    gist = np.stack([*colour[:3], textures[0][0], textures[2][0], textures[1][1]])
+
+    y, x = np.meshgrid(_centres(grid[1]), _centres(grid[0]), indexing="ij")
+    likeness = _likeness(np.stack([*gist[:4], y, x]))
+    whole = np.concatenate([gist.mean((1, 2)), colour[:1].max((1, 2))])
+    features = np.concatenate(
+        [
+            local,
+            around(local[: len(colour) + len(textures[0])], 1.5),
+            _soft_region(local, y, x, likeness),
+            around(gist, 6),
+            *(around(gist, 1.5, down, right) for down, right in ((-3, 0), (3, 0))),
+            *(around(gist, 4, down, right) for down, right in ((-10, 0), (10, 0))),
+            _beside(gist, 1.5, 3),
+            _ways_out(gist),
+            np.broadcast_to(whole[:, None, None], (len(whole), *y.shape)),
+            y[None],
+        ]
+    )
+    return Cells(features, gist, likeness)
+
+
+def around(planes: Floats, sigma: float, down: int = 0, right: int = 0) -> Floats:
+    """Return the Gaussian mean of each plane about a point some cells away."""
+    rows, columns = planes.shape[-2:]
+    return _blur_matrix(rows, sigma, down) @ planes @ _blur_matrix(columns, sigma, right).T
+
+
+def among_alike(planes: Floats, likeness: Floats) -> Floats:
+    """Average `planes`, shape (n, rows, columns), over the cells that resemble each cell."""
+    means = planes.reshape(len(planes), -1) @ likeness.T / likeness.sum(1)
+    return np.reshape(means @ likeness, planes.shape)
+
+
+def _per_cell(plane: Floats, grid: SizeWH) -> Floats:
+    return np.asarray(cv2.resize(plane, grid, interpolation=cv2.INTER_AREA))
+
+
+def _centres(count: int) -> Floats:
+    return (np.arange(count, dtype=np.float32) + 0.5) / count
+
+
+def _colour(rgb: Floats, grid: SizeWH) -> Floats:
+    """Brightness and colour, both as seen and regardless of exposure, and colour's unevenness."""
+    red, green, blue = np.moveaxis(_per_cell(rgb, grid), 2, 0)
+    brightness = (red + green + blue) / 3
+    redness, yellowness = red - green, (red + green) / 2 - blue
+    chroma = np.hypot(redness, yellowness)
+    uneven = [
+        np.log(_per_cell(np.abs(cv2.Laplacian(axis, -1)), grid) + _FLOOR)
+        for axis in (rgb[..., 0] - rgb[..., 1], rgb[..., 1] - rgb[..., 2])
+    ]
+    return np.stack(
+        [
+            brightness,
+            redness / (brightness + 0.1),
+            yellowness / (brightness + 0.1),
+            np.log(brightness + 0.03),
+            np.log(chroma + 0.02),
+            redness / (chroma + 0.02),
+            yellowness / (chroma + 0.02),
+            *uneven,
+        ]
+    )
+
+
+def _texture(grey: Floats, shrink: int, grid: SizeWH) -> Floats:
+    """Contrast at one scale, and its kind: straight or leafy, upright or level, edge or speck."""
+    grey = _per_cell(grey, (grey.shape[1] // shrink, grey.shape[0] // shrink))
+    dx = cv2.Sobel(grey, -1, 1, 0, scale=0.25)
+    dy = cv2.Sobel(grey, -1, 0, 1, scale=0.25)
+    curvature = cv2.Laplacian(grey, -1)
+    xx, yy, xy, slope = dx * dx, dy * dy, dx * dy, cv2.magnitude(dx, dy)
+    planes = (xx, yy, xy, slope, np.abs(curvature), np.minimum(np.abs(dx), np.abs(dy)))
+    pooled = np.stack([_per_cell(plane, grid) for plane in planes])
+    xx, yy, xy, slope, speckle, slant = around(pooled, 0.3 * shrink) if shrink > 1 else pooled
+    energy = xx + yy + _FLOOR**2
+    slope = slope + _FLOOR
+    return np.stack(
+        [
+            np.log(slope),
+            np.sqrt((xx - yy) ** 2 + 4 * xy**2) / energy,
+            (xx - yy) / energy,
+            slope / np.sqrt(energy),
+            np.log((speckle + _FLOOR) / slope),
+            slant / slope,
+        ]
+    )
+
+
+@lru_cache(256)
+def _blur_matrix(count: int, sigma: float, shift: int) -> Floats:
+    places = np.arange(count)
+    distances = np.clip(places + shift, 0, count - 1)[:, None] - places
+    weights = np.exp(-0.5 * (distances / sigma) ** 2) * (np.abs(distances) < 4 * sigma)
+    return np.asarray(weights / weights.sum(1, keepdims=True), np.float32)
+
+
+def _beside(planes: Floats, sigma: float, distance: int) -> Floats:
+    """What lies left and right, in a form that a mirror does not change."""
+    left, right = (around(planes, sigma, 0, side * distance) for side in (-1, 1))
+    return np.concatenate([np.minimum(left, right), np.maximum(left, right)])
+
+
+def _likeness(planes: Floats) -> Floats:
+    widths = np.array([0.12, 0.07, 0.11, 0.8, 0.22, 0.35], np.float32)
+    points = planes / widths[:, None, None]
+    rows, columns = ((_centres(_ANCHORS_PER_SIDE) * side).astype(int) for side in planes.shape[1:])
+    anchors = points[:, rows[:, None], columns].reshape(len(points), -1).T
+    points = points.reshape(len(points), -1)
+
+    def memberships(anchors: Floats) -> Floats:
+        closeness = anchors @ points - 0.5 * (anchors**2).sum(1, keepdims=True)
+        weights = np.exp(np.maximum(closeness - closeness.max(0), -20))
+        return np.asarray(weights / weights.sum(0))
+
+    first = memberships(anchors)
+    return memberships(first @ points.T / first.sum(1, keepdims=True))
+
+
+def _soft_region(local: Floats, y: Floats, x: Floats, likeness: Floats) -> Floats:
+    """The mean features, height, extent and area of the cells that resemble each cell."""
+    means = among_alike(np.concatenate([local, [y, x, y * y, x * x]]), likeness)
+    extent = np.sqrt(np.maximum(means[-2:] - means[-4:-2] ** 2, 0))
+    area = np.log(likeness.mean(1)) @ likeness
+    return np.concatenate([means[:-3], extent, area.reshape(1, *y.shape)])
+
+
+def _ways_out(gist: Floats) -> Floats:
+    """The strongest edges between each cell and the frame: open sky has none above it."""
+    edges = around(gist[3:5], 0.7)
+    above = np.maximum.accumulate(edges, 1)
+    below = np.maximum.accumulate(edges[:, ::-1], 1)[:, ::-1]
+    left = np.maximum.accumulate(edges, 2)
+    right = np.maximum.accumulate(edges[:, :, ::-1], 2)[:, :, ::-1]
+    return np.concatenate([above, around(above, 4), below, np.minimum(left, right)])
