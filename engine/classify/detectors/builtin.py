@@ -1,0 +1,52 @@
+"""The built-in detectors: for one photo, with no workspace and nothing to compile."""
+
+from dataclasses import asdict, dataclass, fields
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+from engine.arrays import Pixels
+from engine.classify.curves import probability
+from engine.classify.detectors.learners import CastDetector, SkyDetector
+from engine.features.light import light_features
+from engine.features.sky import sky_features
+
+PARAMETERS = Path(__file__).with_name("builtin.npz")
+"""Rebuilt by ``scripts/build_detectors.py``."""
+
+
+@dataclass(frozen=True)
+class Detection:
+    """Two scores on 0-1. Each is above a half for a detection, and is no calibrated probability."""
+
+    pure_blue_sky: float
+    bluish_cast: float
+
+
+def detect(working: Pixels) -> Detection:
+    """Look for pure blue sky and a bluish cast in a working image of the default size."""
+    sky, cast = _detectors()
+    # A support vector machine is sure at 1, where log odds are at about 4.
+    scores = 4 * sky.scores(sky_features(working)[None]), cast.scores(light_features(working)[None])
+    return Detection(*probability(np.concatenate(scores)).tolist())
+
+
+def save_detectors(sky: SkyDetector, cast: CastDetector, path: Path = PARAMETERS) -> None:
+    """Write two detectors as the plain arrays that `detect` reads."""
+    arrays = {
+        f"{type(detector).__name__}.{name}": np.asarray(value, np.float32)
+        for detector in (sky, cast)
+        for name, value in asdict(detector).items()
+    }
+    np.savez_compressed(path, allow_pickle=False, **arrays)
+
+
+@cache
+def _detectors() -> tuple[SkyDetector, CastDetector]:
+    with np.load(PARAMETERS) as arrays:
+        sky, cast = (
+            [arrays[f"{kind.__name__}.{field.name}"] for field in fields(kind)]
+            for kind in (SkyDetector, CastDetector)
+        )
+    return SkyDetector(*sky), CastDetector(*cast)
