@@ -5,6 +5,7 @@ import unicodedata
 from dataclasses import dataclass
 
 _NUMBER = re.compile(r"'?([+-]?\d{1,9})(?:[.,]0{1,2}|[.,]0{4,})?")
+_EXPONENT = re.compile(r"[+-]?\d(?:[.,]\d+)?e\+?0?\d")
 _RANGE = re.compile(r"(\d{1,9})\s*(?:-|\.\.+|to)\s*(\d{1,9})")
 _HEX = re.compile(r"(?:#|0x)([0-9a-f]{6})(?:[0-9a-f]{2})?")
 _TRIPLE = re.compile(r"(?:rgb)?[(\[]?\s*(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3})\s*[)\]]?")
@@ -25,6 +26,11 @@ def is_key(cell: str) -> bool:
     """Say whether a cell is meant as a number, a range or a colour, rather than as a name."""
     plain = _plain(cell)
     return any(form.fullmatch(plain) for form in (_NUMBER, _RANGE, _HEX, _TRIPLE, _NUMERIC))
+
+
+def has_key(cells: list[str]) -> bool:
+    """Say whether a row has several cells, and a number, a range or a colour among them."""
+    return len(cells) > 1 and any(map(is_key, cells))
 
 
 def parse_row(cells: list[str]) -> Row:
@@ -48,7 +54,10 @@ def parse_row(cells: list[str]) -> Row:
         colours.append(_colour([level.start for level in ranges[-3:]]))
         del ranges[-3:]
     if len(ranges) > 1 or len(colours) > 1:
-        raise ValueError("it is not clear which number is the value: add the header `value,class`")
+        raise ValueError(
+            "expected one value, or the three numbers of a colour. "
+            "With the header `value,class`, other columns are passed over."
+        )
     if not words or not words[0].strip():
         raise ValueError("the class has no name")
     if ranges and not -256 <= ranges[0].start < ranges[0].stop <= 2**24:
@@ -57,7 +66,8 @@ def parse_row(cells: list[str]) -> Row:
 
 
 def _plain(cell: str) -> str:
-    return unicodedata.normalize("NFKC", cell).translate(_DASHES).lower().strip()
+    plain = unicodedata.normalize("NFKC", cell).translate(_DASHES).lower().strip()
+    return f"{float(plain.replace(',', '.')):f}" if _EXPONENT.fullmatch(plain) else plain
 
 
 def _colour(levels: list[int]) -> int:

@@ -2,9 +2,9 @@
 
 import hashlib
 import os
-import shutil
 from dataclasses import dataclass
 from pathlib import Path
+from typing import BinaryIO
 
 from engine.errors import InputError
 from engine.progress import Progress, silent
@@ -84,14 +84,18 @@ def fetch(public: PublicSet, folder: Path, progress: Progress = silent) -> Path:
 
     from engine.formats.archives import unpack
 
+    def download(url: str, target: str, registry: object) -> None:
+        with Path(target).open("wb") as file:
+            bar = _Bar(file, progress)
+            pooch.HTTPDownloader(bar, chunk_size=2**18, timeout=30)(url, file, registry)
+
     pooch.get_logger().setLevel("ERROR")
-    downloader = pooch.HTTPDownloader(progressbar=_Bar(progress), chunk_size=2**18, timeout=30)
     name = "archive.zip" if public.url.partition("?")[0].endswith(".zip") else "archive.tar.gz"
     try:
-        archive = Path(pooch.retrieve(public.url, None, name, folder, downloader=downloader))
+        archive = Path(pooch.retrieve(public.url, None, name, folder, downloader=download))
     except OSError as error:  # the errors of requests are among them
         raise InputError(
-            f"{public.url} could not be downloaded ({type(error).__name__}: {error}). "
+            f"{public.url} could not be downloaded ({error}). "
             "If you can get it another way, `eigenregions import` reads the archive or its folder."
         ) from error
     unpacked = folder / "unpacked"
@@ -100,7 +104,6 @@ def fetch(public: PublicSet, folder: Path, progress: Progress = silent) -> Path:
     top = public.files[0].partition("/")[0]
     roots = [root for root in (unpacked, *sorted(unpacked.iterdir())) if (root / top).is_dir()]
     if not roots or content_digest(roots[0], public.files) != public.digest:
-        shutil.rmtree(unpacked)
         raise InputError(
             f"{public.url} does not hold the published {public.title}: the content check failed, "
             "and nothing was imported."
@@ -108,22 +111,22 @@ def fetch(public: PublicSet, folder: Path, progress: Progress = silent) -> Path:
     return roots[0]
 
 
+@dataclass
 class _Bar:
-    """Passes pooch's progress on, in kilobytes. It has the methods that pooch asks of a bar."""
+    """A progress bar as pooch wants it. It measures the file: pooch takes every chunk for full."""
 
-    def __init__(self, progress: Progress) -> None:
-        self.total = self._done = 0
-        self._progress = progress
+    file: BinaryIO
+    progress: Progress
+    total: int = 0
 
     def update(self, size: int) -> None:
-        self._done += size
-        if max(self.total, self._done) > MAX_DOWNLOAD_BYTES:
+        done = self.file.tell()
+        if max(self.total, done) > MAX_DOWNLOAD_BYTES:
             raise InputError(f"The download is over the limit of {MAX_DOWNLOAD_BYTES // 10**6} MB.")
-        total = self.total or self._done  # a server need not say how much is coming
-        self._progress("Downloading (kB)", min(self._done, total) // 1000, total // 1000)
+        self.progress("Downloading (kB)", done // 1000, max(self.total, done) // 1000)
 
     def reset(self) -> None:
-        self.total, self._done = self.total or self._done, 0
+        pass
 
     def close(self) -> None:
         pass

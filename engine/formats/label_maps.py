@@ -25,7 +25,7 @@ from engine.formats.placing import Frame, placed, same_shape
 from engine.formats.published import read_legend
 from engine.formats.rasters import ARRAY_SUFFIXES, Raster, Values, distinct, read_raster
 from engine.formats.renaming import rename
-from engine.masks.legend import OTHER_NAME, Legend
+from engine.masks.legend import Legend
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
 from engine.photos.read import WORKING_SIZE_WH
@@ -44,7 +44,7 @@ class LabelMaps:
     maps
         A map's path inside `root` -> its files: one, or one for each region as SAM writes them.
     legend
-        What the values mean. Where it is empty they are bare regions, all of the class ``other``.
+        What the values mean. Where it is empty they are bare regions, and no class is looked for.
     fixed_wh
         The size that the maps share, if they do: a network's output, whatever the photo's shape.
     """
@@ -156,7 +156,7 @@ def _bare(raster: Raster, name: str) -> Mask:
         raise InputError(f"{name}: {len(present)} regions are over the limit of {MAX_REGIONS}")
     if present[0] < 0 or present[-1] >= 2**24:
         values, present = np.searchsorted(present, values).astype(np.int32), [*range(len(present))]
-    return Mask(values, Legend(dict.fromkeys(present, (OTHER_NAME,))), frozenset())
+    return Mask(values, Legend({value: (f"region {value}",) for value in present}), frozenset())
 
 
 def _is_soft(raster: Raster) -> bool:

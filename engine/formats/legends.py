@@ -1,13 +1,8 @@
-"""Class files as people and spreadsheets save them: legends, renamings, and what may contain what.
-
-A row is read by what its cells hold, so columns may come in any order. A header only says which
-columns to read.
-"""
+"""Class files: legends, renamings, and what may contain what."""
 
 import csv
 import json
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +11,8 @@ from typing import Any
 from charset_normalizer import from_bytes
 
 from engine.errors import InputError
-from engine.formats.cells import Row, is_key, parse_row
+from engine.formats.cells import Row, has_key, parse_row
+from engine.formats.columns import Line, data_rows, split_lines
 from engine.masks.legend import UNKNOWN_NAME, class_name
 from engine.photos.pictures import read_bytes
 
@@ -28,22 +24,6 @@ Names = tuple[str, ...]
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _MAY_CONTAIN = re.compile(r"(.+?)\W+may[ _]contain\W+(\w.*)", re.IGNORECASE)
 _COMMENT = re.compile(r"(#(?![0-9a-f]{6}([0-9a-f]{2})?\b)|//|\"?sep=)", re.IGNORECASE)
-
-# What a header may call each column, without spaces or punctuation. Earlier spellings win.
-_COLUMNS = {
-    "value": "value pixelvalue maskvalue pixel pngindex values range id idx index classid labelid "
-    "categoryid classindex labelvalue code number no grey gray greyvalue grayvalue key",
-    "red": "r red",
-    "green": "g green",
-    "blue": "b blue",
-    "colour": "colour color rgb hex colorrgb colourrgb rgbvalues hexcode",
-    "to": "to new newname newclass target renameto mapsto becomes",
-    "class": "class classname classes",
-    "from": "from old oldname oldclass source original",
-    "name": "name labelname names categoryname",
-    "label": "label labels category",
-    "may contain": "maycontain cancontain contains",
-}
 
 
 @dataclass
@@ -77,7 +57,8 @@ class Classes:
 def read_classes(path: Path) -> Classes:
     """Read a class file, or raise `InputError` with the line and the cause."""
     data = read_bytes(path, MAX_LEGEND_BYTES)
-    text = from_bytes(data, threshold=1, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    readings = from_bytes(data, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{path}: not a text file. Save it as CSV, in UTF-8.")
     classes = Classes()
@@ -87,8 +68,12 @@ def read_classes(path: Path) -> Classes:
             rows = list(enumerate(_json_rows(json.loads(str(text))), 1))
         else:
             rows = _text_rows(str(text), classes)
-        for number, cells, inner in _without_header(rows):
+        table = list(data_rows(rows))
+        is_legend = any(has_key(cells) for _, cells, _ in table)
+        for number, cells, inner in table:
             place = f"{path}, line {number}"
+            if is_legend and not has_key(cells):
+                raise ValueError(f"{cells} is not a value or a colour with its class")
             _add(classes, parse_row(cells), inner)
     except (ValueError, csv.Error, RecursionError) as error:
         raise InputError(f"{place}: {error}") from error
@@ -97,7 +82,7 @@ def read_classes(path: Path) -> Classes:
     return classes
 
 
-def _text_rows(text: str, classes: Classes) -> list[tuple[int, list[str]]]:
+def _text_rows(text: str, classes: Classes) -> list[Line]:
     """Cut the lines into cells. Sentences, which need no columns, go straight into `classes`."""
     lines = {}
     for number, raw in enumerate(text.splitlines(), 1):
@@ -106,37 +91,12 @@ def _text_rows(text: str, classes: Classes) -> list[tuple[int, list[str]]]:
             continue
         if (sentence := _MAY_CONTAIN.fullmatch(line)) and not re.search("[,;\t]", sentence[1]):
             _declare(classes, class_name(sentence[1].strip('"')), sentence[2])
-        elif len(sides := _ARROW.split(line)) == 2 and not _has_key([*_listed(sides[0]), sides[1]]):
+        elif len(sides := _ARROW.split(line)) == 2 and not has_key([*_listed(sides[0]), sides[1]]):
             for old in _listed(sides[0]):
                 _add(classes, parse_row([old, sides[1].strip('",;\t')]), "")
         else:
             lines[number] = _ARROW.sub("=", line)
-    splits = [{n: _split(line, mark) for n, line in lines.items()} for mark in "\t;|=:,"]
-    rows = max(splits, key=lambda split: sum(len(cells) > 1 for cells in split.values()))
-    spaced = {number: _split_on_spaces(line) for number, line in lines.items()}
-    if sum(map(_has_key, spaced.values())) > 2 * sum(map(_has_key, rows.values())):
-        rows = spaced
-    for number, cells in rows.items():
-        if len(cells) == 1:  # typed with another separator than the rest
-            typed = [*(split[number] for split in splits), spaced[number]]
-            rows[number] = next((other for other in typed if other[1:] and is_key(other[0])), cells)
-    return list(rows.items())
-
-
-def _split(line: str, mark: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
-    return [cell.strip() for cell in cells]
-
-
-def _split_on_spaces(line: str) -> list[str]:
-    """Split ``3 traffic light`` or ``sky 0 0 255``. Words that follow each other are one name."""
-    cells: list[str] = []
-    for word in re.sub(r"(?<=\d), ", ",", line).split():
-        if cells and not is_key(word) and not is_key(cells[-1]):
-            cells[-1] += f" {word}"
-        elif word != "-":
-            cells.append(word)
-    return cells if len(cells) > 1 else [line.strip()]
+    return split_lines(lines)
 
 
 def _json_rows(document: Any) -> Iterator[list[str]]:
@@ -151,60 +111,6 @@ def _json_rows(document: Any) -> Iterator[list[str]]:
         yield from ([str(item.get(key, "")) for key in header] for item in document)
     elif isinstance(document, list):
         yield from ([str(item)] for item in document)
-
-
-def _has_key(cells: list[str]) -> bool:
-    return len(cells) > 1 and any(map(is_key, cells))
-
-
-def _header(cells: list[str]) -> dict[str, int]:
-    """Return the position of each column that `cells` name, if they are a header."""
-    plain = [re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", c).lower()) for c in cells]
-    columns = {
-        role: positions[0]
-        for role, spellings in _COLUMNS.items()
-        if (positions := [plain.index(word) for word in spellings.split() if word in plain])
-    }
-    alone = len(columns) == 1 and sum(map(bool, cells)) == 1 and not {*columns} & {"red", "green"}
-    return columns if (len(columns) > 1 or alone) and not _has_key(cells) else {}
-
-
-def _without_header(rows: list[tuple[int, list[str]]]) -> Iterator[tuple[int, list[str], str]]:
-    """Yield each row's number, the cells that matter, and what its class may contain."""
-    headed = [at for at, (_, cells) in enumerate(rows[:20]) if len(_header(cells)) > 1]
-    keyed = [at for at, (_, cells) in enumerate(rows) if _has_key(cells)]
-    header = rows[headed[0]][1] if headed else []
-    rows = rows[headed[0] + 1 :] if headed else rows[keyed[0] :] if keyed else rows
-    rows = [(number, cells) for number, cells in rows if not header or cells != header]
-    if not headed and all(not any(cells[1:]) for _, cells in rows):
-        names = [(n, cells[0]) for n, cells in rows if n > 1 or not _header(cells)]
-        first = -1 if names and names[0][1] == "__ignore__" else 0  # as LabelMe counts
-        yield from ((n, [str(value), name], "") for value, (n, name) in enumerate(names, first))
-        return
-    columns = _header(header)
-    inner_at = columns.pop("may contain", None)
-    renames = not any(_has_key(cells) for _, cells in rows)
-    for position, (number, cells) in enumerate(rows):
-        if cells[0].lower().rstrip(":") in ("total", "sum") or _is_remark(cells):
-            continue
-        padded = cells + [""] * len(header)
-        inner = "" if inner_at is None else padded[inner_at]
-        chosen = [padded[at] for at in columns.values()]
-        if renames and (len(chosen) > 1 or inner_at is not None):
-            yield number, [cell for cell in chosen if cell][1::-1], inner
-        elif any(cells[len(header) :]) or (_has_key(cells) and not _is_whole(chosen)):
-            listed = len(cells) == 4 and "," in cells[1] and not header  # CVAT's labelmap.txt
-            yield number, [str(position), *cells[:2]] if listed else cells, inner
-        else:
-            yield number, chosen if _has_key(chosen) else cells, inner
-
-
-def _is_remark(cells: list[str]) -> bool:
-    return not any(cells[1:]) and not is_key(cells[0])
-
-
-def _is_whole(cells: list[str]) -> bool:
-    return _has_key(cells) and any(cell and not is_key(cell) for cell in cells)
 
 
 def _listed(text: str) -> list[str]:

@@ -24,14 +24,18 @@ class Pair:
 
 
 class Photos:
-    """Photos, by their paths, ready to be asked which one a mask belongs to."""
+    """Photos, by their paths, ready to be asked which one a mask belongs to.
 
-    def __init__(self, paths: Iterable[str]) -> None:
+    A mask in ``north/`` does not go to a photo in ``south/`` if there are photos in ``north/``,
+    unless it may go `anywhere`.
+    """
+
+    def __init__(self, paths: Iterable[str], *, anywhere: bool = False) -> None:
         self._by_name: dict[object, dict[tuple[str, ...], list[str]]] = defaultdict(dict)
         self._folders: set[str] = set()
         for path in paths:
             place = _place(path)
-            self._folders.update(place)
+            self._folders.update(() if anywhere else place)
             name = stem(path)
             for key in {name, folded(name), folded(basename(path)), core(name) or name}:
                 self._by_name[key].setdefault(place, []).append(path)
@@ -60,12 +64,13 @@ class Photos:
         by_place = self._by_name.get(key, {})
         if same := tuple(photo for photo in by_place.get(place, ()) if photo != mask):
             return same, []
+        shorter = [p for at in range(len(place)) if (p := place[:at] + place[at + 1 :]) in by_place]
+        by_place = {other: by_place[other] for other in shorter} or by_place
         best: tuple[str, ...] = ()
         most, extra = (-1, 0), []
         for other, photos in by_place.items():
             own = [name for name in place if name not in other]
             missing = len(set(other) - set(place))
-            # The mask lies among those of another folder of photos: its own photo is not here.
             elsewhere = missing and self._folders.intersection(own)
             if other == place or elsewhere:
                 continue

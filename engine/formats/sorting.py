@@ -1,6 +1,7 @@
 """Telling masks from photos in a folder of no known layout: by name, else by a look at a few."""
 
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from posixpath import dirname
 
@@ -12,7 +13,6 @@ from engine.formats.names import (
     ASIDE_WORDS,
     MASK_WORDS,
     PHOTO_WORDS,
-    core,
     lies_in,
     stem,
     suffix,
@@ -22,13 +22,16 @@ from engine.formats.pairing import Photos
 from engine.formats.rasters import ARRAY_SUFFIXES
 from engine.photos.pictures import open_picture, read_bytes
 
+_JPEG_SUFFIXES = (".jpg", ".jpeg")
 _CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")
 
 
 def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
     """Return the photos and the masks. Predictions, overlays and the like are neither."""
     arrays = [file for file in folder.files if suffix(file) in ARRAY_SUFFIXES]
-    named = {file for file in folder.pictures if _is_named(file, MASK_WORDS | ASIDE_WORDS)}
+    # A JPEG called 7_mask may well be a photo: it has to look like a mask too.
+    lossless = [file for file in folder.pictures if suffix(file) not in _JPEG_SUFFIXES]
+    named = {file for file in lossless if _is_named(file, MASK_WORDS | ASIDE_WORDS)}
     named |= {file for file in folder.pictures if _in_mask_folder(file)}
     others = [file for file in folder.pictures if file not in named]
     masks = _unnamed_masks(folder, others)
@@ -61,31 +64,32 @@ def _is_named(file: str, kind: frozenset[str]) -> bool:
 
 def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
     """Find masks such as ``sky/7.png`` or ``7_sky.png``: they echo a photo's name, and look it."""
-    photos = Photos(pictures)
-    alike: dict[tuple[str, str, str], list[str]] = defaultdict(list)
+    lookups = Photos(pictures), Photos(pictures, anywhere=True)
+    alike: dict[tuple[object, ...], list[str]] = defaultdict(list)
     for file in pictures:
-        last = (core(stem(file)) or ("",))[-1]
-        alike[dirname(file), suffix(file), last if last.isalpha() else ""].append(file)
+        last = (words(stem(file)) or ("",))[-1]
+        ending = last if last.isalpha() else ""
+        alike[dirname(file), suffix(file), ending, _is_named(file, MASK_WORDS)].append(file)
+    looks_like_mask = cache(lambda file: _looks_like_mask(folder.path / file))
+
+    def is_mask_of(file: str, photo: str) -> bool:
+        longer = len(words(stem(file))) > len(words(stem(photo)))
+        if (lies_in(file, PHOTO_WORDS) and not longer) or not looks_like_mask(file):
+            return False
+        png_of_jpeg = suffix(photo) in _JPEG_SUFFIXES and suffix(file) == ".png"
+        return longer or png_of_jpeg or lies_in(photo, PHOTO_WORDS) or not looks_like_mask(photo)
+
     masks: set[str] = set()
     for files in alike.values():
         sample = files[:: len(files) // 3 + 1]
-        echoed = {file: photos.pair(file).photos for file in sample}
-        twins = [(file, twin) for file, found in echoed.items() for twin in found[:8]]
-        if any(_is_mask_of(folder.path, file, twin) for file, twin in twins):
+        pairs = [lookup.pair(file) for file in sample for lookup in lookups]
+        if any(is_mask_of(pair.mask, photo) for pair in pairs for photo in pair.photos[:8]):
             masks.update(files)
     return masks
 
 
-def _is_mask_of(root: Path, file: str, photo: str) -> bool:
-    longer = len(core(stem(file))) > len(core(stem(photo)))
-    if (lies_in(file, PHOTO_WORDS) and not longer) or not _looks_like_mask(root / file):
-        return False
-    lossless_of_jpeg = suffix(photo) in (".jpg", ".jpeg") and suffix(file) == ".png"
-    return lies_in(photo, PHOTO_WORDS) or lossless_of_jpeg or not _looks_like_mask(root / photo)
-
-
 def _looks_like_mask(path: Path) -> bool:
-    """Say whether a picture has few values in flat areas, or is nearly all black and white."""
+    """Say whether a picture has few values in flat areas, or is nearly all pure colours."""
     if path.suffix.lower() in _CAMERA_SUFFIXES:
         return False
     try:
@@ -101,5 +105,8 @@ def _looks_like_mask(path: Path) -> bool:
     colours = len(np.unique(levels @ 256 ** np.arange(levels.shape[2])))
     if lossless and colours <= 64 and unchanged.sum() >= 0.6 * unchanged.size:
         return True
-    grey = np.ptp(levels[..., :3], axis=2).max() <= 8
-    return bool(grey and ((levels[..., 0] < 16) | (levels[..., 0] > 239)).mean() > 0.8)
+    # Black, white and strong colours, for all the noise of a JPEG or the soft edges of a matte.
+    rgb = levels[..., :3]
+    pure = ((rgb < 16) | (np.abs(rgb - 128) < 8) | (rgb > 239)).all(axis=2)
+    grey = np.ptp(rgb, axis=2).max() <= 8
+    return bool(pure.mean() > 0.8 and (grey or (rgb.max(axis=2) < 16).mean() < 0.8))

@@ -138,7 +138,7 @@ def _dataset(folder: Folder, found: Found) -> Dataset:
     notes = list(found.notes)
     if found.annotations and (bare := [e.relative for e in entries if not e.annotation]):
         notes.append(f"Photos without a mask: {some(bare, 3)}.")
-    if found.classes and (absent := sorted(classes.renaming.keys() - {*found.classes, "from"})):
+    if found.classes and (absent := sorted(classes.renaming.keys() - {*found.classes})):
         notes.append(f"Not classes of this data set, so not renamed: {some(absent)}.")
     skipped = found.skipped + folder.unreadable_json()
     return Dataset(_name(folder.path), found.format, folder.path, entries, skipped, notes)

@@ -85,7 +85,7 @@ def _decode(data: bytes, name: str, long_side: int | None) -> tuple[Pixels, Size
             image.draft(None, size_wh)
         image.load()
         still_to_turn = exif_orientation(image)  # the TIFF and HEIC decoders turn by themselves
-        pixels = to_srgb(_reduced(eight_bit(image), size_wh), image.info.get("icc_profile"))
+        pixels = to_srgb(_reduced(eight_bit(image), size_wh), image)
     original_wh = (height, width) if still_to_turn >= 5 else (width, height)
     return upright(pixels, still_to_turn), original_wh, orientation
 

@@ -1,0 +1,138 @@
+"""Tables as people and spreadsheets save them: any separator, titles, a header or none.
+
+A row is read by what its cells hold, so columns may come in any order. A header only says which
+columns to read.
+"""
+
+import csv
+import re
+import unicodedata
+from collections.abc import Iterator
+
+from engine.formats.cells import has_key, is_key
+
+Line = tuple[int, list[str]]
+"""A line's number, and its cells."""
+
+_SEPARATORS = "\t;|=:,"  # of two that cut as many lines, the earlier is taken
+_CVAT_LINE = re.compile(r"([^:]+):(\d+[^\w.:]+\d+[^\w.:]+\d+):[^:]*:[^:]*")
+_COLOUR_WORDS = {"black": "#000000", "white": "#ffffff"}
+
+# What a header may call each column, without spaces or punctuation. Earlier spellings win.
+_COLUMNS = {
+    "value": "value pixelvalue maskvalue pixel pngindex values range id idx index classid labelid "
+    "categoryid classindex labelvalue code number no grey gray greyvalue grayvalue key",
+    "red": "r red",
+    "green": "g green",
+    "blue": "b blue",
+    "colour": "colour color rgb hex colorrgb colourrgb rgbvalues hexcode",
+    "to": "to new newname newclass target renameto mapsto becomes",
+    "class": "class classname classes",
+    "from": "from old oldname oldclass source original",
+    "name": "name labelname names categoryname",
+    "label": "label labels category",
+    "may contain": "maycontain cancontain contains",
+}
+
+
+def split_lines(lines: dict[int, str]) -> list[Line]:
+    """Cut numbered lines into cells, by the separator that most of them have."""
+    if any(map(_CVAT_LINE.fullmatch, lines.values())):
+        return list(_cvat_lines(lines))
+    splits = [{n: _split(line, mark) for n, line in lines.items()} for mark in _SEPARATORS]
+    rows = max(splits, key=lambda split: sum(len(cells) > 1 for cells in split.values()))
+    spaced = {number: _split_on_spaces(line) for number, line in lines.items()}
+    keyed = sum(map(has_key, spaced.values()))
+    if keyed > 2 * sum(map(has_key, rows.values())) and 2 * keyed >= len(lines):
+        return list(spaced.items())
+    for number, cells in rows.items():
+        if len(cells) == 1:  # typed with another separator than the rest
+            typed = [*(split[number] for split in splits), spaced[number]]
+            rows[number] = next((other for other in typed if other[1:] and is_key(other[0])), cells)
+    return list(rows.items())
+
+
+def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
+    """Yield each row's number, the cells that matter, and what its class may contain."""
+    rows = [(number, _with_colour_words(cells)) for number, cells in rows if cells]
+    headed = [at for at, (_, cells) in enumerate(rows[:20]) if len(_header(cells)) > 1]
+    keyed = [at for at, (_, cells) in enumerate(rows) if has_key(cells)]
+    header = rows[headed[0]][1] if headed else []
+    rows = rows[headed[0] + 1 :] if headed else rows[keyed[0] :] if keyed else rows
+    if not headed and not any(any(cells[1:]) for _, cells in rows):
+        yield from _counted(rows)
+        return
+    columns = _header(header)
+    inner_at = columns.pop("may contain", None)
+    rows = [(number, cells) for number, cells in rows if cells != header and not _is_remark(cells)]
+    renames = not any(has_key(cells) for _, cells in rows)
+    positions = _old_and_new(columns) if renames else list(columns.values())
+    for number, cells in rows:
+        padded = cells + [""] * len(header)
+        chosen = [padded[at] for at in positions]
+        whole = renames or (has_key(chosen) and any(cell and not is_key(cell) for cell in chosen))
+        fits = header and whole and not any(cells[len(header) :])
+        yield number, chosen if fits else cells, "" if inner_at is None else padded[inner_at]
+
+
+def _cvat_lines(lines: dict[int, str]) -> Iterator[Line]:
+    """Read ``sky:0,0,255::``. The values of grey masks count these lines."""
+    listed = [(number, line) for number, line in lines.items() if line.count(":") > 1]
+    for value, (number, line) in enumerate(listed):
+        if match := _CVAT_LINE.fullmatch(line):
+            yield number, [str(value), match[1].strip('"'), re.sub(r"\D+", ",", match[2])]
+        else:
+            raise ValueError(f"line {number} is not of the form `sky:0,0,255::`")
+
+
+def _split(line: str, mark: str) -> list[str]:
+    cells = next(csv.reader([line], delimiter=mark, skipinitialspace=True))
+    return [cell.strip() for cell in cells]
+
+
+def _split_on_spaces(line: str) -> list[str]:
+    """Split ``3 traffic light`` or ``sky 0 0 255``. Words that follow each other are one name."""
+    cells: list[str] = []
+    for word in re.sub(r"(?<=\d), ", ",", line).split():
+        if cells and not is_key(word) and not is_key(cells[-1]):
+            cells[-1] += f" {word}"
+        elif word != "-":
+            cells.append(word.rstrip(".)") if word[:-1].isdigit() else word)
+    return cells if len(cells) > 1 else [line.strip()]
+
+
+def _with_colour_words(cells: list[str]) -> list[str]:
+    if has_key(cells) or not any(cells[1:]):
+        return cells
+    return [_COLOUR_WORDS.get(cells[0].lower(), cells[0]), *cells[1:]]
+
+
+def _header(cells: list[str]) -> dict[str, int]:
+    """Return the position of each column that `cells` name."""
+    plain = [re.sub(r"\(.*\)|[\W_]", "", unicodedata.normalize("NFKC", c).lower()) for c in cells]
+    return {
+        role: positions[0]
+        for role, spellings in _COLUMNS.items()
+        if (positions := [plain.index(word) for word in spellings.split() if word in plain])
+        and not has_key(cells)
+    }
+
+
+def _counted(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
+    """Number a plain list of classes from 0, or from -1 where LabelMe's ``__ignore__`` is first."""
+    if rows and _header(rows[0][1]).keys() & {"class", "name", "label"}:
+        rows = rows[1:]
+    first = -1 if rows and rows[0][1][0] == "__ignore__" else 0
+    yield from ((n, [str(value), cells[0]], "") for value, (n, cells) in enumerate(rows, first))
+
+
+def _old_and_new(columns: dict[str, int]) -> list[int]:
+    """The old name comes before the new one, unless the header says otherwise."""
+    old, new = columns.get("from"), columns.get("to")
+    others = [at for at in sorted(columns.values()) if at not in (old, new)]
+    return [at for at in (old, *others[: (old, new).count(None)], new) if at is not None]
+
+
+def _is_remark(cells: list[str]) -> bool:
+    is_total = cells[0].lower().rstrip(":") in ("total", "sum")
+    return is_total or not (any(cells[1:]) or is_key(cells[0]))
