@@ -119,15 +119,16 @@ def photo_records(cursor: Cursor) -> dict[str, PhotoRecord]:
     return {digest: PhotoRecord(*rest) for digest, *rest in cursor.execute(query).fetchall()}
 
 
-def photo_paths(cursor: Cursor, names: Iterable[str] = ()) -> list[tuple[int, str]]:
-    """Return each photo's id and path in the data sets `names`, by default in all with photos."""
+def photo_paths(cursor: Cursor, names: Iterable[str] = ()) -> dict[int, str]:
+    """Return ``DATA SET/PATH`` by photo id, in the data sets `names`; by default in all."""
     query = """
-        SELECT DISTINCT photo_id, path FROM dataset_photos JOIN datasets USING (dataset_id)
+        SELECT photo_id, min(datasets.name || '/' || path) AS place
+        FROM dataset_photos JOIN datasets USING (dataset_id)
         WHERE NOT removed AND kind IN ('imported', 'generated')
           AND (len($1::VARCHAR[]) = 0 OR list_contains($1::VARCHAR[], datasets.name))
-        ORDER BY path, photo_id
+        GROUP BY photo_id ORDER BY place, photo_id
     """
-    return cursor.execute(query, [list(names)]).fetchall()
+    return dict(cursor.execute(query, [list(names)]).fetchall())
 
 
 def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from db.connection import Cursor
-from db.rows import records
+from db.rows import records, value
 
 
 @dataclass(frozen=True)
@@ -42,3 +42,8 @@ ORDER BY dataset, 7, digest
 def exported_masks(cursor: Cursor, dataset_ids: Collection[int]) -> list[ExportedMask]:
     """Return the masks of some data sets, and the dashboard's labels of their photos."""
     return [ExportedMask(**row) for row in records(cursor, _EXPORTED, [list(dataset_ids)])]
+
+
+def count_exported(cursor: Cursor, dataset_ids: Collection[int]) -> int:
+    """Return how many masks `exported_masks` gives."""
+    return int(value(cursor, f"SELECT count(*) FROM ({_EXPORTED})", [list(dataset_ids)]))

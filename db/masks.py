@@ -44,13 +44,16 @@ WITH chosen AS (
     WHERE (kind = 'labelled' OR dataset_id IN (FROM chosen))
       AND photo_id IN (SELECT photo_id FROM dataset_photos WHERE dataset_id IN (FROM chosen))
       AND ($photos::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($photos::INTEGER[])))
+), marking AS (
+    SELECT mask_id, sum(share::DECIMAL(18, 9)) AS marked FROM mask_shares GROUP BY mask_id
 )
 SELECT photo_id, class, mask_id, dataset_id, dataset, looked, coalesce(share, 0) AS share
-FROM candidates LEFT JOIN mask_shares USING (mask_id, class)
+FROM candidates LEFT JOIN mask_shares USING (mask_id, class) LEFT JOIN marking USING (mask_id)
 QUALIFY 1 = row_number() OVER (
     PARTITION BY photo_id, class
     ORDER BY looked DESC, mask_shares.share IS NULL,
-             CASE WHEN kind = 'labelled' THEN mask_id END DESC NULLS LAST,
+             CASE WHEN NOT looked THEN marked END DESC NULLS LAST,
+             CASE WHEN looked AND kind = 'labelled' THEN mask_id END DESC NULLS LAST,
              regexp_replace(dataset, ' [(][0-9]+[)]$', ''), origin, dataset
 )
 ORDER BY photo_id, class
@@ -65,10 +68,10 @@ def winning_masks(
 ) -> pd.DataFrame:
     """Return the mask that speaks for each class on each photo that has a mask.
 
-    A source that looked for the class wins over one that only marks some of it, and that over one
-    that does not name it. Among equals, labels made in the dashboard come first, the latest
-    leading, and then data sets by name. Folders of one name go by their paths, since the order of
-    import decides which is called "NAME (2)". A segmenter's maps never win.
+    A source that looked for the class wins: labels made in the dashboard, the latest first, and
+    then data sets by name. (Folders of one name go by their paths, since the order of import
+    decides which is called "NAME (2)".) Where none looked, one that marks some of the class wins,
+    and then the one that marks most of the frame. A segmenter's maps never win.
 
     `dataset_ids` narrows the photos and the imported masks; labels of those photos still count.
     The columns are photo_id, class, mask_id, dataset_id, dataset, looked (whether the mask looked

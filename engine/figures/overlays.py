@@ -45,7 +45,7 @@ def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = N
     The photo's own colours are muted first: a blue tint would not show on a blue sky. A label
     map, which names no class, has its regions outlined instead.
     """
-    if classes is None and not mask.legend.classes:
+    if classes is None and all(name.startswith("region ") for name in mask.legend.classes):
         return outlined(pixels, mask.values)
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)

@@ -17,7 +17,7 @@ from engine.workflows.scratch import scratch_folder
 _MARK = b"Eigenregions backup"
 _DATABASE = "workspace.duckdb"
 _JOURNAL = f"{_DATABASE}.wal"
-_PICTURE = re.compile(r"pictures/[0-9a-f]{2}/[0-9a-f]{64}")
+_FILE = re.compile(r"pictures/[0-9a-f]{2}/[0-9a-f]{64}|models/\w[^/\\]*\.npz")
 _REPORT_EVERY = 200
 
 
@@ -33,15 +33,15 @@ def back_up(workspace: Workspace, file: Path, progress: Progress = silent) -> No
                 if (workspace.folder / name).exists():
                     shutil.copyfile(workspace.folder / name, scratch / name)
         members = {path.name: path for path in scratch.iterdir()}
-        for path in sorted(workspace.pictures.folder.glob("*/*")):
-            if _PICTURE.fullmatch(name := path.relative_to(workspace.folder).as_posix()):
+        for path in _files(workspace):
+            if _FILE.fullmatch(name := path.relative_to(workspace.folder).as_posix()):
                 members[name] = path
         with replacing(file) as partial, ZipFile(partial, "w", strict_timestamps=False) as archive:
             archive.comment = _MARK
             for done, (name, path) in enumerate(members.items()):
                 if done % _REPORT_EVERY == 0:
                     progress("Backing up", done, len(members))
-                method = ZIP_STORED if _PICTURE.fullmatch(name) else ZIP_DEFLATED
+                method = ZIP_STORED if _FILE.fullmatch(name) else ZIP_DEFLATED
                 archive.write(path, name, method, compresslevel=1)
         progress("Backing up", len(members), len(members))
 
@@ -57,11 +57,15 @@ def restore_backup(file: Path, workspace: Workspace, progress: Progress = silent
         with restored.read():
             pass  # opening it replays the journal, and refuses a newer format
         _require_unused(workspace)
-        for picture in restored.pictures.folder.glob("*/*"):
-            target = workspace.pictures.path(picture.name)
+        for path in _files(restored):
+            target = workspace.folder / path.relative_to(restored.folder)
             target.parent.mkdir(parents=True, exist_ok=True)
-            picture.replace(target)
+            path.replace(target)
         restored.database.path.replace(workspace.database.path)
+
+
+def _files(workspace: Workspace) -> list[Path]:
+    return sorted([*workspace.pictures.folder.glob("*/*"), *workspace.folder.glob("models/*")])
 
 
 def _is_backup(file: Path) -> bool:
@@ -92,7 +96,7 @@ def _unpack(file: Path, folder: Path, progress: Progress) -> None:
                 if done % _REPORT_EVERY == 0:
                     progress("Restoring", done, len(members))
                 name = member.filename
-                if name not in (_DATABASE, _JOURNAL) and not _PICTURE.fullmatch(name):
+                if name not in (_DATABASE, _JOURNAL) and not _FILE.fullmatch(name):
                     raise InputError(f"{file} holds {name!r}, which is no part of a backup.")
                 archive.extract(member, folder)
             progress("Restoring", len(members), len(members))

@@ -29,6 +29,7 @@ from engine.photos.read import decode_photo
 from engine.photos.write import encode_png
 from engine.progress import Progress, silent
 from engine.workflows.datasets import nothing_removed
+from engine.workflows.scratch import scratch_folder
 from engine.workflows.stored import load_mask
 
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$')
@@ -65,6 +66,13 @@ def export_masks(
                 if done % _REPORT_EVERY == 0 or done == len(masks):
                     progress("Exporting", done, len(masks))
     return len(masks)
+
+
+def exported_zip(workspace: Workspace, datasets: Sequence[str], *, coco: bool) -> bytes:
+    """Return the zip file that `export_masks` writes."""
+    with scratch_folder(workspace) as folder:
+        export_masks(workspace, folder / "masks.zip", datasets, coco=coco)
+        return (folder / "masks.zip").read_bytes()
 
 
 def _chosen_ids(cursor: Cursor, names: Sequence[str]) -> list[int]:
