@@ -13,6 +13,7 @@ from db.study import changes_since, rate_counts
 from db.workspace import Workspace
 from engine.figures.charts import Spec, figure_file, file_stem, to_spec
 from engine.figures.markdown import bold, listed, plain
+from engine.figures.recognition.sections import recognition_sections
 from engine.figures.report import Item, Section, report_html
 from engine.figures.study import rates
 from engine.figures.study.results import HUMAN
@@ -30,8 +31,17 @@ def _study(workspace: Workspace, run: Run) -> Iterable[Section]:
     return study_sections(results, counts)
 
 
+def _recognition(workspace: Workspace, run: Run) -> Iterable[Section]:
+    def rows(name: str) -> pd.DataFrame:
+        with workspace.read() as cursor:
+            return view(cursor, name, run.run_id).drop(columns="run_id")
+
+    return recognition_sections(rows)
+
+
 SECTIONS: list[Callable[[Workspace, Run], Iterable[Section]]] = [
     _study,
+    _recognition,
 ]
 """What a report holds, in order, and what ``export figures`` draws. None may show a photo."""
 

@@ -35,7 +35,7 @@ _SETTLE = """([quiet, patience]) => new Promise((resolve, reject) => {
             clearInterval(timer);
             reject(new Error('The page did not settle'));
         }
-    }, 5);
+    }, 10);
 })"""
 
 

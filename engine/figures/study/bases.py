@@ -144,11 +144,11 @@ def class_curves(results: Results, with_paper: bool = False) -> Figure:
     names = [name for name in results.class_names if name in paper.RECONSTRUCTION]
     if with_paper and names:
         point = {"components": [paper.COMPONENTS], "rate": [paper.RECONSTRUCTION[names[0]]]}
-        base = alt.Chart(pd.DataFrame(point)).encode(x="components:Q", y="rate:Q")
+        base = alt.Chart(pd.DataFrame(point)).encode(x=alt.X("components:Q"), y=alt.Y("rate:Q"))
         label = f"\N{BLACK DIAMOND} {listed(names)} in the paper (other photos)"
         figure += base.mark_point(shape="diamond", size=90, filled=True, color=INK, opacity=1)
         figure += base.mark_text(text=label, align="right", color=INK).encode(
-            x=alt.value("width"), y=alt.datum(0.1)
+            x=alt.XValue("width"), y=alt.YDatum(0.1)
         )
     return sized(figure, 280)
 
@@ -160,7 +160,7 @@ def segmenter_curves(results: Results, class_name: str) -> Figure:
 
 
 def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
-    base = alt.Chart(rows).encode(
+    base = alt.Chart().encode(
         x=alt.X(
             "components:Q",
             title="Eigenregions used",
@@ -171,7 +171,7 @@ def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
         color=colour,
     )
     first = base.transform_filter("datum.components <= 10").mark_circle(size=28, opacity=1)
-    return layers(base.mark_line(strokeWidth=2), first.encode(tooltip=tooltips(rows)))
+    return layers(base.mark_line(strokeWidth=2), first.encode(tooltip=tooltips(rows)), data=rows)
 
 
 def rebuilt_mask(results: Results, class_name: str, coverage: Floats, components: int) -> Figure:

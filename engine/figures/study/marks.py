@@ -2,7 +2,7 @@
 
 import base64
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import altair as alt
 import numpy as np
@@ -29,9 +29,9 @@ class Measure(NamedTuple):
     best: float
 
 
-def layers(*parts: alt.Chart | alt.LayerChart) -> alt.LayerChart:
-    """Draw `parts` over one another."""
-    return cast(alt.LayerChart, alt.layer(*parts))
+def layers(*parts: alt.Chart | alt.LayerChart, data: Any = alt.Undefined) -> alt.LayerChart:
+    """Draw `parts` over one another. Giving `data` here, and not to each, is much quicker."""
+    return cast(alt.LayerChart, alt.layer(*parts, data=data))
 
 
 def sized(figure: alt.Chart | alt.LayerChart, height: int) -> Figure:
@@ -55,22 +55,21 @@ def _top_axis(order: Sequence[str], field: str, title: str | None = None) -> alt
 
 
 def heatmap(
-    cells: pd.DataFrame, x: str, y: str, measure: Measure, keys: Sequence[str], square: bool = False
+    cells: pd.DataFrame, x: str, y: str, measure: Measure, keys: Sequence[str], titled: bool = False
 ) -> Figure:
     """Draw a `measure` by two columns, darker where better. A click gives the cell's `keys`.
 
-    A column ``note`` is written under the number. Every column shows in the tooltip. A `square`
-    has the same names along both axes.
+    A column ``note`` is written under the number. Every column shows in the tooltip.
     """
     value = cells[measure.column].astype(float)
     notes = cells["note"].fillna("") if "note" in cells else pd.Series("", cells.index)
     numbers = value.map(lambda number: format(number, measure.format)).where(value.notna(), "n/a")
     dark = (value - measure.worst) / (measure.best - measure.worst) > 0.64
     drawn = cells.assign(number=numbers, note=notes, ink=np.where(dark, "white", "#14212b"))
-    rows = list(cells[y].unique())
-    base = alt.Chart(drawn).encode(
-        x=_top_axis(rows if square else list(cells[x].unique()), x, x if square else None),
-        y=names_axis(rows, y, y if square else None),
+    rows, columns = list(cells[y].unique()), list(cells[x].unique())
+    base = alt.Chart().encode(
+        x=_top_axis(rows if set(rows) == set(columns) else columns, x, x if titled else None),
+        y=names_axis(rows, y, y if titled else None),
         tooltip=tooltips(cells.drop(columns="note", errors="ignore")),
     )
     stops = np.linspace(measure.worst, measure.best, len(_WORST_TO_BEST)).tolist()
@@ -85,12 +84,12 @@ def heatmap(
     noted = bool((notes != "").any())
     lift = alt.ExprRef("datum.note ? -7 : 0")
     parts = [
-        clickable(rect.encode(color=alt.value(_UNDEFINED)), *keys),
+        clickable(rect.encode(color=alt.ColorValue(_UNDEFINED)), *keys),
         rect.encode(fill=fill),
-        text.mark_text(fontSize=14, fontWeight=600, dy=lift).encode(text="number:N"),
-        text.mark_text(fontSize=11, dy=9).encode(text="note:N"),
+        text.mark_text(fontSize=14, fontWeight=600, dy=lift).encode(text=alt.Text("number:N")),
+        text.mark_text(fontSize=11, dy=9).encode(text=alt.Text("note:N")),
     ]
-    return sized(layers(*parts), len(rows) * (46 if noted else 40))
+    return sized(layers(*parts, data=drawn), len(rows) * (46 if noted else 40))
 
 
 def intervals(
@@ -98,7 +97,7 @@ def intervals(
 ) -> alt.LayerChart:
     """Draw a `measure` for each row as a dot, with a bar from ``low`` to ``high``."""
     scale = alt.Scale(zero=False, padding=24)
-    base = alt.Chart(rows).encode(
+    base = alt.Chart().encode(
         x=alt.X(f"{measure.column}:Q", title=measure.title, scale=scale, axis={"tickCount": 6}),
         y=names_axis(list(rows[y]), y),
         tooltip=tooltips(rows),
@@ -106,11 +105,12 @@ def intervals(
     coloured = base.encode(color=colour.copy(deep=True).legend(None))
     bars = coloured.mark_rule(strokeWidth=3, strokeCap="round", opacity=0.6)
     return layers(
-        bars.encode(x=alt.X("low:Q", title=measure.title), x2="high:Q"),
+        bars.encode(x=alt.X("low:Q", title=measure.title), x2=alt.X2("high:Q")),
         clickable(coloured.mark_circle(size=130, opacity=1), *keys),
         base.mark_text(dy=-13, fontSize=12, color=INK).encode(
             text=alt.Text(f"{measure.column}:Q", format=measure.format)
         ),
+        data=rows,
     )
 
 
@@ -128,7 +128,7 @@ def tiles(cells: pd.DataFrame, grid_wh: SizeWH, height: int = 78) -> Figure:
     """Lay out small pictures (``url``) by ``row`` and ``column``, with a ``note`` under each."""
     rows, columns = list(cells["row"].unique()), list(cells["column"].unique())
     step = round(min(height, 920 / max(len(columns), 1) * grid_wh[1] / grid_wh[0]))
-    base = alt.Chart(cells).encode(x=_top_axis(columns, "column"), y=names_axis(rows, "row"))
+    base = alt.Chart().encode(x=_top_axis(columns, "column"), y=names_axis(rows, "row"))
     pictures = base.mark_image(
         width=alt.ExprRef("bandwidth('x') * 0.92"),
         height=step,
@@ -137,7 +137,9 @@ def tiles(cells: pd.DataFrame, grid_wh: SizeWH, height: int = 78) -> Figure:
         aria=False,
     )
     notes = base.mark_text(dy=step / 2 + 2, fontSize=11, color=INK, opacity=0.75)
-    figure = layers(pictures.encode(url="url:N"), notes.encode(text="note:N"))
+    figure = layers(
+        pictures.encode(url=alt.Url("url:N")), notes.encode(text=alt.Text("note:N")), data=cells
+    )
     return sized(figure, len(rows) * (step + 24))
 
 

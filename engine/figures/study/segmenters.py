@@ -6,7 +6,7 @@ import pandas as pd
 from engine.figures.charts import INK, Figure, by_segmenter, clickable
 from engine.figures.markdown import bold, listed, plain
 from engine.figures.study import paper
-from engine.figures.study.marks import Measure, heatmap, intervals, sized, tooltips
+from engine.figures.study.marks import Measure, heatmap, intervals, layers, sized, tooltips
 from engine.figures.study.results import HUMAN, Results, rows_of
 
 FIT = Measure("fit", "Fit (0 to 1, higher is better)", ".2f", 0, 1)
@@ -127,7 +127,7 @@ def pairs_heatmap(results: Results, class_name: str, kind: str = "angle") -> Fig
     order = {name: place for place, name in enumerate([HUMAN, *results.segmenters])}
     cells = cells.sort_values(["reference", "segmenter"], key=lambda names: names.map(order))
     keys = (*_KEYS, "reference")
-    return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, square=True)
+    return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, titled=True)
 
 
 def fit_intervals(results: Results, class_name: str) -> Figure:
@@ -141,7 +141,7 @@ def fit_against_time(results: Results, class_name: str) -> Figure:
     """Draw fit against the time that a segmenter takes. Imported segmenters have no time."""
     rows = ranked(results, class_name)[[*_KEYS, "fit", "ms_per_photo"]]
     rows = rows[rows["ms_per_photo"] > 0]
-    base = alt.Chart(rows).encode(
+    base = alt.Chart().encode(
         x=alt.X(
             "ms_per_photo:Q",
             title="Milliseconds per photo (lower is faster)",
@@ -154,9 +154,9 @@ def fit_against_time(results: Results, class_name: str) -> Figure:
     colour = by_segmenter(rows["segmenter"]).legend(None)
     dots = clickable(base.mark_circle(size=150, opacity=1).encode(color=colour), *_KEYS)
     names = base.mark_text(align="left", dx=10, fontSize=12, color=INK, limit=160).encode(
-        text="segmenter:N"
+        text=alt.Text("segmenter:N")
     )
-    return sized(dots + names, 290)
+    return sized(layers(dots, names, data=rows), 290)
 
 
 def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:

@@ -1,5 +1,7 @@
 """Whether a class has enough photos."""
 
+from typing import Literal
+
 import altair as alt
 import numpy as np
 import pandas as pd
@@ -88,55 +90,51 @@ def subset_curve(
     results: Results, class_name: str, segmenter: str, with_paper: bool = False
 ) -> Figure:
     """Draw subsets' distances to the whole sample, beside a segmenter's (Figures 9-11)."""
-    curves = _curves(results, class_name, "mean", "Degrees from the whole sample")
-    bars = curves.transform_filter(alt.FieldOneOfPredicate(field="own", oneOf=[True])).mark_rule(
-        strokeWidth=2, opacity=0.55
-    )
-    figure = layers(bars.encode(y="min:Q", y2="max:Q"), curves)
+    rows = _rows(results, class_name, "mean")
+    curves = _curves(rows, class_name, "mean", "Degrees from the whole sample")
+    bars = curves.transform_filter("datum.own").mark_rule(strokeWidth=2, opacity=0.55)
+    parts = [bars.encode(y=alt.Y("min:Q"), y2=alt.Y2("max:Q")), curves]
     for degrees in rows_of(results.to_human(), class_name, segmenter)["distance"].dropna():
-        figure += _level(degrees, segmenter, segmenter_colour(segmenter))
+        parts += _level(degrees, segmenter, segmenter_colour(segmenter))
     if with_paper and (published := paper.DISTANCES.get(class_name, {}).get(segmenter)):
-        figure += _level(published, f"{segmenter} in the paper (other photos)", INK, left=False)
-    return sized(figure, 300)
+        parts += _level(published, f"{segmenter} in the paper (other photos)", INK, left=False)
+    return sized(layers(*parts, data=rows), 300)
 
 
 def disjoint_curve(
     results: Results, class_name: str, tolerance: float = DISTANCE_TOLERANCE
 ) -> Figure:
     """Draw the distance between two samples that share no photo, against the tolerance."""
-    curves = _curves(results, class_name, "disjoint", "Degrees between the samples")
-    return sized(layers(curves, _level(tolerance, "tolerance", INK)), 300)
+    rows = _rows(results, class_name, "disjoint")
+    curves = _curves(rows, class_name, "disjoint", "Degrees between the samples")
+    return sized(layers(curves, *_level(tolerance, "tolerance", INK), data=rows), 300)
 
 
-def _curves(results: Results, class_name: str, column: str, title: str) -> alt.Chart:
+def _rows(results: Results, class_name: str, column: str) -> pd.DataFrame:
     rows = results.subsets[results.subsets["class"].isin([class_name, NORMAL])]
-    rows = rows.dropna(subset=column)
+    return rows.assign(own=rows["class"] == class_name).dropna(subset=column)
+
+
+def _curves(rows: pd.DataFrame, class_name: str, column: str, title: str) -> alt.Chart:
     sizes = alt.Axis(values=sorted(set(map(int, rows["size"]))), format=",d")
-    curves: alt.Chart = (
-        alt.Chart(rows.assign(own=rows["class"] == class_name))
-        .mark_line(point=alt.OverlayMarkDef(size=55), strokeWidth=2)
-        .encode(
-            x=alt.X(
-                "size:Q",
-                title="Photos",
-                axis=sizes,
-                scale=alt.Scale(type="log", padding=16, nice=False),
-            ),
-            y=alt.Y(f"{column}:Q", title=f"{title} (lower is steadier)", scale={"domain": [0, 90]}),
-            color=by_class([class_name, NORMAL]),
-            tooltip=tooltips(rows),
-        )
+    logarithmic = alt.Scale(type="log", padding=16, nice=False)
+    lines = alt.Chart().mark_line(point=alt.OverlayMarkDef(size=55), strokeWidth=2)
+    curves: alt.Chart = lines.encode(
+        x=alt.X("size:Q", title="Photos", axis=sizes, scale=logarithmic),
+        y=alt.Y(f"{column}:Q", title=f"{title} (lower is steadier)", scale={"domain": [0, 90]}),
+        color=by_class([class_name, NORMAL]),
+        tooltip=tooltips(rows.drop(columns="own")),
     )
     return curves
 
 
-def _level(degrees: float, label: str, colour: str, left: bool = True) -> alt.LayerChart:
-    base = alt.Chart(pd.DataFrame({"degrees": [degrees], "label": f"{label}: {degrees:.0f}°"}))
-    base = base.encode(y="degrees:Q")
-    text = base.mark_text(
-        align="left" if left else "right", dy=10 if left else -8, color=colour, fontSize=12
-    )
-    return layers(
+def _level(degrees: float, label: str, colour: str, left: bool = True) -> list[alt.Chart]:
+    """Return a dashed line across a chart, and its label."""
+    level = alt.InlineData([{"degrees": float(degrees), "label": f"{label}: {degrees:.0f}°"}])
+    base = alt.Chart(level).encode(y=alt.Y("degrees:Q"))
+    align: Literal["left", "right"] = "left" if left else "right"
+    text = base.mark_text(align=align, dy=10 if left else -8, color=colour, fontSize=12)
+    return [
         base.mark_rule(color=colour, strokeDash=[6, 4], strokeWidth=1.5),
-        text.encode(x=alt.value(24 if left else "width"), text="label:N"),
-    )
+        text.encode(x=alt.XValue(24 if left else "width"), text=alt.Text("label:N")),
+    ]
