@@ -18,16 +18,22 @@ COOCCURRENCE_FEATURES = (
 LEVELS = 32
 
 _ACROSS, _DOWN = 64, 48
-_HALF_ACROSS, _HALF_DOWN = _ACROSS // 2 + 1, _DOWN // 2 + 1
+_PADDED = 40  # frequencies across, from 0 to half the rate, filled up to whole vectors
 
 
-def _waves(period: int) -> NDArray[np.float32]:
-    """Row t holds the cosines, then the sines, at t of the frequencies up to half the rate."""
-    angles = 2 * np.pi / period * np.outer(np.arange(period), np.arange(period // 2 + 1))
-    return np.hstack([np.cos(angles), np.sin(angles)]).astype(np.float32)
+def _half_spectrum(period: int, count: int) -> tuple[NDArray[np.float32], NDArray[np.float32]]:
+    """Return `count` cosines, then sines, at each position, and each frequency's repeats."""
+    angles = 2 * np.pi / period * np.outer(np.arange(period), np.arange(count))
+    repeats = np.bincount(
+        np.minimum(np.arange(period), period - np.arange(period)), minlength=count
+    )
+    return np.hstack([np.cos(angles), np.sin(angles)]).astype(np.float32), repeats.astype(
+        np.float32
+    )
 
 
-_WAVES_ACROSS, _WAVES_DOWN = _waves(_ACROSS), _waves(_DOWN)
+_WAVES_ACROSS, _REPEATS_ACROSS = _half_spectrum(_ACROSS, _PADDED)
+_WAVES_DOWN, _REPEATS_DOWN = _half_spectrum(_DOWN, _DOWN // 2 + 1)
 
 
 @kernel
@@ -43,38 +49,48 @@ def fourier_amplitudes(
     width = np.uint32(lightness.shape[1])
     flat = lightness.reshape(lightness.size)
     amplitudes = np.zeros(len(starts) - 1, np.float32)
-    rows = np.empty((_DOWN, 2 * _HALF_ACROSS), np.float32)
-    even, odd = np.empty(2 * _HALF_ACROSS, np.float32), np.empty(2 * _HALF_ACROSS, np.float32)
+    rows = np.empty((_DOWN, 2 * _PADDED), np.float32)
     for region in range(len(amplitudes)):
         members = order[starts[region] : starts[region + 1]]
         mean = 0.0
         for pixel in members:
             mean += flat[pixel]
         mean /= len(members)
-        top = members[0] // width
-        height = min(members[-1] // width - top + 1, _DOWN)
         rows[:] = 0
+        y, row_start = 0, members[0] // width * width
         for pixel in members:
-            y, x = (pixel // width - top) % _DOWN, pixel % width % _ACROSS
+            while pixel >= row_start + width:
+                y, row_start = y + 1, row_start + width
+            row, wave = rows[y % _DOWN], _WAVES_ACROSS[np.int64(pixel - row_start) % _ACROSS]
             value = np.float32(flat[pixel] - mean)
-            for u in range(2 * _HALF_ACROSS):
-                rows[y, u] += value * _WAVES_ACROSS[x, u]
-        total = 0.0
-        for v in range(_HALF_DOWN):
-            even[:] = 0
-            odd[:] = 0
-            for y in range(height):
-                cos, sin = _WAVES_DOWN[y, v], _WAVES_DOWN[y, _HALF_DOWN + v]
-                for u in range(2 * _HALF_ACROSS):
-                    even[u] += cos * rows[y, u]
-                    odd[u] += sin * rows[y, u]
-            for u in range(_HALF_ACROSS):
-                cc, cs, sc, ss = even[u], even[_HALF_ACROSS + u], odd[u], odd[_HALF_ACROSS + u]
-                both = np.sqrt((cc - ss) ** 2 + (cs + sc) ** 2)
-                both += np.sqrt((cc + ss) ** 2 + (cs - sc) ** 2)
-                total += both * (1 + (0 < u < _ACROSS // 2)) * (1 + (0 < v < _DOWN // 2)) / 2
-        amplitudes[region] = total / (_ACROSS * _DOWN * np.sqrt(len(members)))
+            for u in range(2 * _PADDED):
+                row[u] += value * wave[u]
+        amplitudes[region] = _mean_amplitude(rows, min(y + 1, _DOWN)) / np.sqrt(len(members))
     return amplitudes
+
+
+@kernel
+def _mean_amplitude(rows: NDArray[np.float32], height: int) -> float:
+    """Finish the transform of `rows`, which are transformed across and 0 from `height` on."""
+    even, odd = np.empty(2 * _PADDED, np.float32), np.empty(2 * _PADDED, np.float32)
+    half, total = len(_REPEATS_DOWN), 0.0
+    for v in range(half):
+        even[:] = odd[:] = 0
+        for y in range(0, height, 2):
+            cos, next_cos = _WAVES_DOWN[y, v], _WAVES_DOWN[y + 1, v]
+            sin, next_sin = _WAVES_DOWN[y, half + v], _WAVES_DOWN[y + 1, half + v]
+            for u in range(2 * _PADDED):
+                even[u] += cos * rows[y, u] + next_cos * rows[y + 1, u]
+                odd[u] += sin * rows[y, u] + next_sin * rows[y + 1, u]
+        at_v_and_minus_v = np.float32(0)
+        for u in range(_PADDED):
+            cc, cs, sc, ss = even[u], even[_PADDED + u], odd[u], odd[_PADDED + u]
+            both = np.sqrt((cc - ss) ** 2 + (cs + sc) ** 2) + np.sqrt(
+                (cc + ss) ** 2 + (cs - sc) ** 2
+            )
+            at_v_and_minus_v += _REPEATS_ACROSS[u] * both
+        total += _REPEATS_DOWN[v] * at_v_and_minus_v / 2
+    return total / (_ACROSS * _DOWN)
 
 
 @kernel
@@ -101,7 +117,7 @@ def cooccurrence_features(
     features = np.zeros((len(starts) - 1, 7), np.float32)
     counts = np.zeros((LEVELS, LEVELS + 1), np.int32)
     for region in range(len(features)):
-        base, low, high = region * LEVELS, LEVELS, 0
+        base, low, high = region * LEVELS, len(counts), 0
         for pixel in order[starts[region] : starts[region + 1]]:
             at = pixel + pixel // np.uint32(width)
             level = codes[at] - base
