@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from engine.arrays import Regions
+from engine.arrays import Ints, Regions
 from engine.kernels import kernel
 
 
@@ -15,26 +15,33 @@ def area_vote(regions: Regions, count: int, width: int, height: int) -> Regions:
     old_height, old_width = regions.shape
     winners = np.empty((height, width), np.int32)
     areas = np.zeros(count, np.int64)
-    seen = np.empty(count, np.int32)
     for y in range(height):
         top, bottom = y * old_height, (y + 1) * old_height
+        first_row, end_row = top // height, (bottom - 1) // height + 1
         for x in range(width):
             left, right = x * old_width, (x + 1) * old_width
-            first, last, found = left // width, (right - 1) // width, 0
-            for row in range(top // height, (bottom - 1) // height + 1):
-                tall = min(bottom, (row + 1) * height) - max(top, row * height)
-                for column in range(first, last + 1):
-                    region = regions[row, column]
-                    if areas[region] == 0:
-                        seen[found] = region
-                        found += 1
-                    wide = min(right, (column + 1) * width) - max(left, column * width)
-                    areas[region] += tall * wide
-            winner, most = 0, 0
-            for i in range(found):
-                region = seen[i]
-                if areas[region] > most or (areas[region] == most and region < winner):
-                    winner, most = region, areas[region]
-                areas[region] = 0
+            first_column, end_column = left // width, (right - 1) // width + 1
+            under = regions[first_row:end_row, first_column:end_column]
+            winner = under[0, 0]
+            if _is_mixed(under):
+                for row in range(first_row, end_row):
+                    tall = min(bottom, (row + 1) * height) - max(top, row * height)
+                    for column in range(first_column, end_column):
+                        wide = min(right, (column + 1) * width) - max(left, column * width)
+                        region = regions[row, column]
+                        areas[region] += tall * wide
+                        if (areas[region], winner) > (areas[winner], region):
+                            winner = region
+                for region in under.flat:
+                    areas[region] = 0
             winners[y, x] = winner
     return winners
+
+
+@kernel
+def _is_mixed(under: Ints) -> bool:
+    differences = 0
+    for row in range(under.shape[0]):
+        for column in range(under.shape[1]):
+            differences |= under[row, column] ^ under[0, 0]
+    return differences != 0

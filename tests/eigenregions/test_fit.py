@@ -3,8 +3,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
+from skimage.measure import label
 
-from engine.eigenregions.fit import fit
+from engine.eigenregions.fit import connected_parts, fit
 from engine.eigenregions.matching import matched, matched_iou, overlaps, region_truth
 from engine.masks.legend import NO, UNKNOWN, YES
 
@@ -26,6 +27,12 @@ def row(values, dtype=np.int32):
 )
 def test_fit_worked_by_hand(regions, expected):
     assert fit(row(regions), row([Y, Y, Y, Y, N, N, Y, U], np.int8)) == pytest.approx(expected)
+
+
+@given(st.integers(0, 999), st.integers(1, 12), st.integers(1, 12), st.integers(1, 4))
+def test_parts_are_scikit_images(seed, height, width, count):
+    regions = np.random.default_rng(seed).integers(count, size=(height, width), dtype=np.int32)
+    np.testing.assert_array_equal(connected_parts(regions), label(regions, background=-1) - 1)
 
 
 def parts(inside):

@@ -48,7 +48,7 @@ def _measure(
     parts = [connected_parts(own.regions) for own in segmentations[1:] if sampled.any()]
     for c in np.flatnonzero(sampled):
         mask_parts = MaskParts(truths[c])
-        fit[c] = [mask_parts.fit(own) for own in (mask_parts.as_regions(), *parts)]
+        fit[c] = [mask_parts.fit(own) for own in (mask_parts.parts, *parts)]
         for s, table in enumerate(tables):
             yes, no = table.yes[:, c], table.no[:, c]
             found = matched(yes, no, settings.matching)

@@ -1,6 +1,6 @@
 """What a run keeps of each photo and region between its stages, and the files that hold it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, Self
@@ -29,7 +29,18 @@ class _Table:
 
     def arrays(self) -> dict[str, NDArray[Any]]:
         """Return the columns by name."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
+        return dict(vars(self))
+
+    def records(self) -> NDArray[np.void]:
+        """Return the table as one structured array, which is quick to store."""
+        columns = self.arrays()
+        layout = [(name, array.dtype, array.shape[1:]) for name, array in columns.items()]
+        return np.rec.fromarrays(list(columns.values()), layout)
+
+    @classmethod
+    def from_records(cls, records: NDArray[np.void]) -> Self:
+        """Undo `records`."""
+        return cls(*(np.ascontiguousarray(records[field.name]) for field in fields(cls)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,23 +98,16 @@ class ChunkFile:
 
     def write(self, photos: PhotoTable, regions: Iterable[RegionTable]) -> None:
         """Store the photos, and each segmenter's regions with `photo` counted from 0."""
-        tables: Mapping[object, _Table] = {"photos": photos} | dict(enumerate(regions))
-        arrays = {
-            f"{name}_{column}": array
-            for name, table in tables.items()
-            for column, array in table.arrays().items()
-        }
         with replacing(self.path) as scratch:
-            np.savez(scratch, allow_pickle=False, **arrays)
+            np.savez(scratch, *(table.records() for table in regions), photos=photos.records())
 
     def photos(self) -> PhotoTable:
         """Read the photos."""
-        with np.load(self.path) as arrays:
-            return PhotoTable(*(arrays[f"photos_{field.name}"] for field in fields(PhotoTable)))
+        with np.load(self.path) as stored:
+            return PhotoTable.from_records(stored["photos"])
 
     def regions(self, segmenter_index: int) -> RegionTable:
         """Read one segmenter's regions."""
-        with np.load(self.path) as arrays:
-            names = (f"{segmenter_index}_{field.name}" for field in fields(RegionTable))
-            table = RegionTable(*(arrays[name] for name in names))
+        with np.load(self.path) as stored:
+            table = RegionTable.from_records(stored[f"arr_{segmenter_index}"])
         return replace(table, photo=table.photo + self.positions.start)
