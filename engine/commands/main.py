@@ -20,9 +20,9 @@ from engine.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 COMMANDS = [
-    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "train", "classify",
-    "correct", "assess", "report", "export", "serve", "links", "backup", "restore", "datasets",
-    "runs",
+    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "train",
+    "classify", "correct", "assess", "report", "export", "serve", "links", "backup", "restore",
+    "datasets", "runs",
 ]  # fmt: skip
 for _name in COMMANDS:
     if find_spec(f"engine.commands.{_name}"):

@@ -1,5 +1,8 @@
 """The table of pages, and moving between them."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
@@ -59,6 +62,14 @@ def show_page() -> None:
     st.html(FOLDER / "parts/style.css")
     st.session_state["page"] = page.url_path or HOME
     page.run()
+
+
+@asynccontextmanager
+async def preload(app: st.App) -> AsyncIterator[None]:
+    """Import the charting libraries as the server starts, so that no visitor waits for them."""
+    import_module("pages.parts.display")
+    import_module("pages.parts.study")
+    yield
 
 
 def link(url: str, label: str, address: dict[str, object] | None = None) -> None:

@@ -1,0 +1,1 @@
+"""Pictures, charts and sentences for looking behind results."""

@@ -1,0 +1,24 @@
+"""The measures that results are broken down and compared by."""
+
+from engine.figures.study import rates, segmenters
+from engine.figures.study.marks import Measure
+
+MEASURES = {
+    "fit": segmenters.FIT,
+    "iou": Measure("iou", "IoU of the matched regions (higher is better)", ".2f", 0, 1),
+    "missed": Measure("missed", "Share of photos missed (lower is better)", ".2f", 1, 0),
+    "rate": rates.MEASURES["rate"],
+    "distance": segmenters.DISTANCES["angle"],
+}
+NAMES = {"fit": "Fit", "iou": "IoU", "missed": "Missed", "rate": "Rate", "distance": "Distance"}
+NOUNS = {
+    "fit": "fit", "iou": "IoU", "missed": "share missed", "rate": "rate", "distance": "distance",
+}  # fmt: skip
+MEANINGS = {
+    "fit": segmenters.FIT_MEANING,
+    "iou": "IoU is the overlap of a photo's matched regions, taken together, with its mask.",
+    "missed": "A photo is missed when none of its regions matches the class.",
+    "rate": "A rate is the mean of the true-positive and true-negative rates on the regions of "
+    "held-out photos: 0.5 is chance. Each segmenter's rate counts its own, different, regions.",
+    "distance": segmenters.DISTANCE_MEANING,
+}

@@ -1,0 +1,1 @@
+"""Looking behind results: their photos, their parts, and their differences."""

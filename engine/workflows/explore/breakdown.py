@@ -1,0 +1,113 @@
+"""A run's scores and rates on each data set, tag or orientation by itself.
+
+Nothing is computed from pictures again: each photo's part in a figure was stored. So the
+classifiers are the run's own, trained on all parts and tested on held-out photos of one.
+"""
+
+from collections.abc import Collection, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from db.behind import By, Cell, photo_figures, photo_parts
+from db.results import view_records
+from db.runs import Run
+from db.workspace import Workspace
+from engine.arrays import Floats, Ints
+from engine.bootstrap import MIN_GROUPS
+from engine.classify.rates import COUNTS, rate, rate_intervals
+from engine.eigenregions.ranking import rank_by_fit
+from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import Settings
+
+_SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "iou", "missed"]
+_KEYS = ["class", "segmenter", "eigenregions", "classifier"]
+
+
+def scores_by(
+    workspace: Workspace,
+    run: Run,
+    by: By,
+    classes: Sequence[str] = (),
+    parts: Collection[str] = (),
+) -> pd.DataFrame:
+    """Rank the segmenters within each part, as the run ranks them on the whole.
+
+    `classes` and `parts` narrow the work; by default it takes all. A part that has no photo of a
+    class has no row for it.
+    """
+    settings, rows = settings_of(run), []
+    for name in classes or settings.classes:
+        cells = [Cell(name, segmenter) for segmenter in settings.segmenters]
+        for part, figures, groups in _split(workspace, run, cells, by, parts):
+            fits, ious, missed = np.moveaxis(figures, -1, 0)
+            ranked = rank_by_fit(fits, settings.segmenters, groups, seed=settings.seed)
+            ranked = ranked.assign(iou=ious.mean(axis=0), missed=missed.mean(axis=0))
+            keys = {by: part, "class": name, "photos": len(groups)}
+            rows += [keys | row for row in ranked.to_dict("records")]
+    return pd.DataFrame(rows, columns=[by, "class", "segmenter", *_SCORES, "photos", "reason"])
+
+
+def rates_by(
+    workspace: Workspace,
+    run: Run,
+    by: By,
+    cells: Sequence[Cell] = (),
+    parts: Collection[str] = (),
+) -> pd.DataFrame:
+    """Return the rates of `cells`, by default all that the run has, within each part."""
+    cells = cells or _rated_cells(workspace, run)
+    seed, rows = settings_of(run).seed, []
+    for name in dict.fromkeys(cell.class_name for cell in cells):
+        own = [cell for cell in cells if cell.class_name == name]
+        for part, figures, groups in _split(workspace, run, own, by, parts):
+            counts = figures[..., : len(COUNTS)].astype(np.int64)
+            intervals = rate_intervals(counts, groups, seed=seed)
+            for cell, total, (low, high) in zip(own, counts.sum(axis=0), intervals, strict=True):
+                keys = (name, cell.segmenter, cell.eigenregions, cell.classifier)
+                reason = _why_no_rate(total, low)
+                rows.append(
+                    (part, *keys, float(rate(total)), low, high, *total, len(groups), reason)
+                )
+    columns = [by, *_KEYS, "rate", "low", "high", *COUNTS, "photos", "reason"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def narrowed_settings(run: Run, by: By, part: str) -> Settings:
+    """Return a run's settings, narrowed to one of its parts."""
+    settings = settings_of(run)
+    changes = {
+        "dataset": {"datasets": [part]},
+        "tag": {"tags": [*settings.tags, part]},
+        "orientation": {"orientation": part},
+    }
+    return Settings.checked(**dict(settings) | changes[by])
+
+
+def _rated_cells(workspace: Workspace, run: Run) -> list[Cell]:
+    with workspace.read() as cursor:
+        rows = view_records(cursor, "rates", run.run_id)
+    return [Cell(*(row[key] for key in _KEYS)) for row in rows if row["rate"] is not None]
+
+
+def _split(
+    workspace: Workspace, run: Run, cells: Sequence[Cell], by: By, parts: Collection[str]
+) -> Iterator[tuple[str, Floats, Ints]]:
+    """Yield each part's name, its figures of shape (photos, cells, figures), and their groups."""
+    with workspace.read() as cursor:
+        photos = photo_parts(cursor, run.run_id, by)
+        tables = [photo_figures(cursor, run.run_id, cell) for cell in cells]
+    ids = pd.Index(np.unique(np.concatenate([table.index for table in tables])))
+    figures = np.stack([table.reindex(ids, fill_value=0).to_numpy() for table in tables], axis=1)
+    for part, own in photos[photos["photo_id"].isin(ids)].groupby("part"):
+        if not parts or part in parts:
+            rows = ids.get_indexer(pd.Index(own["photo_id"]))
+            yield str(part), figures[rows], own["photo_group"].to_numpy()
+
+
+def _why_no_rate(counts: Ints, low: float) -> str | None:
+    if not counts[:2].any():
+        return "no region here is the class"
+    if not counts[2:].any():
+        return "no region here is known not to be the class"
+    return f"intervals need at least {MIN_GROUPS} different photos" if np.isnan(low) else None

@@ -1,0 +1,165 @@
+"""Comparing runs, or segmenters inside them, photo by photo."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
+
+import pandas as pd
+
+from db.behind import Cell
+from db.comparing import data_differences
+from db.results import view_records
+from db.runs import Run
+from db.workspace import Workspace
+from engine.errors import InputError
+from engine.figures.study.results import HUMAN
+from engine.segmenters.table import SegmenterSpec
+from engine.workflows.explore.outline import settings_of, settings_text, versions_text
+from engine.workflows.explore.paired import paired_figures
+
+COLUMNS = [
+    "measure", "class", "baseline_run", "baseline_segmenter", "run", "segmenter", "eigenregions",
+    "classifier", "before", "after", "difference", "low", "high", "verdict", "photos",
+    "whole_before", "whole_after", "reason",
+]  # fmt: skip
+_DATA = {
+    "shared": "Photos shared with the baseline", "added": "Photos added",
+    "dropped": "Photos dropped", "remasked": "Photos with another mask",
+    "remapped": "Photos with another label map",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Side:
+    """A finished run, or one segmenter of it."""
+
+    run: Run
+    segmenter: str | None = None
+
+    @classmethod
+    def checked(cls, run: Run, segmenter: str | None) -> "Side":
+        """Find `segmenter` in the run, however its spec is spelled."""
+        known = settings_of(run).segmenters
+        if not segmenter or segmenter in known:
+            return cls(run, segmenter or None)
+        try:
+            spelled = str(SegmenterSpec.parse(segmenter))
+        except InputError:
+            spelled = segmenter
+        if spelled not in known:
+            raise InputError(f"Run {run.run_id} has no {segmenter!r}. It has: {', '.join(known)}.")
+        return cls(run, spelled)
+
+    @property
+    def segmenters(self) -> tuple[str, ...]:
+        """Its one segmenter, or all of the run's."""
+        return (self.segmenter,) if self.segmenter else settings_of(self.run).segmenters
+
+
+class _Pair(NamedTuple):
+    """A figure of the baseline, its counterpart, and both as their runs give them."""
+
+    before: Cell
+    after: Cell
+    whole_before: float | None
+    whole_after: float | None
+
+
+def setting_differences(workspace: Workspace, baseline: Run, others: Sequence[Run]) -> pd.DataFrame:
+    """Return the settings, versions and data that differ: a row each, and a column for each run."""
+    columns = {}
+    for run in (baseline, *others):
+        with workspace.read() as cursor:
+            counts = {"photos": run.photos} | data_differences(cursor, baseline.run_id, run.run_id)
+        data = {_DATA.get(key, "Photos"): f"{count:,}" for key, count in counts.items()}
+        columns[f"run {run.run_id}"] = settings_text(settings_of(run)) | data | versions_text(run)
+    table = pd.DataFrame(columns).dropna()
+    return table[table.nunique(axis=1) > 1].rename_axis("what").reset_index()
+
+
+def result_differences(
+    workspace: Workspace,
+    baseline: Side,
+    others: Sequence[Side],
+    measures: Sequence[str],
+    classes: Sequence[str] = (),
+) -> pd.DataFrame:
+    """Return how each of `others` differs from the baseline, in rows of `COLUMNS`.
+
+    `before` and `after` are figures on the photos that both sides share, and `low` to `high` is
+    the 95% interval of their difference, paired by photo. `whole_before` and `whole_after` are
+    the runs' own figures; they stand in where there is nothing to pair.
+    """
+    rows = []
+    for side in others:
+        for measure in measures:
+            alike = defaultdict(list)
+            for pair in _pairs(workspace, baseline, side, measure, classes):
+                alike[pair.after.class_name].append(pair)
+            for pairs in alike.values():
+                rows += _compare(workspace, baseline.run, side.run, measure, pairs)
+    table = pd.DataFrame(rows, columns=COLUMNS)
+    figures = ["before", "after", "low", "high", "whole_before", "whole_after"]
+    table = table.astype(dict.fromkeys(figures, float) | {"photos": "Int64"})
+    return table.assign(difference=table["after"] - table["before"])
+
+
+def _pairs(
+    workspace: Workspace, baseline: Side, side: Side, measure: str, classes: Sequence[str]
+) -> Iterator[_Pair]:
+    """Give each figure of `side` its counterpart in the baseline.
+
+    That is the same segmenter's, else the same algorithm's, else that of the one that fits best.
+    """
+    old, new = (_figures(workspace, own.run, measure) for own in (baseline, side))
+    fits = _figures(workspace, baseline.run, "fit")
+    for cell, figure in new.items():
+        if cell.segmenter not in side.segmenters or (classes and cell.class_name not in classes):
+            continue
+        name = max(baseline.segmenters, key=partial(_likeness, cell, fits))
+        before = Cell(cell.class_name, name, cell.eigenregions, cell.classifier)
+        if before in old and (before, baseline.run.run_id) != (cell, side.run.run_id):
+            yield _Pair(before, cell, old[before], figure)
+
+
+def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bool, bool, float]:
+    same_algorithm = name.partition(":")[0] == cell.segmenter.partition(":")[0]
+    return name == cell.segmenter, same_algorithm, fits.get(Cell(cell.class_name, name)) or 0
+
+
+def _figures(workspace: Workspace, run: Run, measure: str) -> dict[Cell, float | None]:
+    """Return a run's own figures of one measure."""
+    view = {"rate": "rates", "distance": "distances"}.get(measure, "scores")
+    with workspace.read() as cursor:
+        rows = view_records(cursor, view, run.run_id)
+    classes = settings_of(run).classes
+    return {
+        Cell(row["class"], row["segmenter"], row.get("eigenregions"), row.get("classifier")): (
+            row[measure]
+        )
+        for row in rows
+        if row["class"] in classes and row.get("reference", HUMAN) == HUMAN
+    }
+
+
+def _compare(
+    workspace: Workspace, baseline: Run, run: Run, measure: str, pairs: Sequence[_Pair]
+) -> Iterator[dict[str, object]]:
+    paired: list[dict[str, object]]
+    if measure == "distance":
+        paired = [{"reason": "a distance belongs to a whole sample: it is not paired"}] * len(pairs)
+    else:
+        paired = paired_figures(workspace, baseline, run, measure, [pair[:2] for pair in pairs])
+    for pair, figures in zip(pairs, paired, strict=True):
+        undefined = None in (pair.whole_before, pair.whole_after)
+        yield {
+            "measure": measure, "class": pair.after.class_name,
+            "baseline_run": baseline.run_id, "baseline_segmenter": pair.before.segmenter,
+            "run": run.run_id, "segmenter": pair.after.segmenter,
+            "eigenregions": pair.after.eigenregions, "classifier": pair.after.classifier,
+            "before": pair.whole_before, "after": pair.whole_after,
+            "whole_before": pair.whole_before, "whole_after": pair.whole_after,
+            **({"reason": "one side has too few examples for a figure"} if undefined else figures),
+        }  # fmt: skip

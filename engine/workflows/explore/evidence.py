@@ -1,0 +1,138 @@
+"""Photos as a run saw them: their masks, each segmenter's regions, and a classifier's mistakes."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from db.behind import Cell, mistakes_of_photos, scores_of_photos
+from db.masks import MaskRecord
+from db.runs import Run
+from db.workspace import Workspace
+from engine.arrays import Pixels, Regions, Truth
+from engine.eigenregions.matching import matched, overlaps
+from engine.figures.colours import class_colour, segmenter_colour
+from engine.figures.explore.panels import FALSE_ALARM, MISSED, Panel, mask_picture, regions_picture
+from engine.figures.overlays import scaled
+from engine.lazy import lazy
+from engine.masks.legend import YES
+from engine.segmenters.table import SEGMENTERS
+from engine.workflows.explore.outline import settings_of
+from engine.workflows.photo_work import HUMAN, PhotoSource, PhotoWork, open_photos
+from engine.workflows.study.pinned import pinned_sources
+from engine.workflows.study.settings import Settings, size_text
+
+_SIDE = 256
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    """One photo of a run, behind one figure. What has been erased since gives an empty panel."""
+
+    settings: Settings
+    cell: Cell
+    pinned: PhotoSource
+    work: PhotoWork | None
+    scores: Mapping[tuple[int, str], tuple[float, int, int]]
+    mistakes: Mapping[int, tuple[str, list[int]]]
+
+    def photo(self) -> Panel:
+        """Return the photo itself."""
+        return Panel("Photo", "", self._pixels if self.work else None)
+
+    def mask(self) -> Panel:
+        """Return the human mask, at the working size at which it was scored."""
+        colour = class_colour(self.cell.class_name)
+        if self._truth is None:
+            return Panel("Human mask", "", None)
+        share = f"{np.mean(self._truth == YES):.0%} {self.cell.class_name}"
+        return Panel("Human mask", share, mask_picture(self._pixels, self._truth, colour), colour)
+
+    def matches(self, segmenter: str) -> Panel:
+        """Return a segmenter's regions, with those that match the class tinted."""
+        note, picture = "", None
+        if score := self.scores.get((self.pinned.photo_id, segmenter)):
+            note = "fit {:.2f} · {}/{} match".format(*score)
+        if (regions := self._regions(segmenter)) is not None:
+            marks = {}
+            if self._truth is not None:
+                found = matched(*overlaps(regions, self._truth), self.settings.matching)
+                marks[class_colour(self.cell.class_name)] = found
+            picture = regions_picture(self._pixels, regions, marks)
+        return Panel(segmenter, note, picture, segmenter_colour(segmenter))
+
+    def outcome(self) -> Panel:
+        """Return what the figure counts: the matched regions, or a classifier's mistakes."""
+        if not self.cell.classifier:
+            return self.matches(self.cell.segmenter)
+        (segmenter, numbers), picture = self.mistakes[self.pinned.photo_id], None
+        if (regions := self._regions(segmenter)) is not None and self._truth is not None:
+            is_class = matched(*overlaps(regions, self._truth))
+            wrong = np.isin(np.arange(len(is_class)), numbers)
+            marks = {MISSED: wrong & is_class, FALSE_ALARM: wrong & ~is_class}
+            picture = regions_picture(self._pixels, regions, marks)
+        note = f"{len(numbers)} on {segmenter}"
+        return Panel("Mistakes", note, picture, segmenter_colour(segmenter))
+
+    def panels(self) -> list[Panel]:
+        """Return the photo, its mask, the figure's outcome, and the other segmenters' regions."""
+        shown = None if self.cell.classifier else self.cell.segmenter
+        others = [self.matches(name) for name in self.settings.segmenters if name != shown]
+        return [self.photo(), self.mask(), replace(self.outcome(), chosen=True), *others]
+
+    def playground_address(self, segmenter: str) -> dict[str, object]:
+        """Return what makes the playground show this photo, with `segmenter` if it is built in."""
+        size, drawn = size_text(self.settings.size_wh), (HUMAN, *self.pinned.maps)
+        address = {"photo": self.pinned.photo_id, "class": self.cell.class_name, "size": size}
+        return address if segmenter in drawn else address | {"segmenter": segmenter}
+
+    @lazy
+    def _pixels(self) -> Pixels:
+        assert self.work
+        return scaled(self.work.pixels, _SIDE)
+
+    @lazy
+    def _truth(self) -> Truth | None:
+        mask = self.pinned.masks.get(self.cell.class_name)
+        return None if not self.work or _erased(mask) else self.work.truth(self.cell.class_name)
+
+    def _regions(self, segmenter: str) -> Regions | None:
+        masks, maps = self.pinned.masks, self.pinned.maps
+        needed = masks.values() if segmenter == HUMAN else [maps.get(segmenter)]
+        if not self.work or any(map(_erased, needed)):
+            return None
+        return self.work.segmentation(segmenter).regions
+
+
+def open_evidence(
+    workspace: Workspace, run: Run, cell: Cell, photo_ids: Sequence[int]
+) -> list[Evidence]:
+    """Open a few photos of a run, in the order given. Nothing is written."""
+    settings, ids = settings_of(run), list(photo_ids)
+    pinned = {source.photo_id: source for source in pinned_sources(workspace, run.run_id, ids)[1]}
+    with workspace.read() as cursor:
+        scores = scores_of_photos(cursor, run.run_id, cell.class_name, ids)
+        mistakes = mistakes_of_photos(cursor, run.run_id, cell, ids) if cell.classifier else {}
+    kept = [
+        replace(source, masks=_not_erased(source.masks), maps=_not_erased(source.maps))
+        for source in pinned.values()
+        if source.picture
+    ]
+    opened = open_photos(workspace, kept, settings.size_wh, settings.colours)
+    works = {work.source.photo_id: work for work in opened}
+    return [Evidence(settings, cell, pinned[i], works.get(i), scores, mistakes) for i in ids]
+
+
+def changed_algorithms(run: Run) -> list[str]:
+    """Name the segmenters that would no longer draw the regions that a run scored."""
+    used = json.loads(run.versions)["algorithms"]
+    return [name for name, now in SEGMENTERS.items() if used.get(name, now.version) != now.version]
+
+
+def _erased(record: MaskRecord | None) -> bool:
+    return record is not None and record.picture is None
+
+
+def _not_erased(records: Mapping[str, MaskRecord]) -> dict[str, MaskRecord]:
+    return {name: record for name, record in records.items() if record.picture}

@@ -1,0 +1,70 @@
+"""A run in words: what it would cover before it starts, and its settings once it has."""
+
+import json
+from dataclasses import dataclass
+
+from db.connection import Cursor
+from db.explore import sample_sizes
+from db.runs import Run
+from engine.workflows.study.plan import plan_run
+from engine.workflows.study.settings import Settings, size_text
+
+TITLES = {
+    "datasets": "Data sets", "tags": "Tags", "orientation": "Orientation", "classes": "Classes",
+    "colours": "Colours", "min_share": "Least share", "segmenters": "Segmenters",
+    "matching": "Matching", "size_wh": "Working size", "grid_wh": "Grid", "purity": "Purity",
+    "threshold": "Threshold", "folds": "Folds", "seed": "Seed", "thorough": "Thorough",
+}  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Outline:
+    """The settings with their defaults filled in, all photos, and the photos of each class."""
+
+    settings: Settings
+    photos: int
+    samples: dict[str, int]
+    generated: bool
+
+
+def outline_run(cursor: Cursor, settings_json: str) -> Outline:
+    """Say what a run would cover. Shares are those at the masks' full size, whatever the colour."""
+    plan = plan_run(cursor, Settings.model_validate_json(settings_json))
+    sizes = sample_sizes(cursor, plan.masks, plan.settings.min_share)
+    samples = {name: sizes.get(name, 0) for name in plan.settings.classes}
+    return Outline(plan.settings, len(plan.photos), samples, plan.generated)
+
+
+def settings_of(run: Run) -> Settings:
+    """Return a run's settings."""
+    return Settings.model_validate_json(run.settings)
+
+
+def settings_text(settings: Settings) -> dict[str, str]:
+    """Return each setting as text, by its title."""
+    return {TITLES.get(name, name): _text(name, value) for name, value in settings}
+
+
+def unusual_settings(settings: Settings) -> dict[str, str]:
+    """Return the part of `settings_text` that is not the default."""
+    usual = settings_text(Settings())
+    return {title: text for title, text in settings_text(settings).items() if text != usual[title]}
+
+
+def versions_text(run: Run) -> dict[str, str]:
+    """Return the version of each algorithm and library that a run used, by its title."""
+    kinds = json.loads(run.versions).values()
+    return {f"Version of {name}": str(version) for kind in kinds for name, version in kind.items()}
+
+
+def _text(name: str, value: object) -> str:
+    match value:
+        case (int(width), int(height)) if name.endswith("_wh"):
+            return size_text((width, height))
+        case bool():
+            return "yes" if value else "no"
+        case tuple():
+            return ", ".join(value) or "any"
+        case dict():
+            return ", ".join(f"{key}={rule}" for key, rule in sorted(value.items())) or "any"
+    return "any" if value is None else str(value)
