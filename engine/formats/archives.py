@@ -11,13 +11,12 @@ from pathlib import Path, PureWindowsPath
 from typing import IO
 
 from engine.errors import InputError
-from engine.photos.batch import is_stray
+from engine.photos.batch import MAX_DEPTH, is_stray
 
 MAX_UNPACKED_BYTES = 50_000_000_000
 MAX_FILES = 500_000
 MAX_RATIO = 200  # of unpacked to packed size, for an archive that unpacks to over FREE_BYTES
 FREE_BYTES = 500_000_000
-MAX_DEPTH = 50
 
 _SUFFIXES = (".zip", ".tar", ".tar.gz", ".tgz")
 
@@ -89,7 +88,8 @@ def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
 
 def _write(members: Iterator[Member], archive: Path, folder: Path) -> None:
     limit = min(MAX_UNPACKED_BYTES, max(FREE_BYTES, MAX_RATIO * archive.stat().st_size))
-    planned, total = {}, 0
+    planned: dict[Path, Callable[[], IO[bytes] | None]] = {}
+    total = 0
     for name, size, open_member in members:
         path = safe_path(folder, name)
         total += size

@@ -12,12 +12,12 @@ import numpy as np
 
 from engine.arrays import Bools, SizeWH
 from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming, some
+from engine.formats.dataset import Annotation, Found, blaming, label, some
 from engine.formats.folder import Folder, Lookup, read_json
 from engine.formats.layers import Layer, filled, frame_size, from_runs, gathered
-from engine.formats.names import stem, suffix
-from engine.formats.rasters import GREY, distinct, read_raster
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, class_name
+from engine.formats.names import splits, stem, suffix
+from engine.formats.rasters import colours_of, distinct, read_raster
+from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
 from engine.masks.mask import Mask
 
 
@@ -26,6 +26,7 @@ class _Listing:
     """What one JSON file says about one photo."""
 
     name: str
+    splits: frozenset[str]
     size: tuple[Any, Any]
     categories: dict[str, str]
     annotations: list[dict[str, Any]]
@@ -48,6 +49,8 @@ def find(folder: Folder) -> Found | None:
         except InputError as error:
             found.skipped.append(str(error))
     for photo, own in listings.items():
+        # Where train.json and val.json both list a 1.jpg, val/1.jpg is only the latter's.
+        own = [each for each in own if not each.splits or each.splits & splits(photo)] or own
         found.annotations[photo] = Annotation(own[0].name, partial(_draw, own))
     categories = {id(each.categories): each.categories for own in listings.values() for each in own}
     found.classes = {name for names in categories.values() for name in names.values()}
@@ -59,7 +62,7 @@ def _listings(
 ) -> Iterator[tuple[str, _Listing]]:
     path = folder.path / file
     document = read_json(path)
-    categories = {str(each["id"]): class_name(each["name"]) for each in document["categories"]}
+    categories = {str(each["id"]): label(each["name"]) for each in document["categories"]}
     by_image, pictures = defaultdict(list), {}
     for annotation in document["annotations"]:
         by_image[str(annotation["image_id"])].append(annotation)
@@ -95,7 +98,7 @@ def _listings(
         size = image.get("width"), image.get("height")
         own = by_image.get(str(image["id"]), [])
         panoptic = folder.path / picture if picture else None
-        yield photo, _Listing(f"{path}, {photo}", size, categories, own, panoptic)
+        yield photo, _Listing(f"{path}, {photo}", splits(file), size, categories, own, panoptic)
     if missing:
         found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.")
     if boxes:
@@ -114,7 +117,9 @@ def _claimant(photo: str, claimants: list[tuple[str, Any]]) -> Any:
 
 
 def _is_box(annotation: dict[str, Any]) -> bool:
-    return not annotation.get("segmentation") and "segments_info" not in annotation
+    segmentation = annotation.get("segmentation") or [[]]
+    is_empty = isinstance(segmentation, list) and not any(map(np.size, segmentation))
+    return is_empty and "segments_info" not in annotation
 
 
 def _draw(listings: list[_Listing], photo_wh: SizeWH) -> Mask:
@@ -150,7 +155,8 @@ def _layers(listing: _Listing, size_wh: SizeWH) -> Iterator[Layer]:
 
 
 def _area(segmentations: list[Any], size_wh: SizeWH) -> Bools:
-    polygons, runs = [], []
+    polygons: list[Any] = []
+    runs = []
     for segmentation in segmentations:
         if isinstance(segmentation, dict):
             runs.append(segmentation)
@@ -179,8 +185,7 @@ def _panoptic_layers(
     raster = read_raster(listing.panoptic)
     if raster.values.shape != size_wh[::-1]:
         raise InputError(f"{listing.panoptic}: its size is not that of its image")
-    colours = raster.values if raster.palette is None else raster.palette[raster.values]
-    colours = colours * GREY if raster.kind == "numbers" else colours
+    colours = colours_of(raster)
     names = {0: UNKNOWN_NAME}
     for segment in annotation["segments_info"]:  # an id has red as its lowest byte
         names[int.from_bytes(segment["id"].to_bytes(3, "little"))] = _class_of(segment, listing)

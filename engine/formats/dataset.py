@@ -8,9 +8,11 @@ from pathlib import Path
 from engine.arrays import SizeWH
 from engine.errors import InputError
 from engine.formats.placing import Frame, placed
+from engine.masks.legend import class_name
 from engine.masks.mask import Mask
 from engine.photos.pictures import read_bytes
 from engine.photos.read import Photo, decode_photo
+from engine.text import printable
 
 
 @dataclass(frozen=True)
@@ -121,6 +123,13 @@ def blaming(name: object) -> Iterator[None]:
         raise InputError(f"{name}: {error} is missing") from error
     except (TypeError, ValueError, IndexError, AttributeError, OverflowError) as error:
         raise InputError(f"{name}: the annotation is not well formed ({error})") from error
+
+
+def label(text: str) -> str:
+    """Return the class that an annotation calls `text`."""
+    if not (name := printable(class_name(text))):
+        raise ValueError("a class has no name")
+    return name
 
 
 def some(things: Collection[object], most: int = 5) -> str:

@@ -30,9 +30,11 @@ _LEGEND_STEMS = (
     "objectinfo150", "labels", "palette", "colormap", "colors", "colours",
 )  # fmt: skip
 _LEGEND_SUFFIXES = (".csv", ".tsv", ".txt", ".json", ".mat", ".xlsx")
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # that Label Studio gives a file
 _JSON_KINDS = {
     "labelme": (b'"shapes"', b'"imagePath"'),
     "coco": (b'"images"', b'"annotations"', b'"categories"'),
+    "ade20k": (b'"annotation"', b'"name_ndx"'),
     "label studio": (b'"original_width"',),
 }
 
@@ -110,9 +112,10 @@ class Folder:
                 return read_classes(path).names
         return frozenset()
 
-    def json_files(self, kind: str) -> list[str]:
-        """List the JSON files that hold the keys of the format `kind`."""
-        return [file for file, found in self._json_kinds() if found == kind]
+    def json_files(self, kind: str | None = None) -> list[str]:
+        """List the JSON files that hold the keys of the format `kind`, or of any format."""
+        wanted = [kind] if kind else list(_JSON_KINDS)
+        return [file for file, found in self._json_kinds() if found in wanted]
 
     def unreadable_json(self) -> list[str]:
         """Say why each JSON file that could be an annotation cannot be read."""
@@ -143,7 +146,11 @@ class Lookup:
     def find(self, reference: str, near: str) -> str | None:
         """Return the file whose path ends most like `reference`, and lies closest to `near`."""
         parts = folded(reference).replace("\\", "/").split("/")
-        named = self._by_name.get(parts[-1]) or self._by_stem.get(_plain_stem(parts[-1]), [])
+        named = (
+            self._by_name.get(parts[-1])
+            or self._by_stem.get(_plain_stem(parts[-1]))
+            or self._by_stem.get(_plain_stem(_UPLOAD_PREFIX.sub("", parts[-1])), [])
+        )
         if len(named) < 2:
             return named[0] if named else None
         hints = folded(near).split("/")
@@ -183,8 +190,10 @@ def read_json(path: Path) -> Any:
 
 def _compact(fields: dict[str, Any]) -> dict[str, Any]:
     outlines = fields.get("segmentation")
-    if isinstance(outlines, list) and outlines and isinstance(outlines[0], list):
-        kept = {key: fields[key] for key in ("image_id", "category_id") if key in fields}
+    if isinstance(outlines, list) and outlines and isinstance(outlines[0], list) and outlines[0]:
+        kept: dict[str, Any] = {
+            key: fields[key] for key in ("image_id", "category_id") if key in fields
+        }
         try:
             return {**kept, "segmentation": [np.array(xy, np.float32) for xy in outlines]}
         except (ValueError, TypeError):  # reported with the photo that it belongs to

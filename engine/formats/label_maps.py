@@ -124,19 +124,20 @@ def find_label_maps(folder: Path, classes_file: Path | None = None) -> LabelMaps
         with suppress(InputError):
             height, width = read_raster(paths[0]).values.shape
             shapes.add((width, height))
-    renaming = Classes() if legend is given else given
-    return LabelMaps(
-        folder, dict(maps), legend, renaming, shapes.pop() if len(shapes) == 1 else None
-    )
+    return LabelMaps(folder, dict(maps), legend, given, shapes.pop() if len(shapes) == 1 else None)
 
 
 def _stacked(files: list[Path]) -> Raster:
     """Lay SAM's masks, which overlap, on each other: the smaller ones on top."""
-    values = areas = np.zeros(0, np.int32)
+    values: Values = np.zeros(0, np.int32)
+    areas: Values = values
     for number, path in enumerate(files, 1):
         where = inside(read_raster(path), str(path))
         if number == 1:
-            values, areas = np.zeros(where.shape, np.int32), np.full(where.shape, 2**31 - 1)
+            values, areas = (
+                np.zeros(where.shape, np.int32),
+                np.full(where.shape, 2**31 - 1, np.int32),
+            )
         if where.shape != values.shape:
             raise InputError(f"{path}: its size differs from that of the photo's other masks")
         area = np.count_nonzero(where)

@@ -2,7 +2,6 @@
 
 import base64
 import math
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -13,20 +12,18 @@ import numpy as np
 
 from engine.arrays import Bools, SizeWH
 from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming, some
-from engine.formats.folder import Folder, Lookup, read_json
+from engine.formats.dataset import Annotation, Found, blaming, label, some
+from engine.formats.folder import Folder, read_json
 from engine.formats.layers import Layer, filled, frame_size, gathered
 from engine.formats.meanings import inside
 from engine.formats.names import suffix
 from engine.formats.rasters import decode_raster
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, class_name
+from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES
 
 Region = dict[str, Any]
 """A region's geometry, labels and frame, side by side as JSON-MIN has them."""
-
-_UPLOAD_PREFIX = re.compile(r"(?<![^/])[0-9a-f]{8}-(?=[^/]+$)")
 
 
 def find(folder: Folder) -> Found | None:
@@ -37,12 +34,13 @@ def find(folder: Folder) -> Found | None:
     drawn: dict[str, tuple[str, list[Region]]] = {}
     labels: set[str] = set()
     for file in folder.json_files("label studio"):
-        path, missing, own_labels, before = folder.path / file, [], set(), len(drawn)
+        path, missing, before = folder.path / file, [], len(drawn)
+        own_labels: set[str] = set()
         try:
             with blaming(path):
                 for reference, regions in _tasks(read_json(path)):
                     own_labels.update(name for region in regions for name in _labels(region))
-                    photo = _photo(folder.photos, reference, file)
+                    photo = folder.photos.find(reference, file)
                     if photo is None:
                         missing.append(reference.rpartition("/")[2])
                     elif photo in drawn:
@@ -108,14 +106,9 @@ def _path(address: str) -> str:
     return query.get("d", query.get("filepath", [unquote(parts.path)]))[0]
 
 
-def _photo(photos: Lookup, reference: str, file: str) -> str | None:
-    """Label Studio puts a random prefix before the name of an upload."""
-    return photos.find(reference, file) or photos.find(_UPLOAD_PREFIX.sub("", reference), file)
-
-
 def _labels(region: Region) -> list[str]:
     lists = [value for key, value in region.items() if key.endswith("labels")]
-    return [class_name(label) for labels in lists for label in labels]
+    return [label(text) for texts in lists for text in texts]
 
 
 def _has_area(region: Region) -> bool:
@@ -187,4 +180,4 @@ def decode_brush(data: bytes, size_wh: SizeWH) -> Bools:
                 alpha[done // 4 : (done + count) // 4] = min(value, 255)
             done += count
     # Strokes are anti-aliased, and some versions paint them half transparent.
-    return (alpha > alpha.max() // 2).reshape(size_wh[::-1])
+    return np.greater(alpha, alpha.max() // 2).reshape(size_wh[::-1])

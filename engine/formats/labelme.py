@@ -13,11 +13,10 @@ from PIL import Image, ImageDraw
 
 from engine.arrays import Bools, SizeWH
 from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming
+from engine.formats.dataset import Annotation, Found, blaming, label
 from engine.formats.folder import Folder, read_json
 from engine.formats.layers import Layer, checked_points, frame_size, gathered
 from engine.formats.rasters import decode_raster
-from engine.masks.legend import class_name
 from engine.masks.mask import Mask
 
 _LINE_WIDTH, _POINT_RADIUS = 10, 5  # as LabelMe's own export draws them
@@ -33,7 +32,7 @@ def find(folder: Folder) -> Found | None:
         try:
             with blaming(path):
                 document = read_json(path)
-                labels.update(class_name(shape["label"]) for shape in document["shapes"])
+                labels.update(label(shape["label"]) for shape in document["shapes"])
                 photo = _photo(folder, file, document["imagePath"] or "")
             if photo is None and not document.get("imageData"):
                 raise InputError(f"{path}: its photo, {document['imagePath']}, is not there")
@@ -71,7 +70,7 @@ def _draw(path: Path, looked_for: frozenset[str], photo_wh: SizeWH) -> Mask:
 
     def layers() -> Iterator[Layer]:
         for shape in document["shapes"]:
-            yield class_name(shape["label"]), _area(shape, size_wh, str(path))
+            yield label(shape["label"]), _area(shape, size_wh, str(path))
 
     return gathered(layers(), size_wh, looked_for)
 
@@ -100,4 +99,4 @@ def _area(shape: dict[str, Any], size_wh: SizeWH, name: str) -> Bools:
             canvas.paste(Image.fromarray(patch), (int(xy[0][0]), int(xy[0][1])))
         case other:
             raise ValueError(f"a shape of the unknown type '{other}'")
-    return np.asarray(canvas) != 0
+    return np.asarray(canvas).view(np.uint8) > 0

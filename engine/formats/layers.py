@@ -39,7 +39,8 @@ def gathered(layers: Iterable[Layer], size_wh: SizeWH, looked_for: Collection[st
         if len(numbers) > MAX_OVERLAPS:
             raise ValueError(f"classes overlap in more than {MAX_OVERLAPS} ways")
         values[where] = becomes[under]
-    legend = Legend({value: names for names, value in numbers.items()})
+    known = list(numbers)
+    legend = Legend({value: known[value] for value in distinct(values)})
     return Mask(values, legend, frozenset(looked_for) - {OTHER_NAME, UNKNOWN_NAME})
 
 

@@ -18,7 +18,7 @@ from engine.formats.folder import Folder
 from engine.formats.layers import gathered
 from engine.formats.legends import Classes
 from engine.formats.meanings import by_legend, inside, unnamed
-from engine.formats.names import suffix
+from engine.formats.names import splits, suffix
 from engine.formats.pairing import Pair, Photos
 from engine.formats.placing import same_shape
 from engine.formats.published import LAYOUTS, Layout, read_legend
@@ -66,9 +66,12 @@ def find(folder: Folder) -> Found | None:
 
 
 def find_legend(folder: Folder, masks: list[str]) -> Classes:
-    """Return the user's legend, else the one that lies closest to the masks, else an empty one."""
+    """Return the user's legend, else the one that lies closest to the masks, else an empty one.
+
+    The user's renaming is not part of it: that applies to every format alike.
+    """
     if folder.classes.names:
-        return folder.classes
+        return replace(folder.classes, renaming={}, may_contain={})
     place = commonpath(list(map(dirname, masks)))
     places = [*(p.as_posix() for p in (Path(place), *Path(place).parents) if p.name), ""]
     paths = [path for place in places for path in folder.legends(place)]
@@ -94,6 +97,8 @@ def _sorted_files(folder: Folder) -> tuple[Layout | None, list[str], list[str]]:
 def _name_classes(tags: set[str], legend: Classes) -> bool:
     """Say whether the folders or suffixes of the masks are their classes."""
     names = set(map(class_name, tags))
+    if all(map(splits, names)):
+        return False
     if legend.names:
         return names <= legend.names and len(legend.names - {"other", "unknown"}) > 1
     return not any(_NO_CLASS.fullmatch(name) for name in names)
@@ -133,7 +138,6 @@ def _add_by_legend(
             masks = some([pair.mask for pair in plain])
             found.skipped.append(f"{folder.path / photo}: has several masks ({masks}); keep one")
     if paths and not legend.names:
-        legend = replace(legend, values={})
         found.classes = _unnamed_classes(list(paths.values()))
         if not folder.unnamed:
             raise InputError(

@@ -10,7 +10,7 @@ from engine.errors import InputError
 from engine.formats.blends import flat, unblended
 from engine.formats.dataset import some
 from engine.formats.legends import Classes, Names
-from engine.formats.rasters import GREY, Raster, Values, distinct
+from engine.formats.rasters import GREY, Raster, Values, colours_of, distinct
 from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend
 from engine.masks.mask import Mask
 
@@ -62,7 +62,7 @@ def inside(raster: Raster, name: str) -> Bools:
     if in_colour:
         present = distinct(values)
         if len(present) == 2 and present[0] == 0:
-            return values != 0
+            return values > 0
         values = np.maximum(np.maximum(values >> 16, values >> 8 & 255), values & 255)
     present = distinct(values)
     soft = raster.lossy or raster.kind == "probabilities" or len(present) > 16
@@ -75,11 +75,12 @@ def inside(raster: Raster, name: str) -> Bools:
             f"{name}: the mask of one class is black and white, but this one holds several "
             "values. Name them in a legend, with --classes."
         )
-    return values > (127 if top <= 255 else 32767)
+    white = max(top, 100) if in_colour else 255 if top <= 255 else 65535
+    return values > white // 2
 
 
 def _many_colours(raster: Raster) -> bool:
-    colours = raster.values if raster.palette is None else raster.palette[raster.values]
+    colours = colours_of(raster)
     levels = cv2.split(colours.view(np.uint8).reshape(*colours.shape, 4))[:3]
     coarse = sum((level > 100).astype(np.int32) << bit for bit, level in enumerate(levels))
     return bool((np.bincount(np.ravel(coarse))[1:] > 0.02 * colours.size).sum() > 1)

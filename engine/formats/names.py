@@ -19,9 +19,7 @@ ASIDE_WORDS = frozenset(
     {"prediction", "predictions", "pred", "preds", "visualization", "visualizations", "viz", "vis"}
     | {"overlay", "overlays", "segmentationobject", "instanceids", "instance", "instances"}
 )
-SPLIT_WORDS = frozenset(
-    {"train", "training", "val", "valid", "validation", "test", "testing", "trainval", "dev"}
-)
+_SPLIT = re.compile(r"(?<![a-z])(train|val|test|dev)(?:ing|id|idation|val)?(?![a-z])")
 _FILLER_WORDS = frozenset({"binary", "png", "class", "classes", "regions", "pixel", "level"})
 _PLAIN_WORDS = PHOTO_WORDS | MASK_WORDS | _FILLER_WORDS
 _COMPOUNDS = re.compile(r"(ground|segmentation)[\W_]+(truth|class|object)")
@@ -65,6 +63,11 @@ def lies_in(path: str, kind: frozenset[str]) -> bool:
 @lru_cache(maxsize=4096)
 def _folder_says(folder: str, kind: frozenset[str]) -> bool:
     return any(says(name, kind) for name in folder.split("/"))
+
+
+def splits(path: str) -> frozenset[str]:
+    """Return the splits that a path mentions: ``instances_val2017.json`` gives ``val``."""
+    return frozenset(_SPLIT.findall(path.lower()))
 
 
 def telling(name: str) -> str:

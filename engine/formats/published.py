@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.formats.legends import Classes, Names, read_classes
+from engine.formats.legends import MAX_LEGEND_BYTES, Classes, Names, read_classes
+from engine.formats.matlab import name_list
 from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, class_name
 from engine.photos.pictures import read_bytes
 
@@ -61,16 +62,11 @@ def read_legend(path: Path) -> Classes:
 
 
 def _matlab_list(path: Path) -> Classes:
-    import io
-
-    from scipy.io import loadmat
-
-    data = read_bytes(path, 100_000)
+    data = read_bytes(path, MAX_LEGEND_BYTES)
     try:
-        cells = loadmat(io.BytesIO(data))["label_list"].ravel()
-        names = [class_name(str(cell[0])) for cell in cells]
-    except Exception as error:  # SciPy fails on a damaged file in many ways
-        raise InputError(f"{path}: holds no readable `label_list`") from error
+        names = list(map(class_name, name_list(data)))
+    except Exception as error:  # a damaged file fails in many ways
+        raise InputError(f"{path}: holds no readable list of classes") from error
     return Classes(_numbered([OTHER_NAME if name == "null" else name for name in names]))
 
 

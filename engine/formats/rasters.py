@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from engine.errors import InputError
+from engine.formats.matlab import only_matrix
 from engine.photos.pictures import (
     MAX_PIXELS,
     exif_orientation,
@@ -57,8 +58,9 @@ def read_raster(path: Path) -> Raster:
         return decode_raster(read_bytes(path), str(path))
     data = read_bytes(path, MAX_TEXT_BYTES) if suffix == ".txt" else read_bytes(path)
     try:
-        array = {".npy": _npy, ".mat": _mat, ".txt": _text}[suffix](data)
-    except Exception as error:  # NumPy and SciPy fail on a damaged file in many ways
+        array = {".npy": _npy, ".mat": only_matrix, ".txt": _text}[suffix](data)
+        _check_size(array.shape)
+    except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{path}: cannot be read as a mask ({error})") from error
     return _of_array(array if array.ndim == 2 else array.squeeze(), str(path))
 
@@ -93,6 +95,13 @@ def packed(rgb: NDArray[Any]) -> Values:
         colours <<= 8
         colours |= rgb[..., channel]
     return colours
+
+
+def colours_of(raster: Raster) -> Values:
+    """Return each pixel's colour, however an 8-bit picture was saved."""
+    if raster.palette is not None:
+        return raster.palette[raster.values]
+    return raster.values * {"colours": 1, "bits": 0xFFFFFF}.get(raster.kind, GREY)
 
 
 def distinct(values: Values) -> list[int]:
@@ -139,23 +148,6 @@ def _npy(data: bytes) -> NDArray[Any]:
     _check_size(shape)
     flat = np.frombuffer(data, dtype, math.prod(shape), file.tell())
     return flat.reshape(shape, order="F" if by_column else "C")
-
-
-def _mat(data: bytes) -> NDArray[Any]:
-    from scipy.io import loadmat, whosmat
-
-    if data.startswith(b"MATLAB 7.3"):
-        raise ValueError("save it from MATLAB with -v7")
-    matrices = {
-        name: shape
-        for name, shape, kind in whosmat(io.BytesIO(data))
-        if min(shape) > 1 and kind.startswith(("int", "uint", "double", "single", "logical"))
-    }
-    if len(matrices) != 1:
-        raise ValueError(f"it should hold one matrix, not {len(matrices)} {sorted(matrices)}")
-    ((name, shape),) = matrices.items()
-    _check_size(shape)
-    return np.asarray(loadmat(io.BytesIO(data), variable_names=[name])[name])
 
 
 def _text(data: bytes) -> NDArray[Any]:

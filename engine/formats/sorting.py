@@ -77,7 +77,8 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
         if (lies_in(file, PHOTO_WORDS) and not longer) or not looks_like_mask(file):
             return False
         png_of_jpeg = suffix(photo) in _JPEG_SUFFIXES and suffix(file) == ".png"
-        return longer or png_of_jpeg or lies_in(photo, PHOTO_WORDS) or not looks_like_mask(photo)
+        hinted = png_of_jpeg or lies_in(photo, PHOTO_WORDS) or _is_named(file, MASK_WORDS)
+        return hinted or not looks_like_mask(photo)
 
     masks: set[str] = set()
     for files in alike.values():
@@ -97,7 +98,9 @@ def _looks_like_mask(path: Path) -> bool:
             image.draft(None, (128, 128))
             lossless = image.format not in ("JPEG", "MPO")
             small = image.resize((min(128, image.width), min(128, image.height)), 0)
-            pixels = np.atleast_3d(small if small.mode != "CMYK" else small.convert("RGB"))
+            pixels = np.atleast_3d(
+                np.asarray(small.convert("RGB") if small.mode == "CMYK" else small)
+            )
     except InputError:
         return False
     levels = pixels.astype(np.int64)

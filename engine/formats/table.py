@@ -7,28 +7,33 @@ from pathlib import Path
 
 from engine.arrays import SizeWH
 from engine.errors import InputError
-from engine.formats import coco, label_studio, labelme, mask_files
+from engine.formats import ade20k, coco, label_studio, labelme, mask_files
 from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
 from engine.formats.folder import Folder
 from engine.formats.legends import Classes
 from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.formats.names import ASIDE_WORDS, MASK_WORDS, SPLIT_WORDS, lies_in, says, words
+from engine.formats.names import MASK_WORDS, lies_in, says, splits, suffix
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
+from engine.formats.sorting import sort_pictures
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
 from engine.photos.pictures import read_bytes
 
-FORMATS: tuple[Callable[[Folder], Found | None], ...] = (
+Format = Callable[[Folder], Found | None]
+
+FORMATS: tuple[Format, ...] = (
     coco.find,
     labelme.find,
     label_studio.find,
+    ade20k.find,
     mask_files.find,
 )
 """Each format's way of finding its annotations in a folder. The first that finds any is used."""
 
 PLAIN = "photos"
 UNREADABLE = "unreadable"
+_ANNOTATION_SUFFIXES = (".json", ".xml", ".txt", ".yaml", ".npy", ".npz", ".mat", ".psd")
 
 
 def find_datasets(
@@ -58,18 +63,15 @@ def _of_file(path: Path, classes: Classes) -> Dataset:
     if path.suffix.lower() in PHOTO_SUFFIXES:
         return Dataset(_name(path.parent), PLAIN, path.parent, [Entry(path, path.name)])
     root = path.absolute().parent
-    if says(root.name, MASK_WORDS):
+    if says(root.name, MASK_WORDS):  # annotations/ lies beside the photos
         root = root.parent
     own = path.absolute().relative_to(root).as_posix()
-    dataset = None
-    if path.suffix.lower() == ".json":
-        files = [file for file in walk(root) if Path(file).suffix.lower() in PHOTO_SUFFIXES]
-        folder = Folder(root, [own, *files], classes)
-        dataset = _read(folder, FORMATS[:-1]) or _plain(folder)
-    if dataset is None or not (dataset.skipped or dataset.format != PLAIN):
+    folder = Folder(root, [own], classes)
+    if not folder.json_files() and not folder.unreadable_json():
         raise InputError(f"{path}: not a photo, nor a COCO, LabelMe or Label Studio file")
-    annotated = [entry for entry in dataset.entries if entry.annotation]
-    return replace(dataset, entries=annotated, notes=[])
+    folder = replace(folder, files=[own, *(f for f in walk(root) if suffix(f) in PHOTO_SUFFIXES)])
+    dataset = _read(folder, FORMATS[:-1]) or _plain(folder)
+    return replace(dataset, entries=[entry for entry in dataset.entries if entry.annotation])
 
 
 def _annotated(folder: Folder) -> list[Dataset]:
@@ -77,76 +79,78 @@ def _annotated(folder: Folder) -> list[Dataset]:
     children = folder.children()
     inner = {name: found for name, child in children.items() if (found := _annotated(child))}
     if not inner or all(_is_half(name, found) for name, found in inner.items()):
-        whole = _read(folder, FORMATS)
+        whole = _read(folder)
         if whole or not inner:
             return [whole] if whole else []
     datasets = [dataset for found in inner.values() for dataset in found]
     rest = replace(folder, files=[f for f in folder.files if f.partition("/")[0] not in inner])
-    if whole := _read(rest, FORMATS):
+    if whole := _read(rest):
         datasets.append(whole)
     else:
         loose = replace(rest, files=[file for file in rest.files if "/" not in file])
         parts = [loose, *rest.children().values()]
         datasets += [plain for plain in map(_plain, parts) if plain.entries or plain.skipped]
-    splits = all(words(name.rstrip("0123456789"))[:1] in _SPLITS for name in inner)
-    if splits or folder.legends():
+    if all(map(splits, inner)) or folder.legends():
         return [_joined(folder, datasets)]
     return [replace(datasets[0], name=_name(folder.path))] if len(datasets) == 1 else datasets
 
 
-_SPLITS = {(word,) for word in SPLIT_WORDS}
-
-
 def _is_half(name: str, datasets: list[Dataset]) -> bool:
-    """Say whether a folder holds only annotations, whose photos may lie beside it."""
-    paths = [entry.path for dataset in datasets for entry in dataset.entries]
-    return bool(paths) and all(path.suffix.lower() == ".json" for path in paths)
+    """Say whether a folder seems to hold only annotations, whose photos may lie beside it."""
+    suffixes = {suffix(entry.relative) for dataset in datasets for entry in dataset.entries}
+    return suffixes == {".json"} or (suffixes == {".png"} and says(name, MASK_WORDS))
 
 
-def _read(folder: Folder, formats: tuple[Callable[[Folder], Found | None], ...]) -> Dataset | None:
-    try:
-        found = next(filter(None, (find(folder) for find in formats)), None)
-    except InputError as error:
-        return Dataset(_name(folder.path), UNREADABLE, folder.path, [], [str(error)])
-    return _dataset(folder, found) if found else None
+def _read(folder: Folder, formats: tuple[Format, ...] = FORMATS) -> Dataset | None:
+    """Read `folder` by the first format that finds masks, with what the earlier ones skipped."""
+    skipped: list[str] = []
+    for find in formats:
+        try:
+            found = find(folder)
+        except InputError as error:
+            return Dataset(_name(folder.path), UNREADABLE, folder.path, [], [*skipped, str(error)])
+        skipped += found.skipped if found else []
+        if found and (found.annotations or found.not_photos):
+            return _dataset(folder, replace(found, skipped=skipped))
+    return _dataset(folder, Found(PLAIN, skipped=skipped)) if skipped else None
 
 
 def _plain(folder: Folder) -> Dataset:
     """Take a folder in which no annotation found its photo."""
     found = Found(PLAIN)
-    for kind in ("coco", "labelme", "label studio"):
-        for file in folder.json_files(kind):
-            found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
+    for file in folder.json_files():
+        found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
     masks = [file for file in folder.pictures if lies_in(file, MASK_WORDS)]
     if len(masks) < len(folder.pictures):
-        found.not_photos = {file for file in masks if not file.lower().endswith((".jpg", ".jpeg"))}
+        found.not_photos = {file for file in masks if suffix(file) not in (".jpg", ".jpeg")}
     for file in sorted(found.not_photos):
         found.skipped.append(f"{folder.path / file}: this mask has no photo")
+    unread = [file for file in folder.files if suffix(file) in _ANNOTATION_SUFFIXES]
+    if unread and folder.pictures and not found.skipped:
+        found.notes.append(f"No masks were found. In no format that is read: {some(unread, 3)}.")
     return _dataset(folder, found)
 
 
 def _dataset(folder: Folder, found: Found) -> Dataset:
     classes = folder.classes
+    not_photos = found.not_photos
+    if found.annotations and set(folder.pictures) - not_photos - found.annotations.keys():
+        not_photos = not_photos | set(folder.pictures).difference(sort_pictures(folder)[0])
     entries = []
     for file in [*folder.pictures, *found.embedded]:
         annotation = found.annotations.get(file)
-        if annotation and (classes.renaming or classes.may_contain) and not classes.names:
+        if annotation and (classes.renaming or classes.may_contain):
             annotation = Annotation(annotation.name, partial(_renamed, annotation, classes))
-        if annotation or not (file in found.not_photos or _is_by_product(file, found)):
+        if annotation or file not in not_photos:
             read_file = found.embedded.get(file, read_bytes)
             entries.append(Entry(folder.path / file, file, annotation, read_file))
     notes = list(found.notes)
     if found.annotations and (bare := [e.relative for e in entries if not e.annotation]):
-        notes.append(f"Photos without a mask: {some(bare, 3)}.")
+        notes.append(f"These photos have no mask: {some(bare, 3)}.")
     if found.classes and (absent := sorted(classes.renaming.keys() - {*found.classes})):
         notes.append(f"Not classes of this data set, so not renamed: {some(absent)}.")
     skipped = found.skipped + folder.unreadable_json()
     return Dataset(_name(folder.path), found.format, folder.path, entries, skipped, notes)
-
-
-def _is_by_product(file: str, found: Found) -> bool:
-    in_folder = lies_in(file, MASK_WORDS) or lies_in(file, ASIDE_WORDS)
-    return bool(found.annotations) and in_folder and file.lower().endswith(".png")
 
 
 def _renamed(annotation: Annotation, classes: Classes, photo_wh: SizeWH) -> Mask:

@@ -13,6 +13,7 @@ PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"}
     | {".avif", ".heic", ".heif", ".hif", ".ppm", ".pgm", ".pbm"}
 )
+MAX_DEPTH = 50
 _SYSTEM_NAMES = frozenset({"__macosx", "@eadir", "$recycle.bin", "thumbs.db", "desktop.ini"})
 
 
@@ -53,6 +54,8 @@ def walk(folder: Path) -> Iterator[str]:
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         folders[:] = [n for n in sorted(folders) if not is_stray(n) and is_new(Path(parent, n))]
         prefix = "".join(f"{part}/" for part in Path(parent).relative_to(folder).parts)
+        if prefix.count("/") > MAX_DEPTH:
+            raise InputError(f"{folder}: over the limit of {MAX_DEPTH} nested folders")
         yield from (prefix + name for name in sorted(files) if not is_stray(name))
 
 

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageFile
+from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
 from engine.errors import InputError
 
@@ -61,7 +61,7 @@ def open_picture(data: bytes, name: str) -> Iterator[ImageFile.ImageFile]:
         raise
     except Image.DecompressionBombError as error:
         raise InputError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels") from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         cause = "damaged, or not a JPEG, PNG, TIFF, WebP, BMP, GIF, AVIF or HEIC picture"
         raise InputError(f"{name}: {cause if data else 'the file is empty'}") from error
     except Exception as error:  # each of Pillow's decoders fails in its own way

@@ -12,7 +12,7 @@ from engine.photos.colour import linear_to_srgb, srgb_to_linear
 _MODE_OF_SPACE = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 
 # Linear light in a wider space -> linear sRGB. Both spaces have sRGB's white.
-_FROM_ADOBE_RGB = [[1.39836, -0.39836, 0], [0, 1, 0], [0, -0.04293, 1.04293]]
+_FROM_ADOBE_RGB = [[1.39836, -0.39836, 0.0], [0.0, 1.0, 0.0], [0.0, -0.04293, 1.04293]]
 _FROM_DISPLAY_P3 = [[1.22494, -0.22494, 0], [-0.04206, 1.04206, 0], [-0.01964, -0.07864, 1.09827]]
 _ADOBE_GAMMA = 563 / 256
 _DISPLAY_P3_PRIMARIES = 12  # in ITU-T H.273

@@ -81,6 +81,14 @@ def test_what_cannot_be_matched_is_named(files):
     assert all(cause in message for cause, message in zip(causes, skipped, strict=True))
 
 
+@pytest.mark.parametrize("dtype", ["u1", "i2", "u2", "i4", "f4", "f8", "i8"])
+@pytest.mark.parametrize("compressed", [False, True])
+def test_matlab_files_read_as_scipy_wrote_them(files, dtype, compressed):
+    values = (TILES[:57, :77] % 251).astype(dtype)
+    savemat(files.path("a.mat"), {"by": "me", "labels": values}, do_compression=compressed)
+    assert np.array_equal(read(files).values, values)
+
+
 def test_a_pickle_is_not_loaded(files):
     np.save(files.path("a.npy"), np.array([[{}, {}], [{}, {}]]))
     with pytest.raises(InputError, match="cannot be read as a mask"):

@@ -107,6 +107,24 @@ def test_coco_splits_with_the_same_names(files):
     assert [entry.relative for entry in dataset.entries] == ["images/train/a.jpg"]
 
 
+def test_coco_never_takes_a_namesake_of_another_split(files):
+    files.photo("val2017/a.jpg")
+    files.mask("masks/a.png")
+    files.text("annotations/instances_train2017.json", coco({"segmentation": [LEFT]}))
+    files.text("annotations/instances_val2017.json", coco({"segmentation": [TOP]}))
+    assert files.only() == {"sky": 0.25, "tree": 0}
+
+
+def test_the_full_ade20k(files):
+    files.photo("street/ADE_1.jpg")
+    files.mask("street/ADE_1_seg.png", 15, (90, 116, 20))
+    files.mask("street/ADE_1_parts_1.png")
+    files.mask("street/ADE_1/instance_000_ADE_1.png")
+    objects = [{"name": "sky, heaven", "name_ndx": 2420, "parts": {"part_level": 0}}]
+    files.text("street/ADE_1.json", {"annotation": {"object": objects}})
+    assert files.only() == {"sky": 0.25}
+
+
 def test_coco_panoptic(files):
     files.photo("val/a.png")
     files.mask("annotations/panoptic/a.png", 15, (5, 1, 0))
@@ -117,7 +135,7 @@ def test_coco_panoptic(files):
 
 def test_a_box_is_no_mask(files):
     files.photo("a.jpg")
-    box = {"segmentation": [], "bbox": [0, 0, 80, 30]}
+    box = {"segmentation": [[]], "bbox": [0, 0, 80, 30]}
     files.text("coco.json", coco({"segmentation": [TOP]}, box))
     assert files.masks()["a.jpg"].truth("sky")[[0, 20, 40], 0].tolist() == [YES, UNKNOWN, NO]
     files.text("coco.json", coco(box))

@@ -1,0 +1,50 @@
+"""The full ADE20K: beside each photo, a picture of its segments and a JSON file of its objects."""
+
+from functools import partial
+from pathlib import Path
+from posixpath import splitext
+
+from engine.arrays import SizeWH
+from engine.errors import InputError
+from engine.formats.dataset import Annotation, Found, blaming, label
+from engine.formats.folder import Folder, read_json
+from engine.formats.legends import Classes, Names
+from engine.formats.meanings import by_legend
+from engine.formats.rasters import Raster, colours_of, read_raster
+from engine.masks.legend import UNKNOWN_NAME
+from engine.masks.mask import Mask
+
+
+def find(folder: Folder) -> Found | None:
+    """Find the photos that have both files. Pictures of parts and instances are passed over."""
+    pictures = set(folder.pictures)
+    found = Found("ADE20K", not_photos={file for file in pictures if file.endswith(".png")})
+    legend = Classes({0: (UNKNOWN_NAME,)})
+    for file in folder.json_files("ade20k"):
+        base = splitext(file)[0]
+        try:
+            if not {f"{base}.jpg", f"{base}_seg.png"} <= pictures:
+                raise InputError(f"{folder.path / file}: its photo or its _seg.png is not there")
+            legend.values.update(_objects(folder.path / file))
+        except InputError as error:
+            found.skipped.append(str(error))
+            continue
+        path = folder.path / f"{base}_seg.png"
+        found.annotations[f"{base}.jpg"] = Annotation(str(path), partial(_draw, path, legend))
+    found.classes = legend.names
+    return found if found.annotations else None
+
+
+def _objects(path: Path) -> dict[int, Names]:
+    """Name the classes by their first synonyms. Parts are in other pictures, so are left out."""
+    with blaming(path):
+        return {
+            int(each["name_ndx"]): (label(each["name"].partition(",")[0]),)
+            for each in read_json(path)["annotation"]["object"]
+            if not each.get("parts", {}).get("part_level")
+        }
+
+
+def _draw(path: Path, legend: Classes, photo_wh: SizeWH) -> Mask:
+    colours = colours_of(read_raster(path))
+    return by_legend(Raster((colours >> 16) // 10 * 256 + (colours >> 8 & 255)), legend, str(path))

@@ -1,0 +1,80 @@
+"""Matrices and lists of names in MATLAB's files of versions 5 to 7.
+
+SciPy's reader is not used because one damaged byte can crash the process inside it.
+"""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from engine.photos.pictures import MAX_FILE_BYTES
+
+_HEADER_BYTES = 128
+_MATRIX, _COMPRESSED = 14, 15  # types of element
+_CELL, _NUMERIC = 1, range(6, 16)  # classes of matrix
+_NUMBERS = {
+    1: "i1", 2: "u1", 3: "<i2", 4: "<u2", 5: "<i4", 6: "<u4", 7: "<f4", 9: "<f8", 12: "<i8",
+    13: "<u8",
+}  # fmt: skip
+
+Element = tuple[int, memoryview]
+"""A type, and the content."""
+
+
+def only_matrix(data: bytes) -> NDArray[Any]:
+    """Return the file's one numeric matrix. Numbers and vectors beside it are passed over."""
+    matrices = {}
+    for name, kind, shape, content in _variables(data):
+        if kind in _NUMERIC and sum(side > 1 for side in shape) > 1:
+            numbers = np.frombuffer(content[0][1], _NUMBERS[content[0][0]])
+            matrices[name] = numbers.reshape(shape, order="F")
+        if len(matrices) > 1:
+            raise ValueError(f"it should hold one matrix, but has {' and '.join(matrices)}")
+    if not matrices:
+        raise ValueError("it holds no matrix")
+    return matrices.popitem()[1]
+
+
+def name_list(data: bytes) -> list[str]:
+    """Return the texts of the file's first cell array."""
+    cells = next(content for _, kind, _, content in _variables(data) if kind == _CELL)
+    texts = [_fields(cell)[3][0] for _, cell in cells]
+    return [str(text, "utf-16-le" if kind in (4, 17) else "utf-8") for kind, text in texts]
+
+
+def _variables(data: bytes) -> Iterator[tuple[str, int, list[int], list[Element]]]:
+    if data[_HEADER_BYTES - 4 : _HEADER_BYTES] != b"\0\1IM":
+        raise ValueError("save it from MATLAB with -v7")
+    for kind, content in _elements(memoryview(data)[_HEADER_BYTES:]):
+        if kind == _COMPRESSED:
+            inflater = zlib.decompressobj()
+            inflated = inflater.decompress(content, MAX_FILE_BYTES)
+            if not inflater.eof:
+                raise ValueError(f"it is cut short, or over {MAX_FILE_BYTES // 10**6} MB unpacked")
+            kind, content = next(_elements(memoryview(inflated)))
+        if kind == _MATRIX:
+            yield _fields(content)
+
+
+def _fields(matrix: memoryview) -> tuple[str, int, list[int], list[Element]]:
+    """Return a matrix's name, class, shape and content."""
+    (_, flags), (_, shape), (_, name), *content = _elements(matrix)
+    return str(name, "latin-1"), flags[0], np.frombuffer(shape, "<i4").tolist(), content
+
+
+def _elements(data: memoryview) -> Iterator[Element]:
+    at = 0
+    while at < len(data):
+        kind, size = struct.unpack_from("<II", data, at)
+        if kind >> 16:  # up to four bytes fit inside the tag
+            yield kind & 0xFFFF, data[at + 4 : at + 4 + (kind >> 16)]
+            at += 8
+        elif kind:
+            yield kind, data[at + 8 : at + 8 + size]
+            at += 8 + size + (0 if kind == _COMPRESSED else -size % 8)
+        else:
+            raise ValueError("it is damaged")
