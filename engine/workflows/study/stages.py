@@ -3,6 +3,8 @@
 from collections.abc import Callable
 
 from engine.workflows.study.bases import compare_bases
+from engine.workflows.study.detectors import train_detectors
+from engine.workflows.study.recognition import recognise
 from engine.workflows.study.sample_size import draw_subsets
 from engine.workflows.study.scores import score_segmenters
 from engine.workflows.study.study import Study, Tables
@@ -13,4 +15,6 @@ STAGES: dict[str, Callable[[Study], Tables]] = {
     "bases": compare_bases,
     "subsets": draw_subsets,
     "table2": classify_regions,
+    "errors": recognise,
+    "detectors": train_detectors,
 }

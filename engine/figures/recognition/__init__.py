@@ -1,0 +1,1 @@
+"""Figures and sentences for the 2003 paper: errors, surviving features and detectors."""

@@ -1,0 +1,77 @@
+"""The features that survive the search (2003, section 4.1)."""
+
+import altair as alt
+import pandas as pd
+
+from engine.figures.charts import Figure, by_class
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.recognition.curves import with_interval
+from engine.figures.recognition.errors import of_class, regions_answer
+from engine.figures.study.marks import Measure, heatmap, sized, tooltips
+
+SEARCH = (
+    "Each fold tries every subset of these groups of features on its own training photos, and "
+    "keeps the best. A feature that survives in only some folds has a stand-in, or matters little."
+)
+ALONE = "The rate of each group on its own, inside the training folds; 0.5 is chance."
+COUNTS = (
+    "The best subset of each size, inside the training folds. The best of many flatters itself, so "
+    "read the shape here, and the held-out rates below."
+)
+GLOSSARY = """
+- **Eigenregions**: where a region lies, as its projections on the class's first 10 eigenregions.
+- **Mean** and **spread** (standard deviation) of R, G and B, and of Lab: L is lightness, a runs
+  from green to red, and b from blue to yellow.
+- **Mean Delta E**: how far, in Lab, a region's pixels lie from its mean colour.
+- **Fourier amplitude**: how strongly its lightness varies, over all frequencies.
+- **Energy**, **contrast**, **entropy**, **homogeneity** and **cluster shade** and **prominence**
+  describe which levels of lightness lie next to which. A flat region has much energy and
+  homogeneity, and little of the rest.
+- **Area**: its share of the frame.
+"""
+
+
+def features_answer(features: pd.DataFrame, rates: pd.DataFrame, name: str) -> str:
+    """Say which of a class's features survive, and what the search gains."""
+    own = features[features["class"] == name].sort_values("kept", ascending=False, kind="stable")
+    if own.empty:
+        return regions_answer(rates, name)
+    surviving = own["feature"][own["kept"] >= 0.8 * own["searches"]]
+    names = listed(f"*{plain(feature)}*" for feature in surviving) or "no feature"
+    rows = {row["method"]: row for _, row in of_class(rates, "region", name).iterrows()}
+    return (
+        f"For {bold(name)}, at least 80% of the searches keep {names}. On held-out photos the "
+        f"surviving features give a rate of {with_interval(rows['searched'])}, and all of them "
+        f"{with_interval(rows['all'])}."
+    )
+
+
+def survival(features: pd.DataFrame) -> Figure:
+    """Draw how many of the folds' searches kept each feature, for each class."""
+    searches = features["searches"].max()
+    title = f"Searches that kept it, of {searches}"
+    return _by_feature(features, Measure("kept", title, ".0f", 0, searches))
+
+
+def rates_alone(features: pd.DataFrame) -> Figure:
+    """Draw each feature's rate on its own, for each class."""
+    return _by_feature(features, Measure("rate_alone", "Rate (more is better)", ".2f", 0.5, 1))
+
+
+def by_count(counts: pd.DataFrame) -> Figure:
+    """Draw the best inner rate against the number of groups of features."""
+    lines = alt.Chart(counts).mark_line(point=True)
+    lines = lines.encode(
+        x=alt.X("features:O", title="Groups of features", axis={"labelAngle": 0}),
+        y=alt.Y("inner_rate:Q", title="Rate (more is better)", scale={"zero": False}),
+        color=by_class(counts["class"]),
+        tooltip=tooltips(counts),
+    )
+    return sized(lines, 240)
+
+
+def _by_feature(features: pd.DataFrame, measure: Measure) -> Figure:
+    kept = features.groupby("feature")["kept"].transform("sum")
+    cells = features.loc[kept.sort_values(ascending=False, kind="stable").index]
+    figure = heatmap(cells, "class", "feature", measure, ["class"])
+    return figure.properties(height=28 * cells["feature"].nunique())
