@@ -1,6 +1,5 @@
-"""Whole imports of camera-sized JPEGs, and finding near-copies."""
+"""Whole imports of camera-sized JPEGs."""
 
-import io
 import tempfile
 import time
 from collections.abc import Iterator
@@ -9,10 +8,9 @@ from pathlib import Path
 import numpy as np
 from PIL import Image
 
-from benchmarks.harness import Result, race, sample_photos
+from benchmarks.harness import Result, sample_photos
 from db.workspace import Workspace
-from engine.photos.copies import copy_groups, signature
-from engine.photos.read import STORED_SIDE, read_photo
+from engine.photos.read import STORED_SIDE
 from engine.workflows.importing import import_paths
 
 _CAMERA_WH = (4000, 3000)
@@ -20,10 +18,9 @@ _CAMERA_PHOTOS = 24
 
 
 def measure() -> Iterator[Result]:
-    """Time both."""
+    """Time an import beside a plain loop."""
     with tempfile.TemporaryDirectory() as scratch:
         yield _camera_import(Path(scratch))
-    yield _near_copies()
 
 
 def _camera_import(scratch: Path) -> Result:
@@ -51,28 +48,3 @@ def _camera_import(scratch: Path) -> Result:
     megabytes = sum(file.stat().st_size for file in files) / len(files) / 1e6
     note = f"wall clock, all cores; {megabytes:.1f} MB files; ours also hashes, stores and groups"
     return Result.of("import", "12 MP JPEG", times, target=4, note=note)
-
-
-def _near_copies() -> Result:
-    photos = [read_photo(path).pixels for path in sample_photos(300)]
-    changed = [*map(_shrunk, photos), *map(_moved, photos)]
-    rows = np.array([np.frombuffer(signature(each), np.uint8) for each in [*photos, *changed]])
-    originals, shrunk, moved = copy_groups(rows).reshape(3, -1)
-    note = (
-        f"found {np.mean(shrunk == originals):.0%} of halved copies at JPEG quality 40 and "
-        f"{np.mean(moved == originals):.0%} of those cropped by 3% and darkened; "
-        f"{len(photos) - len(set(originals))} of {len(photos)} different photos were joined"
-    )
-    milliseconds = race({"ours": copy_groups}, [rows])["ours"] / len(rows)
-    return Result("near-copies", "photo", milliseconds, note=note)
-
-
-def _shrunk(pixels: np.ndarray) -> np.ndarray:
-    file = io.BytesIO()
-    Image.fromarray(pixels).reduce(2).save(file, "JPEG", quality=40)
-    return np.asarray(Image.open(file))
-
-
-def _moved(pixels: np.ndarray) -> np.ndarray:
-    top, left = (round(0.03 * side) for side in pixels.shape[:2])
-    return (0.9 * pixels[top:, left:]).astype(np.uint8)

@@ -193,6 +193,17 @@ def dataset_summaries(cursor: Cursor) -> list[DatasetSummary]:
     return [DatasetSummary(**row) for row in records(cursor, _SUMMARIES)]
 
 
+def imported_totals(cursor: Cursor) -> tuple[int, int]:
+    """Return how many different photos are imported, and how many of them have a mask or label."""
+    query = """
+        SELECT count(*),
+               count_if(photo_id IN (SELECT photo_id FROM current_masks WHERE kind <> 'segmenter'))
+        FROM (SELECT DISTINCT photo_id FROM photo_names WHERE kind = 'imported')
+    """
+    [(photos, masked)] = cursor.execute(query).fetchall()
+    return photos, masked or 0
+
+
 def class_counts(cursor: Cursor, dataset_id: int) -> pd.DataFrame:
     """Return, for each class marked in a data set, its photos and their mean share of the frame."""
     query = """

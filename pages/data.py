@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.catalogue import dataset_summaries
+from db.catalogue import dataset_summaries, imported_totals
 from pages.parts import data_browse, data_import, data_transfer
 from pages.parts.access import is_owner
 from pages.parts.controls import choose
@@ -19,8 +19,8 @@ own = [dataset for dataset in datasets if dataset.kind == "imported"]
 
 if own:
     names = listed([bold(dataset.name) for dataset in own]) if len(own) <= 6 else "the data sets"
-    photos, masks = sum(d.photos for d in own), sum(d.masks for d in own)
-    page.answer(f"**{photos:,} photos** are in {names}, and {masks:,} of them came with a mask.")
+    photos, masks = read(imported_totals)
+    page.answer(f"**{photos:,} photos** are in {names}, and {masks:,} of them have a mask.")
 elif datasets:
     page.answer("There are no imported photos yet.")
 else:

@@ -45,7 +45,7 @@ def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = N
     The photo's own colours are muted first: a blue tint would not show on a blue sky. A label
     map, which names no class, has its regions outlined instead.
     """
-    if classes is None and all(name.startswith("region ") for name in mask.legend.classes):
+    if classes is None and is_bare(mask):
         return outlined(pixels, mask.values)
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)
@@ -55,6 +55,11 @@ def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = N
             if name not in (OTHER_NAME, UNKNOWN_NAME) and (classes is None or name in classes):
                 pixels = tinted(pixels, np.isin(shown.values, values), class_colour(name))
     return pixels
+
+
+def is_bare(mask: Mask) -> bool:
+    """Say whether `mask` only numbers regions, and names no class."""
+    return not mask.looked_for and all(name.startswith("region ") for name in mask.legend.classes)
 
 
 def fitted(mask: Mask, pixels: Pixels) -> Mask:
@@ -67,7 +72,7 @@ def _stretched(plane: NDArray[Any], pixels: Pixels) -> NDArray[Any]:
         ((np.arange(new) + 0.5) * old / new).astype(int)
         for old, new in zip(plane.shape, pixels.shape[:2], strict=True)
     )
-    return plane[rows][:, columns]
+    return np.asarray(plane[rows][:, columns])
 
 
 def _edges(plane: NDArray[Any]) -> Bools:

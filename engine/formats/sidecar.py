@@ -6,7 +6,8 @@ from pathlib import Path
 from pydantic import BaseModel, ValidationError
 
 from engine.errors import InputError
-from engine.masks.legend import Legend, class_name
+from engine.formats.renaming import renamed_legend
+from engine.masks.legend import class_name
 from engine.masks.mask import Mask
 from engine.photos.pictures import read_bytes
 
@@ -22,6 +23,8 @@ class PhotoNote(BaseModel):
     looked_for: list[str]
     may_contain: dict[str, list[str]] = {}
     tags: list[str] = []
+    true_names: dict[str, str] = {}
+    """The classes that the legend has to spell otherwise."""
 
     def applied(self, mask: Mask) -> Mask:
         """Return `mask` with the note's classes looked for, and those that may contain others."""
@@ -29,7 +32,7 @@ class PhotoNote(BaseModel):
             class_name(outer): tuple(map(class_name, inner))
             for outer, inner in self.may_contain.items()
         }
-        legend = Legend(mask.legend.names, {**mask.legend.may_contain, **may_contain})
+        legend = renamed_legend(mask.legend, self.true_names, may_contain)
         return Mask(mask.values, legend, frozenset(map(class_name, self.looked_for)))
 
 
@@ -45,7 +48,8 @@ def read_sidecar(folder: Path) -> dict[str, PhotoNote]:
     if not path.is_file():
         return {}
     notes = {}
-    for number, line in enumerate(read_bytes(path, _MAX_BYTES).splitlines(), start=1):
+    text = read_bytes(path, _MAX_BYTES).decode("utf-8-sig", "replace")
+    for number, line in enumerate(text.split("\n"), start=1):
         if line.strip():
             try:
                 note = PhotoNote.model_validate_json(line)

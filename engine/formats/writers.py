@@ -2,6 +2,8 @@
 
 import csv
 import json
+import re
+import zlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,7 +17,8 @@ from engine.arrays import SizeWH
 from engine.masks.legend import OTHER_NAME, Legend
 from engine.masks.mask import Mask
 from engine.photos.write import encode_png
-from engine.text import spreadsheet_text
+
+_PLAIN_NAME = re.compile(r"[^\W\d_][\w ,./()-]*")
 
 Annotation = dict[str, Any]
 CocoPhoto = tuple[str, SizeWH, list[Annotation]]
@@ -46,13 +49,20 @@ class Numbering:
         return np.array([self.values[names] for names in mask.present], np.int32)[mask.regions]
 
 
+def legend_name(name: str) -> str:
+    """Return what ``classes.csv`` calls a class whose name may read as a number or a formula."""
+    if _PLAIN_NAME.fullmatch(name):
+        return name
+    return f"class {'_'.join(re.findall(r'[a-z0-9]+', name))}_{zlib.crc32(name.encode()):08x}"
+
+
 def write_legend(folder: Path, numbering: Numbering) -> None:
     """Write ``classes.csv``. Classes that overlap share a cell: ``person + tie``."""
     with (folder / "classes.csv").open("w", encoding="utf-8", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["value", "class"])
         for names, value in numbering.values.items():
-            writer.writerow([value, spreadsheet_text(" + ".join(names))])
+            writer.writerow([value, " + ".join(map(legend_name, names))])
 
 
 def mask_image(mask: Mask, numbering: Numbering) -> bytes:

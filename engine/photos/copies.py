@@ -49,7 +49,7 @@ def copy_groups(signatures: Signatures) -> Ints:
     groups = np.arange(count)
     for pairs in _candidates(outlines):
         pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
-        strict = plain[pairs].any(axis=0)
+        strict = plain[pairs[0]] | plain[pairs[1]]
         colour_gaps = np.abs(colours[pairs[0]] - colours[pairs[1]]).max(axis=1)
         worth_a_look = ~strict | (colour_gaps <= _MOST_PLAIN_COLOUR_GAP)
         pairs, strict = pairs[:, worth_a_look], strict[worth_a_look]

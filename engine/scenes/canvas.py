@@ -53,7 +53,7 @@ class Canvas:
 
     def colour(self, palette: Sequence[str], spread: float = 5) -> Floats:
         """Draw one of the ``rrggbb`` colours, a little varied."""
-        chosen = rgb(palette[self.random.integers(len(palette))])
+        chosen = rgb(palette[int(self.random.integers(len(palette)))])
         return (chosen + self.random.normal(0, spread, 3)).astype(np.float32)
 
     def noise(self, cells_wh: tuple[int, int], octaves: int = 4) -> Floats:
@@ -103,7 +103,7 @@ def mix(first: Floats, second: Floats, share: ArrayLike) -> Floats:
 
 def below(line: Floats | float) -> Shape:
     """Return everything under a row, or under one row for each column."""
-    return (255 * np.clip(Y - line + 0 * X, 0, 1)).astype(np.uint8)
+    return np.asarray(255 * np.clip(Y - line + 0 * X, 0, 1), np.uint8)
 
 
 def polygon(*corners_xy: Sequence[float]) -> Shape:

@@ -74,7 +74,7 @@ def shore(canvas: Canvas) -> None:
         sand = canvas.colour(("e2c99c", "d6b48a"))
         canvas.paint(below(line), sand, OTHER, canvas.texture("gravel", 0.04))
         if canvas.chance(0.4):
-            x = canvas.random.integers(WIDTH)
+            x = int(canvas.random.integers(WIDTH))
             _tree(canvas, x, line[x] + 14, canvas.between(90, 170))
 
 

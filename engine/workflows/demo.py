@@ -28,4 +28,4 @@ def queue_demo(
             for done, _ in enumerate(workers.map(partial(write_scene, folder), range(scenes)), 1):
                 progress("Painting scenes", done, scenes)
         import_paths(workspace, [folder], name=name, kind="generated", jobs=jobs, progress=progress)
-    return queue_run(workspace, Settings(datasets=(name,)), "Demo")
+    return queue_run(workspace, Settings.checked(datasets=[name]), "Demo")

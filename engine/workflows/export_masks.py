@@ -132,12 +132,14 @@ def _write(
         (folder / "images" / f"{stem}{suffix}").write_bytes(photo)
         if not coco:
             (folder / "masks" / f"{stem}.png").write_bytes(writers.mask_image(mask, numbering))
+        spellings = [(writers.legend_name(name), name) for name in sorted(mask.legend.classes)]
         note = PhotoNote(
             photo=stem,
             source=exported.path,
             looked_for=sorted(mask.looked_for),
             may_contain={outer: list(inner) for outer, inner in mask.legend.may_contain.items()},
             tags=exported.tags,
+            true_names={spelled: name for spelled, name in spellings if spelled != name},
         )
         annotations = writers.coco_annotations(mask, numbering) if coco else []
         return note, (f"images/{stem}{suffix}", size_wh, annotations)

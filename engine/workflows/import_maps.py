@@ -11,11 +11,12 @@ from engine.errors import InputError
 from engine.formats.label_maps import find_label_maps
 from engine.formats.placing import Frame
 from engine.masks.mask import Mask
-from engine.parallel import chunks, threads
+from engine.parallel import threads
 from engine.photos.read import decode_photo
 from engine.progress import Progress, silent
 from engine.workflows.datasets import checked_name, nothing_removed
-from engine.workflows.importing import BATCH, Imported, in_commits
+from engine.workflows.importing import Imported, batched, in_commits
+from engine.workflows.scratch import as_given
 from engine.workflows.sources import Renaming, unpacked
 from engine.workflows.stored import store_mask
 
@@ -57,7 +58,7 @@ def import_maps(
             new = store_mask(workspace.pictures, mask)
             return match.photo.photo_id, new if mask.looked_for else replace(new, shares={})
 
-        batches = workers.map(lambda batch: list(map(read, batch)), chunks(matches, BATCH))
+        batches = workers.map(lambda batch: list(map(read, batch)), batched(matches))
         for results in in_commits(batches, f"Importing {report.name}", len(matches), progress):
             report.problems += [result for result in results if isinstance(result, str)]
             if maps := dict(result for result in results if not isinstance(result, str)):
@@ -67,7 +68,7 @@ def import_maps(
                     report.new_photos += catalogue.add_members(cursor, dataset_id, members)
                     report.new_masks += len(add_masks(cursor, dataset_id, maps))
                 report.photos = report.masks = report.masks + len(maps)
-    report.notes = renaming.notes()
+    report.problems, report.notes = as_given(workspace, report.problems), renaming.notes()
     return report
 
 

@@ -14,6 +14,7 @@ from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
 from db import catalogue, masks
+from db.cache import Key
 from db.catalogue import DatasetRecord, Kind, NewPhoto, PhotoRecord
 from db.connection import Cursor
 from db.masks import NewMask
@@ -28,6 +29,8 @@ from engine.photos.read import decode_photo
 from engine.progress import Progress, silent
 from engine.workflows.datasets import checked_name, free_name, nothing_removed
 from engine.workflows.grouping import group_photos
+from engine.workflows.photo_work import working_entries
+from engine.workflows.scratch import as_given
 from engine.workflows.sources import Item, Renaming, Source, found_sources, joined
 from engine.workflows.stored import store_mask
 
@@ -67,6 +70,7 @@ class _Read:
     digest: str
     photo: NewPhoto | None
     mask: NewMask | None
+    to_cache: Mapping[Key, bytes] = field(default_factory=dict)
 
 
 def import_paths(
@@ -97,7 +101,14 @@ def import_paths(
     group_photos(workspace)
     if problems or renaming.notes():
         reports.append(Imported("", problems=problems, notes=renaming.notes()))
+    for report in reports:
+        report.problems = as_given(workspace, report.problems)
     return reports
+
+
+def batched(items: Sequence[Result]) -> list[Sequence[Result]]:
+    """Cut `items` into tasks: several in each, unless they are too few to keep all threads busy."""
+    return chunks(items, min(BATCH, 1 + len(items) // 100))
 
 
 def in_commits(
@@ -153,6 +164,7 @@ class _Importer:
                 with self.workspace.write() as cursor:
                     dataset_id = dataset_id or self._dataset_id(cursor, source, name, report)
                     self._commit(cursor, dataset_id, reads, report)
+                self.workspace.cache.put({k: v for r in reads for k, v in r.to_cache.items()})
         report.photos, report.masks = len(seen), sum(map(bool, seen.values()))
         return report
 
@@ -160,7 +172,7 @@ class _Importer:
         with self.workspace.read() as cursor:
             known = catalogue.photo_records(cursor)
         read = partial(_read, self.workspace.pictures, known)
-        return self.workers.map(lambda items: list(map(read, items)), chunks(source.items, BATCH))
+        return self.workers.map(lambda items: list(map(read, items)), batched(source.items))
 
     def _is_copy(self, source: Source, dataset: DatasetRecord) -> bool:
         """Say whether importing `source` into `dataset` would change no photo and no mask."""
@@ -237,24 +249,26 @@ def _read(pictures: Pictures, known: Mapping[str, PhotoRecord], item: Item) -> _
             mask = item.read_mask(photo)
     except InputError as error:
         return str(error)
-    new_photo = None
-    if photo:
-        picture = pictures.put(photo.stored)
-        new_photo = NewPhoto(
-            digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels)
-        )
-    return _Read(item, digest, new_photo, store_mask(pictures, mask) if mask else None)
+    new_mask = store_mask(pictures, mask) if mask else None
+    if not photo:
+        return _Read(item, digest, None, new_mask)
+    picture = pictures.put(photo.stored)
+    new_photo = NewPhoto(
+        digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels)
+    )
+    decoded = {new_mask.record: mask} if mask and new_mask else {}
+    return _Read(item, digest, new_photo, new_mask, working_entries(picture, photo.pixels, decoded))
 
 
 def _first_mask(read: _Read, seen: dict[str, _Read | None], report: Imported) -> _Read:
     """Where a data set has one photo twice, keep the mask of the first path, and say so."""
     first = seen.get(read.digest)
     if first is None or first.mask is None:
-        seen[read.digest] = replace(read, photo=None) if read.mask else None
+        seen[read.digest] = replace(read, photo=None, to_cache={}) if read.mask else None
         return read
     if read.mask and read.mask.record != first.mask.record:
         report.problems.append(
             f"{read.item.entry.path}: the same photo as {first.item.relative}, but with another "
             "mask, which was left out"
         )
-    return replace(read, mask=None)
+    return replace(read, mask=None, to_cache={})

@@ -11,16 +11,17 @@ import pandas as pd
 from db.workspace import Workspace
 from engine.arrays import Pixels
 from engine.errors import InputError
-from engine.figures.overlays import fitted, mask_overlay, scaled
+from engine.figures.overlays import fitted, scaled
 from engine.formats.renaming import rename
 from engine.masks.mask import Mask
 from engine.parallel import threads
 from engine.photos.read import decode_photo
 from engine.workflows.import_maps import FORMAT, matched_maps
+from engine.workflows.scratch import as_given
 from engine.workflows.sources import Item, Renaming, found_sources, unpacked
 
 MAX_COUNTED = 200
-SHOWN = 8
+SHOWN = 6
 _SIDE = 300
 
 Thing = TypeVar("Thing")
@@ -34,10 +35,6 @@ class Sample:
     pixels: Pixels
     mask: Mask | None
     shares: Mapping[str, float]
-
-    def picture(self, renames: Mapping[str, str]) -> Pixels:
-        """Return the photo with its mask drawn over it."""
-        return mask_overlay(self.pixels, rename(self.mask, renames)) if self.mask else self.pixels
 
 
 @dataclass(frozen=True)
@@ -54,9 +51,10 @@ class Preview:
         """How many photos there are in all."""
         return sum(photos for _, _, photos in self.datasets)
 
-    def shown(self) -> list[Sample]:
-        """Return a few of the samples, those with masks if there are any."""
-        return _spread([sample for sample in self.samples if sample.mask] or self.samples, SHOWN)
+    def shown(self, renames: Mapping[str, str]) -> list[tuple[str, Pixels, Mask | None]]:
+        """Return a few paths, photos and renamed masks; photos with masks if there are any."""
+        few = _spread([sample for sample in self.samples if sample.mask] or self.samples, SHOWN)
+        return [(each.path, each.pixels, each.mask and rename(each.mask, renames)) for each in few]
 
     def class_counts(self) -> pd.DataFrame:
         """Return each class's photos in the sample, and its mean share of their frames."""
@@ -83,9 +81,9 @@ def preview_photos(workspace: Workspace, path: Path, classes_file: Path | None) 
         items = [item for source in sources for item in source.items]
         results = list(workers.map(read, _spread(items, MAX_COUNTED)))
     return _preview(
+        workspace,
         [(source.name, source.format, len(source.items)) for source in sources],
-        results,
-        problems + [message for source in sources for message in source.skipped],
+        [*problems, *(message for source in sources for message in source.skipped), *results],
         [message for source in sources for message in source.notes],
     )
 
@@ -103,17 +101,18 @@ def preview_maps(
                 results.append(_sample(match.path, photo.pixels, match.read(match.photo)))
             except InputError as error:
                 results.append(str(error))
-    return _preview([(path.stem, FORMAT, len(matches))], results, problems, [])
+    return _preview(workspace, [(path.stem, FORMAT, len(matches))], [*problems, *results], [])
 
 
 def _preview(
+    workspace: Workspace,
     datasets: list[tuple[str, str, int]],
     results: Sequence[Sample | str],
-    problems: list[str],
     notes: list[str],
 ) -> Preview:
     samples = [result for result in results if isinstance(result, Sample)]
-    return Preview(datasets, samples, problems + [r for r in results if isinstance(r, str)], notes)
+    problems = [result for result in results if isinstance(result, str)]
+    return Preview(datasets, samples, as_given(workspace, problems), as_given(workspace, notes))
 
 
 def _sample(path: str, pixels: Pixels, mask: Mask | None) -> Sample:

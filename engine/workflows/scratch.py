@@ -1,8 +1,9 @@
 """Scratch folders inside a workspace, where there is room and nobody else can read them."""
 
+import re
 import shutil
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import mkdtemp
@@ -31,3 +32,9 @@ def scratch_folder(workspace: Workspace) -> Iterator[Path]:
         yield folder
     finally:
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def as_given(workspace: Workspace, messages: Iterable[str]) -> list[str]:
+    """Name files in `messages` as in the user's archive or upload, without our folders."""
+    ours = re.escape(str(workspace.folder)) + r".(scratch|jobs.\w+.files).\d+-\w+.(upload[/\\])?"
+    return [re.sub(ours, "", message) for message in messages]

@@ -103,10 +103,7 @@ def found_sources(
             try:
                 folder = stack.enter_context(unpacked(workspace, path))
                 for dataset in find_datasets(folder, classes_file, unnamed=unnamed):
-                    root = (
-                        dataset.root if folder == path else path / dataset.root.relative_to(folder)
-                    )
-                    origin = printable(str(root.resolve()))
+                    origin = printable(str(_origin(dataset, path, folder).resolve()))
                     by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
             except InputError as error:
                 problems.append(str(error))
@@ -129,6 +126,13 @@ def joined(sources: Sequence[Source], name: str) -> Source:
         [message for source in sources for message in source.skipped],
         [message for source in sources for message in source.notes],
     )
+
+
+def _origin(dataset: Dataset, path: Path, content: Path) -> Path:
+    if content != path:  # an archive
+        return path / dataset.root.relative_to(content)
+    annotates_many = path.is_file() and len(dataset.entries) > 1
+    return path if annotates_many else dataset.root
 
 
 def _source(dataset: Dataset, origin: str, renaming: Renaming) -> Source:

@@ -1,7 +1,8 @@
 """The Data page's list of data sets, and a look inside one."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -11,7 +12,8 @@ from db.catalogue import DatasetSummary
 from db.masks import mask_records
 from engine.arrays import Pixels
 from engine.figures.colours import class_colour
-from engine.figures.overlays import mask_overlay, scaled
+from engine.figures.overlays import fitted, is_bare, mask_overlay, scaled
+from engine.masks.mask import Mask
 from engine.photos.read import decode_photo
 from engine.workflows.datasets import remove_dataset, rename_dataset
 from engine.workflows.stored import load_mask
@@ -21,14 +23,15 @@ from pages.parts.display import table
 from pages.parts.text import bold, plain
 from pages.parts.workspace import current_workspace, read
 
-_PER_PAGE = 15
+_PER_PAGE = 18
+_TILE = 166  # two fit across a phone
 _SIDE = 300
-_MOST_KEYS = 20
+_MOST_KEYS = 40
 _KINDS = {
     "imported": "imported", "generated": "generated demo",
     "labelled": "labelled here", "segmenter": "a segmenter's maps",
 }  # fmt: skip
-CLASS_COLUMNS = {
+CLASS_COLUMNS: dict[str, Any] = {
     "class": "Class",
     "photos": st.column_config.NumberColumn("Photos", format="localized"),
     "share": st.column_config.NumberColumn(
@@ -57,8 +60,6 @@ def browse(datasets: Sequence[DatasetSummary]) -> None:
     if dataset.kind == "generated":
         st.caption("These scenes are generated, not photographed. They never mix with your photos.")
     counts = read(catalogue.class_counts, dataset.dataset_id)
-    if with_masks:
-        class_key(counts["class"])
     pictures = st.container()
     page = pager("page", math.ceil(dataset.photos / _PER_PAGE))
     members = read(catalogue.members, dataset.dataset_id, _PER_PAGE, (page - 1) * _PER_PAGE)
@@ -68,34 +69,35 @@ def browse(datasets: Sequence[DatasetSummary]) -> None:
         table("Classes", counts, columns=CLASS_COLUMNS)
 
 
-def picture_grid(pictures: Iterable[tuple[str, Pixels]]) -> None:
-    """Draw photos in rows that wrap, each above its path."""
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for path, pixels in pictures:
-            width = round(pixels.shape[1] * 190 / max(pixels.shape[:2]))
-            with st.container(width=190, horizontal_alignment="center"):
-                st.image(pixels, plain(path.rpartition("/")[2]), width=max(width, 60), alt=path)
-
-
-def class_key(names: Iterable[str]) -> None:
-    """Say which colour is which class."""
+def picture_grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> None:
+    """Draw photos under their masks, each above its file's name, after a key to the colours."""
+    masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
+    classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
     keys = [
         f':color[\N{BLACK SQUARE}]{{foreground="{class_colour(name)}"}}&nbsp;{plain(name)}'
-        for name in list(names)[:_MOST_KEYS]
+        for name in classes[:_MOST_KEYS]
     ]
-    st.markdown(" &nbsp; ".join(keys))
+    if keys:
+        st.markdown(" &nbsp; ".join(keys))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for path, pixels, mask in pictures:
+            width = max(60, round(pixels.shape[1] * _TILE / max(pixels.shape[:2])))
+            shown = mask_overlay(pixels, mask) if mask else pixels
+            with st.container(width=_TILE, horizontal_alignment="center"):
+                st.image(shown, plain(path.rpartition("/")[2]), width=width, alt=path)
 
 
-def _pictures(members: Sequence[catalogue.Member], with_masks: bool) -> list[tuple[str, Pixels]]:
+def _pictures(
+    members: Sequence[catalogue.Member], with_masks: bool
+) -> list[tuple[str, Pixels, Mask | None]]:
     store = current_workspace().pictures
     records = read(mask_records, [member.mask_id for member in members if member.mask_id])
     pictures = []
     for _, path, picture, mask_id in members:
         if picture:
             pixels = scaled(decode_photo(store.get(picture), path).pixels, _SIDE)
-            if mask_id and with_masks:
-                pixels = mask_overlay(pixels, load_mask(store, records[mask_id]))
-            pictures.append((path, pixels))
+            mask = load_mask(store, records[mask_id]) if mask_id and with_masks else None
+            pictures.append((path, pixels, mask and fitted(mask, pixels)))
     return pictures
 
 

@@ -84,7 +84,8 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
         return
 
     key = f"{path}-{legend}-{maps}-{of}-{turn}"
-    if st.session_state.get("preview", (None,))[0] != key:
+    again = way == _PATH and main.button("Read again", icon=":material/refresh:", type="tertiary")
+    if again or st.session_state.get("preview", (None,))[0] != key:
         with st.spinner("Reading the files"):
             workspace = current_workspace()
             preview = (
@@ -113,7 +114,6 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
             job.start("The import", ["import", *options, "--", str(path)])
             st.session_state[_ROUND] += 1
             del st.session_state["preview"]
-            st.query_params["view"] = "browse"
             st.rerun()
 
 

@@ -1,19 +1,17 @@
 """What an import would bring in."""
 
-import re
 from collections.abc import Sequence
 
 import pandas as pd
 import streamlit as st
 
 from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, class_name
+from engine.masks.legend import class_name
 from engine.workflows.preview import Preview
-from pages.parts.data_browse import CLASS_COLUMNS, class_key, picture_grid
+from pages.parts.data_browse import CLASS_COLUMNS, picture_grid
 from pages.parts.text import bold, listed, plain
 
 _MOST_NAMED = 6
-_SCRATCH_PATH = re.compile(r"\S*/scratch/\d+-\w+/(upload/)?")
 
 
 def show_preview(preview: Preview, key: str) -> dict[str, str] | None:
@@ -42,9 +40,7 @@ def show_preview(preview: Preview, key: str) -> dict[str, str] | None:
     counts = preview.class_counts()
     renames = _renames(counts, key) if len(counts) else {}
     with pictures:
-        marked = (renames.get(name, name) for name in counts["class"][counts["photos"] > 0])
-        class_key(name for name in dict.fromkeys(marked) if name not in (OTHER_NAME, UNKNOWN_NAME))
-        picture_grid((sample.path, sample.picture(renames)) for sample in preview.shown())
+        picture_grid(preview.shown(renames))
     unnamed = {name for name in counts["class"] if name.startswith(UNNAMED_PREFIXES)}
     return None if unnamed and unnamed.isdisjoint(renames) else renames
 
@@ -60,7 +56,7 @@ def _renames(counts: pd.DataFrame, key: str) -> dict[str, str]:
     edited = st.data_editor(
         counts.assign(new=counts["class"].mask(unnamed, "")),
         hide_index=True,
-        disabled=list(counts),
+        disabled=list(CLASS_COLUMNS),
         column_config={**CLASS_COLUMNS, "new": "Import as"},
         placeholder="\N{EN DASH}",
         key=f"renames-{key}",
@@ -75,7 +71,6 @@ def _renames(counts: pd.DataFrame, key: str) -> dict[str, str]:
 
 def _messages(title: str, messages: Sequence[str], *, expanded: bool) -> None:
     if messages:
-        text = _SCRATCH_PATH.sub("", "\n".join(messages[:500]))
-        height = 200 if len(messages) > 6 else None
+        text = "\n".join(messages[:500])
         with st.expander(title, expanded=expanded):
-            st.code(text, language=None, wrap_lines=True, height=height or "content")
+            st.code(text, language=None, wrap_lines=True, height=200 if messages[6:] else "content")

@@ -28,8 +28,10 @@ def follow_demo() -> bool:
     if state is None or state.status != "done":
         job_outcome(job)
         return False
-    run_id = int((job.folder / "output").read_bytes())
-    return job_progress(run_job(current_workspace(), run_id))
+    run = run_job(current_workspace(), int((job.folder / "output").read_bytes()))
+    if (state := run.state()) and state.status != "done":
+        job_outcome(run)
+    return job_progress(run)
 
 
 def _job() -> Job:

@@ -42,7 +42,7 @@ def test_upload_a_zip_rename_a_class_export_and_remove(serve, visit, workspace, 
     visitor.main.get_by_test_id("stMarkdownContainer").get_by_text("heaven").wait_for()
     visitor.settle()
     finish_import(visitor)
-    assert "scene-003.jpg" in visitor.text()
+    assert "Error: trip/images/scene-003.jpg: damaged" in visitor.text()
     rows = query(workspace, "SELECT DISTINCT dataset, class FROM results.masks ORDER BY class")
     assert rows == [("trip", "heaven"), ("trip", "skin"), ("trip", "vegetation")]
     assert not list(workspace.folder.rglob("*.zip"))
@@ -65,7 +65,6 @@ def test_upload_a_folder_then_attach_maps_by_path(serve, visit, workspace, scene
     visitor.main.get_by_text("mask images, 4 photos").wait_for()
     finish_import(visitor)
 
-    visitor.click("Import", "radio")
     visitor.click("Path on the server", "radio")
     visitor.click("A segmenter's maps", "radio")
     for label, text in ("A folder, file or archive", str(scenes / "masks")), ("Name", "my-net"):

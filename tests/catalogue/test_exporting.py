@@ -14,14 +14,25 @@ from engine.workflows.export_masks import export_masks
 from engine.workflows.importing import import_paths
 from tests.catalogue.helpers import count, put_mask, query, stored_files, stripes, verdicts
 
-CLASSES = ["sky", "vegetation", "skin", "person", "tie", "tree", "water", "=cost", "ciel, gris"]
+CLASSES = [
+    "sky",
+    "vegetation",
+    "skin",
+    "person",
+    "tie",
+    "tree",
+    "water",
+    "=cost",
+    "ciel, gris",
+    "12",
+]
 
 
 @pytest.fixture
 def labelled(workspace, scenes):
     import_paths(workspace, [scenes], tags=["mine"])
     tangled = stripes(
-        "person", "person+tie", "unknown", "other", "tree", "=cost", "ciel, gris",
+        "person", "person+tie", "unknown", "other", "tree", "=cost", "ciel, gris", "12",
         looked_for=["tie", "water", "sky"], may_contain={"tree": ("sky",)},
     )  # fmt: skip
     put_mask(workspace, "zoe", "scene-000", tangled)
@@ -120,3 +131,16 @@ def test_what_is_not_a_sound_backup_is_refused(labelled, scenes, tmp_path):
     with pytest.raises(InputError, match="no part of a backup"):
         restore_backup(file, new)
     assert not stored_files(new)
+
+
+def test_two_coco_files_in_one_folder_are_two_data_sets(workspace, scenes, tmp_path):
+    import_paths(workspace, [scenes])
+    export_masks(workspace, tmp_path / "out", coco=True)
+    first = tmp_path / "out" / "scenes" / "annotations.json"
+    document = json.loads(first.read_text())
+    del document["annotations"][0]
+    first.with_name("second.json").write_text(json.dumps(document))
+    again = Workspace(tmp_path / "again")
+    for file in first, first.with_name("second.json"):
+        import_paths(again, [file])
+    assert count(again, "current_masks") == 12

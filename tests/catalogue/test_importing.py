@@ -14,6 +14,7 @@ from engine.workflows.datasets import rename_dataset
 from engine.workflows.grouping import group_photos
 from engine.workflows.import_maps import import_maps
 from engine.workflows.importing import import_paths
+from engine.workflows.preview import preview_photos
 from engine.workflows.stored import load_mask
 from tests.catalogue.helpers import count, fill_mask, query, stored_files, verdicts
 
@@ -81,7 +82,6 @@ def test_a_moved_folder_is_known_again(workspace, scenes, tmp_path):
 
 
 def test_one_photo_with_two_masks_keeps_the_first_and_says_so(workspace, scenes, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH", 1)
     monkeypatch.setattr(importing, "COMMIT_SECONDS", 0)
     shutil.copy(scenes / "images" / "scene-000.jpg", scenes / "images" / "twin.jpg")
     fill_mask(scenes / "masks" / "twin.png", 1)
@@ -94,7 +94,6 @@ def test_one_photo_with_two_masks_keeps_the_first_and_says_so(workspace, scenes,
 
 
 def test_an_interrupted_import_resumes_and_can_be_grouped(workspace, scenes, monkeypatch):
-    monkeypatch.setattr(importing, "BATCH", 2)
     monkeypatch.setattr(importing, "COMMIT_SECONDS", 0)
 
     def interrupt(stage, done, total):
@@ -202,3 +201,13 @@ def test_a_renaming_that_meets_no_class_is_pointed_out(workspace, scenes):
     reports = import_paths(workspace, [scenes], renames={"skye": "air", "skin": "face"})
     [note] = [note for report in reports for note in report.notes]
     assert "'skye'" in note
+
+
+def test_masks_without_a_legend_are_previewed_then_named(workspace, scenes):
+    (scenes / "classes.csv").unlink()
+    counts = preview_photos(workspace, scenes, None).class_counts().set_index("class")["photos"]
+    assert (counts["value 0"], counts["value 1"]) == (6, 5)
+    assert not stored_files(workspace)
+    assert import_paths(workspace, [scenes])[0].problems
+    import_paths(workspace, [scenes], renames={"value 0": "other", "value 1": "sky"})
+    assert count(workspace, "results.masks WHERE class = 'sky' AND share > 0") == 5
