@@ -21,8 +21,7 @@ def insert(cursor: Cursor, table: str, rows: pd.DataFrame) -> None:
 
 def value(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> Any:
     """Return the first column of the first row, or None where there is no row."""
-    row = cursor.execute(query, parameters).fetchone()
-    return row[0] if row else None
+    return next(iter(column(cursor, query, parameters)), None)
 
 
 def column(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> list[Any]:

@@ -107,7 +107,13 @@ def print_rows(
 ) -> None:
     """Print rows of plain Python values on stdout."""
     if row_format is RowFormat.JSON:
-        print(json.dumps(list(rows), default=str, allow_nan=False))
+        print(
+            json.dumps(
+                [{name: row[name] for name in columns} for row in rows],
+                default=str,
+                allow_nan=False,
+            )
+        )
     elif row_format is RowFormat.CSV:
         writer = csv.writer(sys.stdout, lineterminator="\n")
         writer.writerow(map(_csv_cell, columns))

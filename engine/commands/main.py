@@ -20,7 +20,8 @@ from engine.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 COMMANDS = [
-    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "train",
+    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "pick",
+    "train",
     "classify", "correct", "assess", "report", "export", "serve", "links", "backup", "restore",
     "datasets", "runs",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from db.study import changes_since, rate_counts
 from db.workspace import Workspace
 from engine.figures.charts import Spec, figure_file, file_stem, to_spec
 from engine.figures.markdown import bold, listed, plain
+from engine.figures.predictions import prediction_sections
 from engine.figures.recognition.sections import recognition_sections
 from engine.figures.report import Item, Section, report_html
 from engine.figures.study import rates
@@ -39,8 +40,15 @@ def _recognition(workspace: Workspace, run: Run) -> Iterable[Section]:
     return recognition_sections(rows)
 
 
+def _predictions(workspace: Workspace, run: Run) -> Iterable[Section]:
+    with workspace.read() as cursor:
+        rows = view(cursor, "predictions", run.run_id)
+    return prediction_sections(rows.drop(columns="run_id"))
+
+
 SECTIONS: list[Callable[[Workspace, Run], Iterable[Section]]] = [
     _study,
+    _predictions,
     _recognition,
 ]
 """What a report holds, in order, and what ``export figures`` draws. None may show a photo."""

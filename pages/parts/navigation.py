@@ -33,6 +33,8 @@ PAGES = [
     Entry("Explore", "playground", "Playground", "science"),
     Entry("Explore", "compare", "Compare", "compare_arrows"),
     Entry("Explore", "tune", "Tune", "tune"),
+    Entry("Explore", "predictions", "Predictions", "fact_check"),
+    Entry("Explore", "representative", "Representative", "filter_center_focus"),
     Entry("Recognise", "errors", "Errors", "troubleshoot"),
     Entry("Recognise", "features", "Features", "checklist"),
     Entry("Recognise", "detectors", "Detectors", "radar"),
@@ -52,6 +54,8 @@ def show_page() -> None:
     groups: dict[str, list[st.Page]] = {}
     for entry in PAGES:
         groups.setdefault(entry.group, []).append(_page(entry.url))
+    # Streamlit gives the first page the empty path alone.
+    groups[PAGES[0].group].append(st.Page(_go_home, url_path=HOME, visibility="hidden"))
     # First, or the browser would ask Google for the page's own icon.
     st.set_page_config(
         page_icon=FOLDER / "parts/icon.svg", layout="wide", initial_sidebar_state=220
@@ -60,6 +64,7 @@ def show_page() -> None:
     st.set_page_config(f"{page.title} · Eigenregions")
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
+    st.html(FOLDER / "parts/history.html", unsafe_allow_javascript=True)
     st.session_state["page"] = page.url_path or HOME
     page.run()
 
@@ -82,11 +87,18 @@ def go(url: str, address: dict[str, object] | None = None) -> NoReturn:
     st.switch_page(_page(url), query_params=_query(address))
 
 
+def _go_home() -> None:
+    go(HOME, {key: st.query_params.get_all(key) for key in st.query_params})
+
+
 def _page(url: str) -> st.Page:
     entry = next(entry for entry in PAGES if entry.url == url)
     icon = f":material/{entry.icon}:"
     path = FOLDER / f"{url}.py"
-    return st.Page(path, title=entry.title, icon=icon, url_path=url, default=url == HOME)
+    home = url == HOME
+    return st.Page(
+        path, title=entry.title, icon=icon, url_path="home" if home else url, default=home
+    )
 
 
 def _query(address: dict[str, object] | None) -> dict[str, list[str]]:

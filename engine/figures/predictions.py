@@ -1,0 +1,62 @@
+"""Imported label maps as predictions of a class."""
+
+import pandas as pd
+
+from engine.classify.predictions import BOUNDARY_TOLERANCE
+from engine.figures.charts import Figure, by_segmenter
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.report import Item, Section
+from engine.figures.study.marks import Measure, intervals, sized
+from engine.figures.study.results import rows_of
+
+QUESTION = "How well do imported maps predict a class?"
+MEANING = (
+    "All at the masks' full size, over known pixels. `iou` is the mean over the photos that show "
+    "the class, with its 95% interval, and `pooled_iou` takes all photos' pixels together. "
+    f"`boundary_f` matches outlines within {BOUNDARY_TOLERANCE:.2%} of the diagonal. "
+    "`false_alarms` is the share of the photos without the class on which it is predicted."
+)
+_IOU = Measure("iou", "IoU per photo (0 to 1, higher is better)", ".3f", 0, 1)
+
+
+def predictions_answer(predictions: pd.DataFrame, class_name: str) -> str:
+    """Say which map predicts a class best, and how often it sees the class where there is none."""
+    rows = _ranked(predictions, class_name)
+    if rows.empty:
+        reason = rows_of(predictions, class_name)["reason"].iloc[0]
+        return f"Nothing can be said of {bold(class_name)}: {plain(reason)}."
+    best = rows.iloc[0]
+    tied = [bold(name) for name in rows["segmenter"][rows["verdict"] == "tied"]]
+    answer = (
+        f"{bold(best['segmenter'])} predicts {bold(class_name)} {'best, ' * (len(rows) > 1)}with "
+        f"an IoU of **{best['iou']:.3f}** on {best['photos']:,} photos"
+        f"{f', tied with {listed(tied)}' if tied else ''}."
+    )
+    if best["photos_without"]:
+        alarms = round(best["false_alarms"] * best["photos_without"])
+        answer += (
+            f" It raises a false alarm on {alarms:,} of {best['photos_without']:,} without it."
+        )
+    return answer
+
+
+def iou_intervals(predictions: pd.DataFrame, class_name: str) -> Figure:
+    """Draw each map's mean IoU on a class, with its interval."""
+    rows = _ranked(predictions, class_name).drop(columns="reason")
+    colour = by_segmenter(rows["segmenter"])
+    figure = intervals(rows, "segmenter", _IOU, colour, ("class", "segmenter"))
+    return sized(figure, 44 * max(len(rows), 1))
+
+
+def prediction_sections(predictions: pd.DataFrame) -> list[Section]:
+    """Return the report's section, if the run has such maps."""
+    names = list(predictions["class"].unique())
+    figures = [Item(f"IoU on {name}", iou_intervals(predictions, name)) for name in names]
+    answers = [predictions_answer(predictions, name) for name in names]
+    items = [*figures, Item("Predictions", predictions, MEANING)]
+    return [Section(QUESTION, answers, items)] if names else []
+
+
+def _ranked(predictions: pd.DataFrame, class_name: str) -> pd.DataFrame:
+    rows = rows_of(predictions, class_name).dropna(subset="iou")
+    return rows.sort_values("iou", ascending=False, kind="stable")
