@@ -8,7 +8,7 @@ import numpy as np
 
 from engine.arrays import Pixels
 from engine.classify.curves import probability
-from engine.classify.detectors.learners import CastDetector, SkyDetector
+from engine.classify.detectors.learners import CastDetector, SkyDetector, unless_cast
 from engine.features.light import light_features
 from engine.features.sky import sky_features
 
@@ -26,10 +26,10 @@ class Detection:
 
 def detect(working: Pixels) -> Detection:
     """Look for pure blue sky and a bluish cast in a working image of the default size."""
-    sky, cast = _detectors()
-    # A support vector machine is sure at 1, where log odds are at about 4.
-    scores = 4 * sky.scores(sky_features(working)[None]), cast.scores(light_features(working)[None])
-    return Detection(*probability(np.concatenate(scores)).tolist())
+    sky_detector, cast_detector = _detectors()
+    cast = cast_detector.scores(light_features(working)[None])
+    sky = unless_cast(sky_detector.scores(sky_features(working)[None]), cast)
+    return Detection(*probability(np.append(sky, cast)).tolist())
 
 
 def save_detectors(sky: SkyDetector, cast: CastDetector, path: Path = PARAMETERS) -> None:

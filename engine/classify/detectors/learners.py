@@ -64,6 +64,11 @@ def fit_sky_detector(features: Floats, positive: Bools, groups: Ints, *, seed: i
     return replace(detector, bias=detector.bias - min(0, float(threshold)))
 
 
+def unless_cast(sky: Floats, cast: Floats) -> Floats:
+    """Return the scores of pure blue sky, which a detected cast overrules, on the cast's scale."""
+    return np.minimum(4 * sky, -cast)  # the machine is sure at 1, and log odds at about 4
+
+
 def _unseen_scores(
     fit: Callable[[Floats, Bools], CastDetector | SkyDetector],
     features: Floats,

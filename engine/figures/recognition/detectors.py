@@ -27,7 +27,8 @@ LABELS = {
 METHODS = {
     PURE_BLUE_SKY: (
         "The paper's detector is a Gaussian on mean b and two entropies, with or without the blue "
-        "sky that its regions hold. The stronger one measures how much is both blue and smooth."
+        "sky that its regions hold. The stronger one measures how much is both blue and smooth, "
+        "and gives way to a detected cast."
     ),
     BLUISH_CAST: (
         "The paper's detectors are Gaussians: one on global features, or a cascade that also has "

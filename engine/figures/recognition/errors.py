@@ -130,7 +130,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> Figure:
 def learning_curves(learning: pd.DataFrame) -> Figure:
     """Draw each class's rate against the number of labelled photos."""
     title, scale = "Rate (more is better)", alt.Scale(zero=False)
-    ticks = [step * 10**power for power in range(5) for step in (1, 2, 5)]
+    ticks = [step * 10**power for power in range(5) for step in (1, 3)]
     base = alt.Chart(learning).encode(
         x=alt.X(
             "photos:Q",

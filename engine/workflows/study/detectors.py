@@ -20,6 +20,7 @@ from engine.classify.detectors.examples import (
     TAGGED,
     UNTOUCHED,
 )
+from engine.classify.detectors.learners import unless_cast
 from engine.classify.detectors.methods import (
     CASCADE_FEATURES,
     METHODS,
@@ -68,10 +69,12 @@ def train_detectors(study: Study) -> Tables:
     parts = list(study.map_photos("Deriving examples", describe, positions))
     examples = Described.joined(parts)
     photo_of = np.repeat(positions, [len(part.kinds) for part in parts])
+    _trust_tags(study, examples, photo_of)
     origin = study.groups[photo_of], study.folds[photo_of], len(positions), settings.seed
     sky = _Trial(PURE_BLUE_SKY, examples.kinds, examples.pure_blue_sky, *origin)
     cast = _Trial(BLUISH_CAST, examples.kinds, examples.bluish_cast, *origin)
-    return stack([_detect_sky(study, examples, sky), _detect_casts(study, examples, cast)])
+    casts, cast_tables = _detect_casts(study, examples, cast)
+    return stack([_detect_sky(study, examples, sky, casts), cast_tables])
 
 
 def _draw(study: Study) -> Ints:
@@ -90,25 +93,41 @@ def _draw(study: Study) -> Ints:
     return np.flatnonzero(drawn)
 
 
-def _detect_sky(study: Study, examples: Described, trial: _Trial) -> Tables:
+def _trust_tags(study: Study, examples: Described, photo_of: Ints) -> None:
+    """Once users tag pure blue sky, an untagged photo is none, unless a mask leaves that open."""
+    truth = examples.pure_blue_sky
+    if (truth[examples.kinds == TAGGED] == YES).any():
+        masks = (study.sources[position].masks.get("sky") for position in photo_of)
+        unmasked = np.array([mask is None or "sky" not in mask.looked_for for mask in masks])
+        truth[unmasked & (examples.kinds == UNTOUCHED)] = NO
+
+
+def _detect_sky(
+    study: Study, examples: Described, trial: _Trial, casts: list[CastScores]
+) -> Tables:
     yes, no = trial.truth == YES, trial.truth == NO
     if reason := shortage(yes, no, trial.folds, "pictures", PURE_BLUE_SKY, _LEAST_EXAMPLES):
         return trial.unjudged(reason)
     train = partial(sky_scores, examples, groups=trial.groups, seed=trial.seed)
     trainings = [trial.folds != fold for fold in range(study.settings.folds)]
-    return _judge(trial, study.map("Detecting pure blue sky", train, trainings), yes, no)
+    by_fold = study.map("Detecting pure blue sky", train, trainings)
+    for scores, cast in zip(by_fold, casts, strict=False):
+        scores["stronger"] = unless_cast(scores["stronger"], cast.by_method["stronger"])
+    return _judge(trial, by_fold, yes, no)
 
 
-def _detect_casts(study: Study, examples: Described, trial: _Trial) -> Tables:
+def _detect_casts(
+    study: Study, examples: Described, trial: _Trial
+) -> tuple[list[CastScores], Tables]:
     yes = (trial.truth == YES) & np.isin(trial.kinds, (STANDARD_CAST, TAGGED))
     no = trial.kinds == UNTOUCHED
     if reason := shortage(yes, no, trial.folds, "pictures", "bluish", _LEAST_EXAMPLES):
-        return trial.unjudged(reason)
+        return [], trial.unjudged(reason)
     train = partial(cast_scores, examples, groups=trial.groups, seed=trial.seed)
     trainings = [trial.folds != fold for fold in range(study.settings.folds)]
     results = study.map("Detecting bluish casts", train, trainings)
     tables = _judge(trial, [result.by_method for result in results], yes, no)
-    return tables | {"cascade_stages": _cascade_stages(trial, results, yes, no)}
+    return results, tables | {"cascade_stages": _cascade_stages(trial, results, yes, no)}
 
 
 def _judge(trial: _Trial, by_fold: Sequence[dict[str, Floats]], yes: Bools, no: Bools) -> Tables:

@@ -32,7 +32,7 @@ from engine.workflows.study.study import Study, Tables, stack
 MAX_REGIONS = {False: 30_000, True: 150_000}
 """Photos are drawn until they hold about this many regions; by the setting ``thorough``."""
 MISTAKES = 12
-_LEARNING_SIZES = (10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+_LEARNING_SIZES = (10, 30, 100, 300, 1000, 3000, 10_000)
 
 
 @dataclass(frozen=True, eq=False)
