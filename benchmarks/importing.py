@@ -1,9 +1,14 @@
-"""Whole imports of camera-sized JPEGs."""
+"""Importing: 12-megapixel JPEGs beside a plain Pillow loop, and COCO files of two sizes.
 
-import tempfile
+These are wall clocks, since an import uses every core: run them on a quiet machine.
+"""
+
+import json
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory, mkdtemp
 
 import numpy as np
 from PIL import Image
@@ -13,38 +18,76 @@ from db.workspace import Workspace
 from engine.photos.read import STORED_SIDE
 from engine.workflows.importing import import_paths
 
-_CAMERA_WH = (4000, 3000)
-_CAMERA_PHOTOS = 24
+LARGE_PHOTOS = 64
+COCO_PHOTOS = (500, 5000)
+ROUNDS = 3
 
 
 def measure() -> Iterator[Result]:
-    """Time an import beside a plain loop."""
-    with tempfile.TemporaryDirectory() as scratch:
-        yield _camera_import(Path(scratch))
+    """Time whole imports into new workspaces: reading, hashing, storing, grouping, committing."""
+    with TemporaryDirectory() as scratch:
+        yield _large_photos(Path(scratch))
+        yield from _coco(Path(scratch))
 
 
-def _camera_import(scratch: Path) -> Result:
-    """Compare by the wall clock, since an import uses every core and the loop uses one."""
-    folder = scratch / "camera"
+def _large_photos(scratch: Path) -> Result:
+    folder = scratch / "large"
     folder.mkdir()
-    grain = np.random.default_rng(0).integers(0, 12, (*_CAMERA_WH[::-1], 1), np.uint8)
-    for number, path in enumerate(sample_photos(_CAMERA_PHOTOS)[:_CAMERA_PHOTOS]):
-        enlarged = Image.open(path).convert("RGB").resize(_CAMERA_WH, Image.Resampling.BILINEAR)
-        pixels = np.minimum(np.asarray(enlarged), 243) + grain
-        Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=90)
-    files = sorted(folder.iterdir())
-    import_paths(Workspace(scratch / "warm"), files[:1])
-    workspace = Workspace(scratch / "timed")
-    with workspace.read():
-        pass  # makes the schema
+    grain = np.random.default_rng(0).integers(0, 8, (3024, 4032, 1), np.uint8)
+    for number, path in enumerate(sample_photos(LARGE_PHOTOS)):
+        photo = Image.open(path).convert("RGB").resize((4032, 3024), Image.Resampling.BILINEAR)
+        pixels = np.asarray(photo).clip(0, 248) + grain
+        Image.fromarray(pixels).save(folder / f"{number}.jpg", quality=92)
+    paths = sorted(folder.iterdir())
 
-    start = time.perf_counter()
-    import_paths(workspace, [folder])
-    middle = time.perf_counter()
-    for file in files:
-        Image.open(file).convert("RGB").resize((STORED_SIDE, STORED_SIDE * 3 // 4))
-    seconds = {"ours": middle - start, "Pillow, open and resize": time.perf_counter() - middle}
-    times = {name: 1000 * total / len(files) for name, total in seconds.items()}
-    megabytes = sum(file.stat().st_size for file in files) / len(files) / 1e6
-    note = f"wall clock, all cores; {megabytes:.1f} MB files; ours also hashes, stores and groups"
-    return Result.of("import", "12 MP JPEG", times, target=4, note=note)
+    def pillow() -> None:
+        for path in paths:
+            Image.open(path).resize((STORED_SIDE, STORED_SIDE * 3 // 4))
+
+    rounds = [(_clocks(partial(_import, folder)), _clocks(pillow)) for _ in range(ROUNDS)]
+    ours, peer = (np.min(rounds, axis=0) / len(paths)).tolist()
+    megabytes = sum(path.stat().st_size for path in paths) / len(paths) / 1e6
+    note = f"files of {megabytes:.1f} MB; processor time {ours[1]:.0f} ms against {peer[1]:.0f} ms"
+    return Result("import", "12 MP JPEG", ours[0], {"Pillow open and resize": peer[0]}, 4, note)
+
+
+def _coco(scratch: Path) -> Iterator[Result]:
+    for count in COCO_PHOTOS:
+        wall, processor = _clocks(partial(_import, _write_coco(scratch / f"coco{count}", count)))
+        note = f"processor time {processor / count:.1f} ms"
+        yield Result("import", f"photo, of {count:,} in COCO", wall / count, note=note)
+
+
+def _write_coco(folder: Path, count: int) -> Path:
+    """Write `count` distinct crops of real photos, each with 7 polygons among 80 categories."""
+    folder.mkdir()
+    random = np.random.default_rng(0)
+    photos = [Image.open(path).convert("RGB") for path in sample_photos(500)]
+    angles = np.linspace(0, 2 * np.pi, 24, endpoint=False)
+    images, annotations = [], []
+    for number in range(count):
+        photo, cut = photos[number % len(photos)], 4 * (number // len(photos))
+        photo.crop((cut, 0, *photo.size)).resize((320, 240)).save(folder / f"{number}.jpg")
+        images.append({"id": number, "file_name": f"{number}.jpg", "width": 320, "height": 240})
+        for category in random.integers(0, 80, 7).tolist():
+            radii = random.uniform(20, 50, (len(angles), 1))
+            outline = random.uniform(50, 190, 2) + radii * np.c_[np.cos(angles), np.sin(angles)]
+            shape = {"segmentation": [outline.round(2).ravel().tolist()]}
+            annotations.append({"image_id": number, "category_id": category, **shape})
+    categories = [{"id": number, "name": f"class {number}"} for number in range(80)]
+    document = {"images": images, "annotations": annotations, "categories": categories}
+    (folder / "instances.json").write_text(json.dumps(document))
+    return folder
+
+
+def _import(folder: Path) -> None:
+    (report,) = import_paths(Workspace(Path(mkdtemp(dir=folder.parent))), [folder])
+    if report.problems:
+        raise SystemExit(report.problems[0])
+
+
+def _clocks(work: Callable[[], None]) -> tuple[float, float]:
+    """Return the milliseconds that `work` takes on the wall and in the processors."""
+    wall, processor = time.perf_counter(), time.process_time()
+    work()
+    return 1000 * (time.perf_counter() - wall), 1000 * (time.process_time() - processor)

@@ -17,6 +17,8 @@ from engine.masks.mask import Mask
 
 def find(folder: Folder) -> Found | None:
     """Find the photos that have both files. Pictures of parts and instances are passed over."""
+    if not folder.json_files("ade20k"):
+        return None
     pictures = set(folder.pictures)
     found = Found("ADE20K", not_photos={file for file in pictures if file.endswith(".png")})
     legend = Classes({0: (UNKNOWN_NAME,)})

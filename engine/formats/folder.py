@@ -8,7 +8,6 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from pathlib import Path
 from posixpath import basename, commonprefix, dirname
 from typing import Any
@@ -19,6 +18,7 @@ from engine.errors import InputError
 from engine.formats.dataset import some
 from engine.formats.legends import Classes, read_classes
 from engine.formats.names import ASIDE_WORDS, MASK_WORDS, lies_in, stem, suffix
+from engine.lazy import lazy
 from engine.photos.batch import PHOTO_SUFFIXES, folded
 from engine.photos.pictures import read_bytes
 
@@ -60,12 +60,12 @@ class Folder:
     legends_above: tuple[Path, ...] = ()
     _kinds: dict[Path, str | InputError] = field(default_factory=dict)
 
-    @cached_property
+    @lazy
     def pictures(self) -> list[str]:
         """The files that are photos or pictures of masks."""
         return [file for file in self.files if suffix(file) in PHOTO_SUFFIXES]
 
-    @cached_property
+    @lazy
     def photos(self) -> "Lookup":
         """The pictures outside folders of masks and by-products."""
         kinds = (MASK_WORDS, ASIDE_WORDS)
@@ -92,7 +92,7 @@ class Folder:
         """List the files named like legends directly in the folder `inside`, likeliest first."""
         return [self.path / file for file in self._legends.get(inside, [])]
 
-    @cached_property
+    @lazy
     def _legends(self) -> dict[str, list[str]]:
         ranked = sorted(
             (_LEGEND_STEMS.index(name), _LEGEND_SUFFIXES.index(suffix(file)), file)
@@ -122,12 +122,15 @@ class Folder:
         return [str(found) for _, found in self._json_kinds() if isinstance(found, InputError)]
 
     def _json_kinds(self) -> Iterator[tuple[str, str | InputError]]:
-        for file in self.files:
-            if suffix(file) == ".json":
-                path = self.path / file
-                if path not in self._kinds:
-                    self._kinds[path] = _json_kind(path)
-                yield file, self._kinds[path]
+        for file in self._jsons:
+            path = self.path / file
+            if path not in self._kinds:
+                self._kinds[path] = _json_kind(path)
+            yield file, self._kinds[path]
+
+    @lazy
+    def _jsons(self) -> list[str]:
+        return [file for file in self.files if suffix(file) == ".json"]
 
 
 class Lookup:

@@ -28,7 +28,7 @@ Region = dict[str, Any]
 
 def find(folder: Folder) -> Found | None:
     """Find the photos of tasks. Of a task's annotations, the ground truth or the last counts."""
-    if not folder.photos:
+    if not folder.json_files("label studio") or not folder.photos:
         return None
     found = Found("Label Studio")
     drawn: dict[str, tuple[str, list[Region]]] = {}

@@ -34,6 +34,8 @@ _NO_CLASS = re.compile(r".{0,2}|[\d\W]+|colou?r\w*|rgb|gr[ae]y|npy|index\w*|targ
 def find(folder: Folder) -> Found | None:
     """Find mask files and their photos, in a published layout or in any other."""
     layout, photos, masks = _sorted_files(folder)
+    if not masks:
+        return None
     lookup = Photos(photos)
     pairs = [lookup.pair(mask) for mask in masks]
     # A word after a photo's name is a tag only if it recurs: beach_night is not a mask of beach.
@@ -72,7 +74,7 @@ def find_legend(folder: Folder, masks: list[str]) -> Classes:
     """
     if folder.classes.names:
         return replace(folder.classes, renaming={}, may_contain={})
-    place = commonpath(list(map(dirname, masks)))
+    place = commonpath(list({dirname(mask) for mask in masks}))
     places = [*(p.as_posix() for p in (Path(place), *Path(place).parents) if p.name), ""]
     paths = [path for place in places for path in folder.legends(place)]
     paths += folder.legends_above

@@ -2,7 +2,6 @@
 
 import re
 from functools import lru_cache
-from posixpath import basename, splitext
 
 from engine.photos.batch import folded
 
@@ -20,25 +19,29 @@ ASIDE_WORDS = frozenset(
     | {"overlay", "overlays", "segmentationobject", "instanceids", "instance", "instances"}
 )
 _SPLIT = re.compile(r"(?<![a-z])(train|val|test|dev)(?:ing|id|idation|val)?(?![a-z])")
-_FILLER_WORDS = frozenset({"binary", "png", "class", "classes", "regions", "pixel", "level"})
+_FILLER_WORDS = frozenset(
+    {"binary", "png", "segmentationclasspng", "class", "classes", "regions", "pixel", "level"}
+)
 _PLAIN_WORDS = PHOTO_WORDS | MASK_WORDS | _FILLER_WORDS
-_COMPOUNDS = re.compile(r"(ground|segmentation)[\W_]+(truth|class|object)")
+_WORD = re.compile(r"[^\s_.\-]+")
+_COMPOUND_GAP = re.compile(r"(?:(?<=ground)|(?<=segmentation))[\W_]+(?=truth|class|object)")
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=2**17)
 def words(name: str) -> tuple[str, ...]:
     """Cut a name at spaces and punctuation, and fold its case."""
-    return tuple(filter(None, re.split(r"[\s_.\-]+", _COMPOUNDS.sub(r"\1\2", folded(name)))))
+    return tuple(_WORD.findall(_COMPOUND_GAP.sub("", folded(name))))
 
 
 def stem(path: str) -> str:
     """Return the last part of a path without its suffix."""
-    return splitext(basename(path))[0]
+    name = path.rpartition("/")[2]
+    return name.rpartition(".")[0] or name
 
 
 def suffix(path: str) -> str:
     """Return the suffix of a path, in lower case."""
-    return splitext(path)[1].lower()
+    return path[path.rfind(".") :].lower() if "." in path else ""
 
 
 def says(name: str, kind: frozenset[str]) -> bool:
@@ -79,6 +82,7 @@ def telling(name: str) -> str:
     return text[text.find(kept[0]) : text.rfind(kept[-1]) + len(kept[-1])]
 
 
+@lru_cache(maxsize=2**17)
 def core(name: str) -> tuple[str, ...]:
     """Return the words of a stem that photo and mask share: ``img_7`` and ``7_mask`` give 7."""
     return tuple(word for word in words(name) if word not in _PLAIN_WORDS)

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from posixpath import basename
+from functools import lru_cache
 
-from engine.formats.names import core, stem, telling, words
+from engine.formats.names import core, stem, telling
 from engine.photos.batch import folded
 
 _MOST_EXTRA_WORDS = 3
+
+Place = tuple[str, ...]
+"""The folders of a path, without the words that say only "photo" or "mask"."""
 
 
 @dataclass(frozen=True)
@@ -24,25 +27,27 @@ class Pair:
 
 
 class Photos:
-    """Photos, by their paths, ready to be asked which one a mask belongs to.
+    """Photos, by their paths, ready to be asked which one a mask belongs to."""
 
-    A mask in ``north/`` does not go to a photo in ``south/`` if there are photos in ``north/``,
-    unless it may go `anywhere`.
-    """
-
-    def __init__(self, paths: Iterable[str], *, anywhere: bool = False) -> None:
-        self._by_name: dict[object, dict[tuple[str, ...], list[str]]] = defaultdict(dict)
-        self._folders: set[str] = set()
+    def __init__(self, paths: Iterable[str]) -> None:
+        self._by_name: dict[object, dict[Place, tuple[str, ...]]] = defaultdict(dict)
+        places = set()
         for path in paths:
-            place = _place(path)
-            self._folders.update(() if anywhere else place)
-            name = stem(path)
-            for key in {name, folded(name), folded(basename(path)), core(name) or name}:
-                self._by_name[key].setdefault(place, []).append(path)
+            folder, _, file = path.rpartition("/")
+            place, name = _place(folder), stem(file)
+            places.add(place)
+            for key in {name, folded(name), folded(file), core(name) or name}:
+                by_place = self._by_name[key]
+                by_place[place] = (*by_place.get(place, ()), path)
+        self._folders = {name for place in places for name in place}
 
-    def pair(self, mask: str, tags: Collection[str] | None = None) -> Pair:
-        """Find the photo of `mask`. Words after the photo's name must be in `tags`, if given."""
-        name, place = stem(mask), _place(mask)
+    def pair(self, mask: str, tags: Collection[str] | None = None, anywhere: bool = False) -> Pair:
+        """Find the photo of `mask`. Words after the photo's name must be in `tags`, if given.
+
+        A mask in ``north/`` does not go to a photo in ``south/`` if there are photos in ``north/``,
+        unless it may go `anywhere`.
+        """
+        name, place = stem(mask), _place(mask.rpartition("/")[0])
         shared = core(name)
         keys: list[tuple[object, str]] = [(name, ""), (folded(name), ""), (shared, "")]
         for count in range(1, min(len(shared), _MOST_EXTRA_WORDS + 1)):
@@ -52,13 +57,13 @@ class Photos:
             if tags is None or " ".join(added) in tags:
                 keys.append((shared[:-count], " ".join(added)))
         for key, added_words in keys:
-            photos, extra = self._closest(key, mask, place)
+            photos, extra = self._closest(key, mask, place, anywhere)
             if photos:
                 return Pair(mask, photos, added_words or " ".join(extra))
         return Pair(mask, ())
 
     def _closest(
-        self, key: object, mask: str, place: tuple[str, ...]
+        self, key: object, mask: str, place: Place, anywhere: bool
     ) -> tuple[tuple[str, ...], list[str]]:
         """Return the photos of that name whose folders are most like `place`, and its others."""
         by_place = self._by_name.get(key, {})
@@ -71,7 +76,7 @@ class Photos:
         for other, photos in by_place.items():
             own = [name for name in place if name not in other]
             missing = len(set(other) - set(place))
-            elsewhere = missing and self._folders.intersection(own)
+            elsewhere = missing and not anywhere and self._folders.intersection(own)
             if other == place or elsewhere:
                 continue
             likeness = len(place) - len(own), -missing
@@ -82,11 +87,6 @@ class Photos:
         return best, extra
 
 
-def _place(path: str) -> tuple[str, ...]:
-    """Return the folders of a path, without the words that say only "photo" or "mask"."""
-    folders = [name for name in path.split("/")[:-1] if not _is_voc_folder(name)]
-    return tuple(filter(None, map(telling, folders)))
-
-
-def _is_voc_folder(name: str) -> bool:
-    return words(name) in (("segmentationclass",), ("segmentationclasspng",))
+@lru_cache(maxsize=4096)
+def _place(folder: str) -> Place:
+    return tuple(filter(None, map(telling, folder.split("/"))))

@@ -1,9 +1,8 @@
 """Telling masks from photos in a folder of no known layout: by name, else by a look at a few."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
-from posixpath import dirname
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from engine.formats.names import (
     MASK_WORDS,
     PHOTO_WORDS,
     lies_in,
+    says,
     stem,
     suffix,
     words,
@@ -22,6 +22,7 @@ from engine.formats.pairing import Photos
 from engine.formats.rasters import ARRAY_SUFFIXES
 from engine.photos.pictures import open_picture, read_bytes
 
+_NO_PHOTO_WORDS = MASK_WORDS | ASIDE_WORDS
 _JPEG_SUFFIXES = (".jpg", ".jpeg")
 _CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")
 
@@ -31,28 +32,35 @@ def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
     arrays = [file for file in folder.files if suffix(file) in ARRAY_SUFFIXES]
     # A JPEG called 7_mask may well be a photo: it has to look like a mask too.
     lossless = [file for file in folder.pictures if suffix(file) not in _JPEG_SUFFIXES]
-    named = {file for file in lossless if _is_named(file, MASK_WORDS | ASIDE_WORDS)}
-    named |= {file for file in folder.pictures if _in_mask_folder(file)}
+    named = {file for file in lossless if _is_named(file, _NO_PHOTO_WORDS)}
+    named |= {file for file in folder.pictures if _is_mask_folder(file.rpartition("/")[0])}
     others = [file for file in folder.pictures if file not in named]
     masks = _unnamed_masks(folder, others)
-    photos = Photos(file for file in others if file not in masks)
+    photos = [file for file in others if file not in masks]
+    if not photos:
+        return folder.pictures, []
+    lookup = cache(lambda: Photos(photos))
     aside = set()
     for file in [*named, *arrays]:
-        has_photo = bool(photos.pair(file).photos)
         if lies_in(file, ASIDE_WORDS) or _is_named(file, ASIDE_WORDS):
-            aside |= {file} if has_photo else set()
-        elif has_photo or lies_in(file, MASK_WORDS) or _looks_like_mask(folder.path / file):
+            aside |= {file} if lookup().pair(file).photos else set()
+        elif (
+            lies_in(file, MASK_WORDS)
+            or lookup().pair(file).photos
+            or _looks_like_mask(folder.path / file)
+        ):
             masks.add(file)
     not_photos = masks | aside
     return [file for file in folder.pictures if file not in not_photos], sorted(masks)
 
 
-def _in_mask_folder(file: str) -> bool:
+@lru_cache(maxsize=4096)
+def _is_mask_folder(folder: str) -> bool:
     """Judge by the innermost folder that says anything: ``skin_masks/images`` holds photos."""
-    for name in reversed(dirname(file).split("/")):
-        if lies_in(f"{name}/", MASK_WORDS) or lies_in(f"{name}/", ASIDE_WORDS):
+    for name in reversed(folder.split("/")):
+        if says(name, MASK_WORDS) or says(name, ASIDE_WORDS):
             return True
-        if lies_in(f"{name}/", PHOTO_WORDS):
+        if says(name, PHOTO_WORDS):
             return False
     return False
 
@@ -64,12 +72,15 @@ def _is_named(file: str, kind: frozenset[str]) -> bool:
 
 def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
     """Find masks such as ``sky/7.png`` or ``7_sky.png``: they echo a photo's name, and look it."""
-    lookups = Photos(pictures), Photos(pictures, anywhere=True)
     alike: dict[tuple[object, ...], list[str]] = defaultdict(list)
     for file in pictures:
         last = (words(stem(file)) or ("",))[-1]
         ending = last if last.isalpha() else ""
-        alike[dirname(file), suffix(file), ending, _is_named(file, MASK_WORDS)].append(file)
+        kind = file.rpartition("/")[0], suffix(file), ending, _is_named(file, MASK_WORDS)
+        alike[kind].append(file)
+    if len(alike) < 2:
+        return set()
+    photos = Photos(pictures)
     looks_like_mask = cache(lambda file: _looks_like_mask(folder.path / file))
 
     def is_mask_of(file: str, photo: str) -> bool:
@@ -83,8 +94,9 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
     masks: set[str] = set()
     for files in alike.values():
         sample = files[:: len(files) // 3 + 1]
-        pairs = [lookup.pair(file) for file in sample for lookup in lookups]
-        if any(is_mask_of(pair.mask, photo) for pair in pairs for photo in pair.photos[:8]):
+        pairs = [photos.pair(file, anywhere=far) for file in sample for far in (False, True)]
+        echoed = any(is_mask_of(pair.mask, photo) for pair in pairs for photo in pair.photos[:8])
+        if echoed and all(map(looks_like_mask, sample)):
             masks.update(files)
     return masks
 
@@ -112,4 +124,6 @@ def _looks_like_mask(path: Path) -> bool:
     rgb = levels[..., :3]
     pure = ((rgb < 16) | (np.abs(rgb - 128) < 8) | (rgb > 239)).all(axis=2)
     grey = np.ptp(rgb, axis=2).max() <= 8
-    return bool(pure.mean() > 0.8 and (grey or (rgb.max(axis=2) < 16).mean() < 0.8))
+    return bool(
+        pure.mean() > 0.8 and np.ptp(rgb) > 100 and (grey or (rgb.max(axis=2) < 16).mean() < 0.8)
+    )

@@ -12,7 +12,7 @@ from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
 from engine.formats.folder import Folder
 from engine.formats.legends import Classes
 from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.formats.names import MASK_WORDS, lies_in, says, splits, suffix
+from engine.formats.names import MASK_WORDS, lies_in, says, splits, suffix, telling
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
 from engine.formats.sorting import sort_pictures
@@ -78,7 +78,7 @@ def _annotated(folder: Folder) -> list[Dataset]:
     """Return the data sets in `folder` if any has masks. An inner folder that is whole is one."""
     children = folder.children()
     inner = {name: found for name, child in children.items() if (found := _annotated(child))}
-    if not inner or all(_is_half(name, found) for name, found in inner.items()):
+    if all(_is_half(name, found) for name, found in inner.items()):
         whole = _read(folder)
         if whole or not inner:
             return [whole] if whole else []
@@ -96,9 +96,10 @@ def _annotated(folder: Folder) -> list[Dataset]:
 
 
 def _is_half(name: str, datasets: list[Dataset]) -> bool:
-    """Say whether a folder seems to hold only annotations, whose photos may lie beside it."""
-    suffixes = {suffix(entry.relative) for dataset in datasets for entry in dataset.entries}
-    return suffixes == {".json"} or (suffixes == {".png"} and says(name, MASK_WORDS))
+    """Say whether a folder may hold only the photos or only the annotations of a data set."""
+    if len(datasets) == 1 and not telling(name):
+        return True
+    return {suffix(entry.relative) for each in datasets for entry in each.entries} == {".json"}
 
 
 def _read(folder: Folder, formats: tuple[Format, ...] = FORMATS) -> Dataset | None:

@@ -323,6 +323,16 @@ def test_plain_photos_are_never_taken_for_masks(files):
     assert files.shares() == dict.fromkeys(names)
 
 
+@pytest.mark.parametrize("suffix", [".jpg", ".png"])
+def test_flat_photos_are_no_masks_of_their_namesakes(files, suffix):
+    files.mask(f"images/a/x{suffix}", 15, (255, 255, 255))
+    files.photo(f"images/b/x{suffix}")
+    files.mask("masks/a/x.png")
+    files.mask("masks/b/x.png")
+    files.text("classes.csv", BINARY)
+    assert files.shares() == {f"images/a/x{suffix}": SKY, f"images/b/x{suffix}": SKY}
+
+
 def test_by_products_are_no_photos(one):
     one.mask("sky/a.png")
     one.mask("predictions/net/a.png", 30)
