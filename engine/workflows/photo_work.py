@@ -31,6 +31,7 @@ from engine.segmenters.table import SegmenterSpec
 from engine.workflows.stored import mask_of
 
 HUMAN = "human"
+_WORKING = "working"
 Result = TypeVar("Result")
 
 
@@ -115,7 +116,7 @@ class PhotoWork:
     @lazy
     def working(self) -> Pixels:
         """The working image."""
-        data = self.remember("working", lambda: working_image(self.pixels, self.size_wh).tobytes())
+        data = self.remember(_WORKING, lambda: working_image(self.pixels, self.size_wh).tobytes())
         return np.frombuffer(bytearray(data), np.uint8).reshape(*self.size_wh[::-1], 3)
 
     def full_mask(self, record: MaskRecord) -> Mask:
@@ -126,7 +127,7 @@ class PhotoWork:
         """Return one of the source's masks or maps at the working size."""
         if record not in self._working_masks:
             data = self.remember(
-                f"mask {_digest(record.legend)}",
+                _mask_recipe(record),
                 lambda: encode_values(self.full_mask(record).resized(self.size_wh).values),
                 record.picture,
             )
@@ -188,6 +189,18 @@ class PhotoWork:
         return regions, np.nan
 
 
+def working_entries(
+    picture: str, pixels: Pixels, masks: Mapping[MaskRecord, Mask]
+) -> dict[Key, bytes]:
+    """Return the cache entries that spare `PhotoWork`, at the default size, from decoding these."""
+    prefix = _prefix(WORKING_SIZE_WH)
+    entries = {(picture, prefix + _WORKING): working_image(pixels).tobytes()}
+    for record, mask in masks.items():
+        key = (str(record.picture), prefix + _mask_recipe(record))
+        entries[key] = encode_values(mask.resized(WORKING_SIZE_WH).values)
+    return entries
+
+
 def open_photos(
     workspace: Workspace,
     sources: Sequence[PhotoSource],
@@ -225,6 +238,10 @@ def _with_fresh(
 
 def _prefix(size_wh: SizeWH) -> str:
     return "{}x{} ".format(*size_wh)
+
+
+def _mask_recipe(record: MaskRecord) -> str:
+    return f"mask {_digest(record.legend)}"
 
 
 def _digest(text: str) -> str:
