@@ -5,7 +5,7 @@ from starlette.middleware import Middleware
 
 from pages.parts.access import require_visitor
 from pages.parts.gate import Gate
-from pages.parts.navigation import show_page
+from pages.parts.navigation import preload, show_page
 from pages.parts.text import explain_error
 
 
@@ -15,4 +15,4 @@ def main() -> None:
     show_page()
 
 
-app = st.App(main, middleware=[Middleware(Gate)], on_script_error=explain_error)
+app = st.App(main, lifespan=preload, middleware=[Middleware(Gate)], on_script_error=explain_error)

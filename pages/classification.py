@@ -18,30 +18,24 @@ run, results = open_study(page)
 with page.controls:
     usual = rates.default_segmenter(results)
     segmenter = select("Regions of", "segmenter", results.segmenters, default=usual, width=170)
-    classifiers = dict.fromkeys([rates.GAUSSIAN, *results.rates["classifier"]])
-    classifier = choose("Classifier", "classifier", classifiers)
     measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
 name = pick_class(page, results.class_names)
 with_paper = paper_switch(page, results)
-counts = read_run(run, rate_counts, segmenter, classifier)
-page.answer(remember(rates.rates_answer, results, segmenter, classifier, counts))
+counts = read_run(run, rate_counts, segmenter, rates.GAUSSIAN)
+page.answer(remember(rates.rates_answer, results, segmenter, counts))
 
 charts = st.grid(2, min_column_width=420, gap="medium")
 with charts.container():
-    picked = chart(
-        "Rates", rates.rates_heatmap, results, segmenter, classifier, measure, with_paper
-    )
+    picked = chart("Rates", rates.rates_heatmap, results, segmenter, measure, with_paper)
     follow(run, picked)
 with charts.container():
-    picked = chart(
-        f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter, classifier
-    )
+    picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
     follow(run, picked)
-st.caption(f"{rates.MEANING} {remember(rates.best_remark, results, classifier)} {CLICK}")
+st.caption(f"{rates.MEANING} {remember(rates.best_remark, results)} {CLICK}")
 
 picked = table(
     "Rates and their counts",
-    remember(rates.table_2, results, segmenter, classifier, with_paper).dropna(axis=1, how="all"),
+    remember(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
     caption="The sentence above compares class-specific with general eigenregions by a bootstrap "
     "that is paired by photo, which is sharper than these separate intervals.",
     pickable=True,

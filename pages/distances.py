@@ -7,6 +7,7 @@ from pages.parts.controls import choose
 from pages.parts.display import chart, table
 from pages.parts.header import header
 from pages.parts.memory import remember
+from pages.parts.navigation import link
 from pages.parts.study import CLICK, follow, open_study, paper_switch, pick_class
 
 page = header("Which segmenter finds a class best?")
@@ -50,6 +51,11 @@ with charts.container():
     picked = chart("Fit against time", segmenters.fit_against_time, results, name, caption=meaning)
     follow(run, picked)
 
+link(
+    "breakdown",
+    "Break this down by data set, tag or orientation",
+    {"run": run.run_id, "class": name},
+)
 picked = table(
     "All scores",
     remember(segmenters.scores_table, results, with_paper),

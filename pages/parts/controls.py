@@ -5,7 +5,7 @@ when the defaults move on. A value that the address has wrong gives way to the d
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar, cast
+from typing import Any, TypeVar
 
 import streamlit as st
 
@@ -131,13 +131,12 @@ def pager(key: str, pages: int) -> int:
 def _chosen(key: str, ids: Sequence[str], default: object) -> str:
     """Return the id in the address, else the one chosen on another page, else the default."""
     fallback = str(default) if default is not None and str(default) in ids else ids[0]
-    kept = st.session_state.setdefault("kept choices", {})
-    value = next(
-        name for name in (st.query_params.get(key), kept.get(key), fallback) if name in ids
-    )
+    kept = f"kept-{key}-{fallback}"  # so a new run, being a new default, ends the old choice
+    candidates = (st.query_params.get(key), st.session_state.get(kept), fallback)
+    value = next(str(name) for name in candidates if name in ids)
     if key in _FOLLOW_THE_USER:
-        kept[key] = None if value == fallback else value
-    return cast(str, value)
+        st.session_state[kept] = value
+    return value
 
 
 def _number(key: str, low: Number, high: Number, default: Number) -> Number:

@@ -52,7 +52,7 @@ def test_an_address_restores_the_view_in_a_fresh_browser(demo_server, visit):
     first.main.get_by_text("Paper's figures").click()
     first.settle()
     assert query(first) == {
-        "run": "1", "segmenter": "meanshift", "classifier": "gaussian", "measure": "rate",
+        "run": "1", "segmenter": "meanshift", "measure": "rate",
         "class": "skin", "paper": "1",
     }  # fmt: skip
     second = visit(first.page.url)
@@ -64,12 +64,15 @@ def test_an_address_restores_the_view_in_a_fresh_browser(demo_server, visit):
     assert query(second)["class"] == "skin"
 
 
-def test_back_leaves_the_page_in_one_step(demo_server, visit):
-    visitor = visit(demo_server.url)
-    visitor.click("Distances", "link")
+def test_back_returns_to_a_page_as_it_was_left(demo_server, visit):
+    visitor = visit(f"{demo_server.url}/distances")
+    visitor.click("Fréchet", "radio")
+    left = visitor.page.url
+    visitor.click("Classification", "link")
     visitor.page.go_back()
     visitor.settle()
-    assert_is_page(visitor, "overview")
+    assert_is_page(visitor, "distances")
+    assert visitor.page.url == left
 
 
 def test_a_wrong_address_gives_way_and_a_missing_run_is_named(demo_server, visit):

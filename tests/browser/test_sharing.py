@@ -30,8 +30,8 @@ def sharing(demo_folder, tmp_path_factory):
 
 def save_view(visitor, title, note):
     visitor.click("Share view")
-    visitor.page.get_by_label("Title").fill(title)
-    visitor.page.get_by_label("Note").fill(note)
+    visitor.page.get_by_role("textbox", name="Title").fill(title)
+    visitor.page.get_by_role("textbox", name="Note").fill(note)
     visitor.click("Save view")
     return visitor.page.locator("pre code").last.inner_text()
 

@@ -108,6 +108,6 @@ def test_specific_against_general_is_paired_by_photo(hits, words):
     ]
     counts = pd.DataFrame(rows, columns=["class", "eigenregions", "photo_group", *COUNTS])
     assert rates.specific_gains(counts)["gain"][0] == pytest.approx((np.mean(hits) - 5) / 20)
-    answer = rates.rates_answer(made(), "kmeans", "gaussian", counts)
+    answer = rates.rates_answer(made(), "kmeans", counts)
     assert words in answer
     assert ("The paper found them ahead" in answer) == (hits[0] != 9)

@@ -20,7 +20,8 @@ MEANING = (
     "A rate is the mean of the true-positive and true-negative rates on held-out photos: 0.5 is "
     "chance. Rates on different segmenters' regions count different things, and a missed class "
     "costs nothing there, so compare segmenters on pixels. The best segmenter is the closest by "
-    "distance on the training folds."
+    "distance on the training folds. The first five rows use the paper's Gaussian classifier; the "
+    "network is a stronger one, with features of its own."
 )
 KEYS = ("class", "segmenter", "eigenregions", "classifier")
 GAUSSIAN = "gaussian"
@@ -31,26 +32,27 @@ def default_segmenter(results: Results) -> str:
     return paper.SEGMENTER if paper.SEGMENTER in results.segmenters else results.segmenters[0]
 
 
-def table_2(
-    results: Results, segmenter: str, classifier: str = GAUSSIAN, with_paper: bool = False
-) -> pd.DataFrame:
-    """Return the five rows of each class, the first three on the regions of `segmenter`."""
-    layout = pd.DataFrame(
-        [
-            ("No eigenregions", segmenter, "none"),
-            ("General eigenregions", segmenter, "general"),
-            ("Class-specific", segmenter, "specific"),
-            ("Best segmenter", "best", "specific"),
-            ("Human regions", HUMAN, "specific"),
-        ],
-        columns=["row", "segmenter", "eigenregions"],
-    )
+def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.DataFrame:
+    """Return each class's five rows, the first three on the regions of `segmenter`.
+
+    Any other classifier that was tested on those regions follows.
+    """
+    rows = [
+        ("No eigenregions", segmenter, "none", GAUSSIAN),
+        ("General eigenregions", segmenter, "general", GAUSSIAN),
+        ("Class-specific", segmenter, "specific", GAUSSIAN),
+        ("Best segmenter", "best", "specific", GAUSSIAN),
+        ("Human regions", HUMAN, "specific", GAUSSIAN),
+    ]
+    names = [row[0] for row in rows]
+    tested = results.rates["classifier"][results.rates["segmenter"] == segmenter].unique()
+    rows += [(f"Our {name}", segmenter, "none", name) for name in tested if name != GAUSSIAN]
+    layout = pd.DataFrame(rows, columns=["row", *KEYS[1:]])
     table = pd.DataFrame({"class": results.class_names}).merge(layout, "cross")
     if with_paper:
-        unpublished = [np.nan] * len(layout)
-        published = [paper.RATES.get(name, unpublished) for name in results.class_names]
-        table["paper"] = np.ravel(published)
-    return table.assign(classifier=classifier).merge(results.rates, "left", list(KEYS))
+        published = pd.DataFrame(paper.RATES, names).unstack().rename("paper")
+        table = table.join(published, on=["class", "row"])
+    return table.merge(results.rates, "left", list(KEYS))
 
 
 def specific_gains(counts: pd.DataFrame) -> pd.DataFrame:
@@ -69,9 +71,9 @@ def specific_gains(counts: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["class", "gain", "low", "high"])
 
 
-def rates_answer(results: Results, segmenter: str, classifier: str, counts: pd.DataFrame) -> str:
+def rates_answer(results: Results, segmenter: str, counts: pd.DataFrame) -> str:
     """Say what class-specific eigenregions add, and whether they beat the general ones."""
-    table = table_2(results, segmenter, classifier)
+    table = table_2(results, segmenter)
     rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
     pairs = rates[["No eigenregions", "Class-specific"]].dropna()
     if pairs.empty:
@@ -103,9 +105,9 @@ def rates_answer(results: Results, segmenter: str, classifier: str, counts: pd.D
     return answer
 
 
-def best_remark(results: Results, classifier: str = GAUSSIAN) -> str:
+def best_remark(results: Results) -> str:
     """Say where taking the closest segmenter does not bring the gain that the paper found."""
-    table = table_2(results, paper.SEGMENTER, classifier)
+    table = table_2(results, paper.SEGMENTER)
     rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
     lower = rates.index[rates["Best segmenter"] < rates["Class-specific"]]
     if lower.empty:
@@ -119,22 +121,21 @@ def best_remark(results: Results, classifier: str = GAUSSIAN) -> str:
 def rates_heatmap(
     results: Results,
     segmenter: str,
-    classifier: str = GAUSSIAN,
     measure: str = "rate",
     with_paper: bool = False,
 ) -> Figure:
     """Draw Table 2."""
-    table = table_2(results, segmenter, classifier, with_paper)
+    table = table_2(results, segmenter, with_paper)
     cells = table[["row", *KEYS, *MEASURES, "low", "high", "chosen", "reason"]]
     if with_paper and measure == "rate":
         cells = cells.assign(note=table["paper"].map("paper: {:.2f}".format, na_action="ignore"))
     return heatmap(cells, "class", "row", MEASURES[measure], KEYS)
 
 
-def rate_intervals(
-    results: Results, class_name: str, segmenter: str, classifier: str = GAUSSIAN
-) -> Figure:
+def rate_intervals(results: Results, class_name: str, segmenter: str) -> Figure:
     """Draw one class's rates with their 95% intervals."""
-    rows = rows_of(table_2(results, segmenter, classifier), class_name)
+    rows = rows_of(table_2(results, segmenter), class_name)
     rows = rows[["row", *KEYS, "rate", "low", "high"]]
-    return sized(intervals(rows, "row", MEASURES["rate"], by_class([class_name]), KEYS), 230)
+    return sized(
+        intervals(rows, "row", MEASURES["rate"], by_class([class_name]), KEYS), 46 * len(rows)
+    )

@@ -78,7 +78,7 @@ def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
     on_regions = rates.rates_heatmap(results, usual, with_paper=with_paper)
     yield Section(
         "Do eigenregions help to classify regions?",
-        [rates.rates_answer(results, usual, rates.GAUSSIAN, counts), rates.best_remark(results)],
+        [rates.rates_answer(results, usual, counts), rates.best_remark(results)],
         [
             Item("Rates on regions", on_regions, note),
             Item("Rates on pixels", rates.rates_heatmap(results, usual, measure="pixel_rate")),
