@@ -27,6 +27,13 @@ COPIES = 24_000
 _PORTRAITS_WITH_PLANTS = frozenset({
     "193d8d9f", "2eb5456e", "8e70d7a6", "9344400e", "948b4c58", "a7607885", "a91054d9", "ed8dae95",
 })  # fmt: skip
+# Model-labelled: scenes whose foreground is animals or vehicles alone, and so is not skin.
+_SCENES_WITHOUT_PEOPLE = frozenset({
+    "1001195", "3000099", "3000119", "3000148", "3000299", "3000469", "3001131", "3001460",
+    "3002059", "3002340", "3002366", "3002594", "3003122", "3003322", "3003448", "3003791",
+    "5000149", "5000226", "5000257", "6000063", "6000103", "6000145", "6000273", "6000308",
+    "9000003", "9002004", "9002114", "9003116", "9003234", "9004294", "9004766", "9005245",
+})  # fmt: skip
 
 Labelled = tuple[str, Example]
 """A photo, after the name of its data set."""
@@ -40,15 +47,17 @@ def read_examples(name: str, *, with_model_labels: bool = True) -> list[Labelled
         photo = entry.read_photo()
         if (mask := entry.read_mask(photo)) is None:
             continue
-        if (
-            with_model_labels
-            and name == "portraits"
-            and entry.path.stem not in _PORTRAITS_WITH_PLANTS
-        ):
+        if with_model_labels and _has_nothing_unmarked(name, entry.path.stem):
             mask = replace(mask, looked_for=frozenset(DEFAULT_CLASSES))
         masks = dict.fromkeys(DEFAULT_CLASSES, mask)
         examples.append((name, Example.of(photo.pixels, masks, DEFAULT_CLASSES)))
     return examples
+
+
+def _has_nothing_unmarked(dataset: str, stem: str) -> bool:
+    if dataset == "portraits":
+        return stem not in _PORTRAITS_WITH_PLANTS
+    return dataset == "scenes" and stem in _SCENES_WITHOUT_PEOPLE
 
 
 def fit(photos: Sequence[Labelled], copies: int) -> MapModel:

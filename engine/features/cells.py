@@ -18,9 +18,15 @@ VERSION = 1
 CELL_PIXELS = 6
 CELL_COUNT = 2300
 _TEXTURE_SHRINKS = (1, 2, 3, 6)
+LOCAL_FEATURES = 9 + 6 * len(_TEXTURE_SHRINKS)
+"""So many features, the first ones, are of the cell alone: its colour and its texture."""
 _MIN_SIDE_CELLS = 8
 _ANCHORS_PER_SIDE = 8
 _FLOOR = 0.004  # one level of 255: contrast below it is noise
+
+# Once glibc has freed a block this large, it keeps freed memory instead of handing it back to the
+# system after every photo and faulting it in again, which doubles the time taken.
+np.empty(30_000_000, np.uint8)
 
 
 @dataclass(frozen=True)
@@ -141,7 +147,8 @@ def _texture(grey: Floats, shrink: int, grid: SizeWH) -> Floats:
     dx = cv2.Sobel(grey, -1, 1, 0, scale=0.25)
     dy = cv2.Sobel(grey, -1, 0, 1, scale=0.25)
     curvature = cv2.Laplacian(grey, -1)
-    xx, yy, xy, slope = dx * dx, dy * dy, dx * dy, cv2.magnitude(dx, dy)
+    xx, yy, xy = dx * dx, dy * dy, dx * dy
+    slope = np.sqrt(xx + yy)  # cv2.magnitude rounds by where the array lies in memory
     planes = (xx, yy, xy, slope, np.abs(curvature), np.minimum(np.abs(dx), np.abs(dy)))
     pooled = np.stack([_per_cell(plane, grid) for plane in planes])
     xx, yy, xy, slope, speckle, slant = around(pooled, 0.3 * shrink) if shrink > 1 else pooled

@@ -6,7 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Ints
+from engine.arrays import Bools, Floats, Ints, Pixels, Regions
 from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
 from engine.classify.maps.model import MapModel
 from engine.classify.maps.variants import Example
@@ -22,15 +22,21 @@ REPORT_COLUMNS = (
 _PIXELS, _REGIONS = 0, 1
 
 
-def count_answers(model: MapModel, example: Example) -> Ints:
-    """Count right and wrong answers, shape (classes, 2, 4): in pixels, then in kmeans regions.
-
-    A pixel is taken for the class where its probability is above 0.5, and a region where the mean
-    of its pixels' is.
-    """
-    regions = SegmenterSpec.parse("kmeans").segment(working_image(example.pixels))
+def kmeans_regions(pixels: Pixels) -> Regions:
+    """Return the kmeans regions of a photo's working image, enlarged to the photo's size."""
+    regions = SegmenterSpec.parse("kmeans").segment(working_image(pixels))
     method = cv2.INTER_NEAREST_EXACT
-    region_of = cv2.resize(regions, example.pixels.shape[1::-1], interpolation=method).ravel()
+    return np.asarray(cv2.resize(regions, pixels.shape[1::-1], interpolation=method), np.int32)
+
+
+def regions_taken(chances: Floats, regions: Regions) -> Bools:
+    """Say which regions are taken for a class: those whose mean probability is above 0.5."""
+    return np.bincount(regions.ravel(), chances.ravel()) > np.bincount(regions.ravel()) / 2
+
+
+def count_answers(model: MapModel, example: Example) -> Ints:
+    """Count right and wrong answers, shape (classes, 2, 4): in pixels, then in kmeans regions."""
+    region_of = kmeans_regions(example.pixels).ravel()
     area = np.bincount(region_of)
     counts = []
     for chances, truth in zip(
@@ -39,7 +45,7 @@ def count_answers(model: MapModel, example: Example) -> Ints:
         yes, no, said = truth.ravel() == YES, truth.ravel() == NO, chances.ravel() > 0.5
         pixels = [np.count_nonzero(side & answer) for side in (yes, no) for answer in (said, ~said)]
         kind = region_truth(np.bincount(region_of, yes), np.bincount(region_of, no), area, 0.5)
-        taken = np.bincount(region_of, chances.ravel()) > area / 2
+        taken = regions_taken(chances, region_of)
         in_regions = confusion_counts(taken, kind == YES, kind == NO, np.zeros_like(area), 1)
         counts.append([pixels, in_regions[0]])
     return np.array(counts)

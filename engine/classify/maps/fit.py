@@ -22,6 +22,7 @@ MOST_CLASSES = 12
 _SAMPLE_BYTES = 500e6
 _MOST_CELLS_PER_COPY = 300
 _EXTRA_SHARE = 0.2  # of the cells drawn from a copy, drawn again from each class that it shows
+_LEAST_ODDS = 0.13  # a rarer class counts for more, or it would seldom be predicted at all
 _PHOTOS_AT_ONCE = 12
 
 
@@ -88,7 +89,9 @@ def _fit_class(sample: _Sample, recipe: Recipe, name: str, truth: Truth, rng: Ge
     for side, kind in ((YES, "as"), (NO, "as anything but")):
         if not (truth == side).any():
             raise InputError(f"Too little is marked {kind} {name!r} to learn that class from.")
-    return recipe.fit(sample.features, truth == YES, sample.weights * (truth != UNKNOWN), rng)
+    yes, no = (sample.weights * (truth == side) for side in (YES, NO))
+    weights = no + yes * np.clip(_LEAST_ODDS * no.sum() / yes.sum(), 1, 3)
+    return recipe.fit(sample.features, truth == YES, weights, rng)
 
 
 def _draw_sample(

@@ -1,0 +1,35 @@
+"""Pictures of what a map model sees in a photo, and the sentence that sums them up."""
+
+from collections.abc import Mapping
+
+import cv2
+import numpy as np
+
+from engine.arrays import Bools, Floats, Pixels
+from engine.figures.colours import class_colour
+from engine.figures.markdown import bold, listed, plain
+from engine.figures.overlays import tinted
+
+
+def classes_overlay(pixels: Pixels, found: Mapping[str, Bools]) -> Pixels:
+    """Return the photo in grey, with each class tinted in its own colour where it was found."""
+    grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
+    picture = np.asarray(grey, np.uint8)
+    for name, where in found.items():
+        picture = tinted(picture, where, class_colour(name))
+    return picture
+
+
+def map_picture(name: str, chances: Floats) -> Pixels:
+    """Return a class's map: black where it is surely absent, its own colour where surely there."""
+    colour = np.frombuffer(bytes.fromhex(class_colour(name).removeprefix("#")), np.uint8)
+    return np.asarray(chances[..., None] * colour, np.uint8)
+
+
+def photo_answer(photo: str, scores: Mapping[str, float], maps: Mapping[str, Floats]) -> str:
+    """Say which classes a photo shows, and how much of it they cover, in Markdown."""
+    shares = {name: (maps[name] > 0.5).mean() for name, score in scores.items() if score > 0.5}
+    if not shares:
+        return f"The model finds none of {listed(map(bold, scores))} in {plain(photo)}."
+    found = [f"{bold(name)} on {max(share, 0.01):.0%}" for name, share in shares.items()]
+    return f"The model finds {listed(found)} of {plain(photo)}."

@@ -1,0 +1,98 @@
+"""Classify: drop photos, and see their regions, maps and scores."""
+
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from engine.classify.maps.assess import kmeans_regions, regions_taken
+from engine.figures.maps import classes_overlay, map_picture, photo_answer
+from engine.figures.overlays import outlined
+from engine.workflows.classifying import maps_zip, score_columns
+from engine.workflows.models import BUILTIN, DEMO, TRAINED, choose_model, model_names
+from pages.parts.access import require_owner
+from pages.parts.classifying import (
+    Classified,
+    classified_photos,
+    model_report,
+    picture,
+    training_form,
+)
+from pages.parts.controls import choose
+from pages.parts.display import table
+from pages.parts.header import header
+from pages.parts.text import bold, listed, plain
+from pages.parts.workspace import current_workspace
+
+MODEL_LABELS = {BUILTIN: "Built-in", TRAINED: "Yours", DEMO: "Demo"}
+
+
+def show(photo: Classified) -> None:
+    """Draw one photo with its classes, its regions and its maps."""
+    pixels, scores, maps = (
+        photo.prediction.pixels,
+        photo.prediction.scores(),
+        photo.prediction.maps(),
+    )
+    page.answer(photo_answer(photo.name, scores, maps))
+    cells = st.grid(
+        3, min_column_width=220, width=min(1200, 1200 * photo.size_wh[0] // photo.size_wh[1] + 200)
+    )
+    with cells.container():
+        picture(pixels, "The photo")
+    with cells.container():
+        found = {name: chances > 0.5 for name, chances in maps.items()}
+        picture(classes_overlay(pixels, found), "Pixels with a probability above 0.5")
+    by_region = cells.container()
+    for name, chances in maps.items():
+        with cells.container():
+            picture(map_picture(name, chances), f"Probability of {name}: score {scores[name]:.2f}")
+    st.download_button(
+        "Download the maps",
+        partial(maps_zip, photo.prediction, photo.size_wh),
+        "maps.zip",
+        icon=":material/download:",
+        help="A grey PNG for each class, at the photo's size: 255 is certain.",
+        on_click="ignore",
+    )
+    with by_region, st.spinner("Finding regions"):  # last, as its first use compiles
+        regions = kmeans_regions(pixels)
+        found = {name: regions_taken(chances, regions)[regions] for name, chances in maps.items()}
+        picture(
+            outlined(classes_overlay(pixels, found), regions), "Colour regions (kmeans), by class"
+        )
+
+
+page = header("What is in this photo?")
+require_owner("classify photos here")
+workspace = current_workspace()
+names = model_names(workspace)
+with page.controls:
+    name = choose("Model", "model", names, show=MODEL_LABELS.__getitem__) if names[1:] else None
+chosen = choose_model(workspace, name)
+model = chosen.saved.model
+photos = classified_photos(model)
+st.caption(f"Using {plain(chosen.summary)}.")
+
+if photos:
+    labels = [f"{number}. {photo.name}" for number, photo in enumerate(photos, 1)]
+    label = st.selectbox("Photo", labels, width=300) if photos[1:] else labels[0]
+    show(photos[labels.index(label)])
+    rows = [(photo.name, *photo.prediction.scores().values()) for photo in photos]
+    columns = score_columns(model)
+    bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+    table(
+        "Scores",
+        pd.DataFrame(rows, columns=columns),
+        columns=dict.fromkeys(columns[1:], bar),
+        caption="A score is the probability that the likeliest 1% of the photo reaches. Above 0.5, "
+        "the class seems to cover more than 1% of it.",
+    )
+else:
+    page.answer(
+        f"Drop photos to see where {listed(map(bold, model.classes))} lie in them. "
+        "Nothing is added to the workspace."
+    )
+
+model_report(chosen)
+training_form()
