@@ -1,7 +1,9 @@
 """The whole study beside the same work glued from libraries, on all cores and without edgeflow.
 
-Both sides start from undecoded files, with their libraries loaded and nothing cached. Ours runs
-in a new workspace, and stores its results. Importing has no peer, and is timed apart.
+Both sides have their libraries loaded and no regions cached. Ours is a run in a new workspace, and
+stores its results. At the default size, importing has made its working images, so the peer starts
+from those too; at another size both decode. The note also compares everything from the files on,
+though our import stores, hashes and groups the photos, which the peer does not.
 """
 
 import os
@@ -10,15 +12,17 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
+import numpy as np
+
 from benchmarks.harness import Result, sample_photos
-from benchmarks.peers.study import CLASSES, SEGMENTERS, glued_study
+from benchmarks.peers.study import CLASSES, SEGMENTERS, glued_study, read_photos
 from db.results import view_records
 from db.workspace import Workspace
-from engine.arrays import SizeWH
+from engine.arrays import Floats, SizeWH
+from engine.photos.read import WORKING_SIZE_WH
 from engine.workflows.importing import import_paths
 from engine.workflows.study.execute import execute_run
 from engine.workflows.study.plan import queue_run
@@ -41,13 +45,11 @@ def measure() -> Iterator[Result]:
 
 
 def _compare(paths: Sequence[Path], size_wh: SizeWH, folder: Path) -> Result:
-    def glued() -> dict[str, object]:
-        with ProcessPoolExecutor() as pool:
-            return glued_study(paths, size_wh, pool)
-
-    workspace, import_ms, _ = _timed(partial(_imported, _copied(paths, folder)))
-    run_id, ours_ms, ours_processor = _timed(lambda: _run(workspace, size_wh))
-    theirs, peer_ms, peer_processor = _timed(glued)
+    workspace, importing = _timed(_imported, _copied(paths, folder))
+    run_id, ours = _timed(_run, workspace, size_wh)
+    read, reading = _timed(_on_processes, read_photos, paths, size_wh)
+    theirs, studying = _timed(_on_processes, glued_study, read)
+    peer = studying if size_wh == WORKING_SIZE_WH else reading + studying
     with workspace.read() as cursor:
         scores = view_records(cursor, "scores", run_id)
     fits = {name: theirs[f"scores {name}"].set_index("segmenter")["fit"] for name in CLASSES}
@@ -56,13 +58,13 @@ def _compare(paths: Sequence[Path], size_wh: SizeWH, folder: Path) -> Result:
         for row in scores
         if row["segmenter"] in SEGMENTERS
     )
+    from_files = (reading + studying) / (importing + ours)
     note = (
-        f"{peer_processor / ours_processor:.1f} times in processor time; "
-        f"{peer_ms / (import_ms + ours_ms):.1f} times with the import's {import_ms:,.0f} ms; "
-        f"fits agree within {gap:.2f}"
+        f"{peer[1] / ours[1]:.1f} times in processor time; {from_files[0]:.1f} times from the "
+        f"files, with our import's {importing[0]:,.0f} ms; fits agree within {gap:.2f}"
     )
     work = f"{len(paths):,} photos at {size_text(size_wh)}, {os.cpu_count()} cores"
-    return Result("whole study", work, ours_ms, {"glued libraries": peer_ms}, 5, note)
+    return Result("whole study", work, ours[0], {"glued libraries": peer[0]}, 5, note)
 
 
 def _copied(paths: Sequence[Path], folder: Path) -> Path:
@@ -88,8 +90,16 @@ def _run(workspace: Workspace, size_wh: SizeWH) -> int:
     return run_id
 
 
-def _timed(work: Callable[[], Value]) -> tuple[Value, float, float]:
-    """Return what `work` gives, its milliseconds, and its processor time, children included."""
-    start, processor = time.perf_counter(), sum(os.times()[:4])
-    value = work()
-    return value, 1000 * (time.perf_counter() - start), sum(os.times()[:4]) - processor
+def _on_processes(work: Callable[..., Value], *arguments: object) -> Value:
+    with ProcessPoolExecutor() as pool:
+        return work(*arguments, pool)
+
+
+def _timed(work: Callable[..., Value], *arguments: object) -> tuple[Value, Floats]:
+    """Return what `work` gives, and its milliseconds by the clock and on the processors."""
+
+    def now() -> Floats:
+        return 1000 * np.array([time.perf_counter(), sum(os.times()[:4])])
+
+    start = now()
+    return work(*arguments), now() - start

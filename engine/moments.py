@@ -22,13 +22,14 @@ class Moments:
     @classmethod
     def of(cls, samples: Floats, repeats: Ints | None = None) -> "Moments":
         """Sum `samples`, shape (n, d), each taken `repeats` times (once by default)."""
-        samples = np.asarray(samples, np.float64)
         if repeats is None:
+            samples = np.asarray(samples, np.float64)
             return cls(len(samples), samples.sum(axis=0), samples.T @ samples)
-        taken = repeats > 0
-        samples, weights = samples[taken], repeats[taken].astype(np.float64)
-        scaled = samples * np.sqrt(weights)[:, None]
-        return cls(float(weights.sum()), weights @ samples, scaled.T @ scaled)
+        taken = np.flatnonzero(repeats)
+        roots = np.sqrt(repeats[taken], dtype=np.float64)
+        scaled = np.asarray(samples.take(taken, axis=0), np.float64)
+        scaled *= roots[:, None]
+        return cls(float(repeats.sum()), roots @ scaled, scaled.T @ scaled)
 
     @classmethod
     def empty(cls, dimensions: int) -> "Moments":

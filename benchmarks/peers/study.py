@@ -39,18 +39,25 @@ SEGMENTERS = ("kmeans", "felzenszwalb", "meanshift", "grid")
 _COLUMNS = [FEATURE_NAMES.index(name) for name in TABLE_2_FEATURES]
 
 Table = dict[str, Floats]
+Read = tuple[Pixels, Ints, Truth]
+"""A working image, its human regions, and its truth for each class."""
 
 
-def glued_study(paths: Sequence[Path], size_wh: SizeWH, pool: Executor) -> dict[str, object]:
-    """Study the photos at `paths`, which lie in data sets of images/, masks/ and classes.csv."""
-    batches = chunks(list(enumerate(paths)), -(-len(paths) // 8))
-    measured = [row for rows in pool.map(partial(_measure, size_wh), batches) for row in rows]
+def read_photos(paths: Sequence[Path], size_wh: SizeWH, pool: Executor) -> list[Read]:
+    """Read photos that lie in data sets of images/, masks/ and classes.csv."""
+    return list(pool.map(partial(_read, size_wh=size_wh), paths, chunksize=16))
+
+
+def glued_study(read: Sequence[Read], pool: Executor) -> dict[str, object]:
+    """Study photos, and return each analysis by name."""
+    batches = chunks(list(enumerate(read)), -(-len(read) // 8))
+    measured = [row for rows in pool.map(_measure, batches) for row in rows]
     photos, *tables = (
         {key: np.concatenate([own[key] for own in column]) for key in column[0]}
         for column in zip(*measured, strict=True)
     )
     normal = [own["no"].any(axis=1) & (own["yes"] <= own["no"]).all(axis=1) for own in tables]
-    jobs = {f"rates {s}": pool.submit(_rates, own, len(paths)) for s, own in enumerate(tables)}
+    jobs = {f"rates {s}": pool.submit(_rates, own, len(read)) for s, own in enumerate(tables)}
     for c, name in enumerate(CLASSES):
         in_sample = np.isfinite(photos["fit"][:, c, 0])
         sample = np.flatnonzero(in_sample)
@@ -87,7 +94,7 @@ def _legend(dataset: Path) -> tuple[Ints, Truth]:
     return numbers, np.array([[truth(c, name) for name in names] for c in CLASSES], np.int8)
 
 
-def _read(path: Path, size_wh: SizeWH) -> tuple[Pixels, Ints, Truth]:
+def _read(path: Path, size_wh: SizeWH) -> Read:
     def shrunk(picture: Pixels) -> Pixels:
         return cv2.resize(picture, size_wh, interpolation=cv2.INTER_AREA)
 
@@ -100,13 +107,10 @@ def _read(path: Path, size_wh: SizeWH) -> tuple[Pixels, Ints, Truth]:
     return shrunk(cv2.imread(path, cv2.IMREAD_COLOR_RGB)), human, truths[:, present[winners]]
 
 
-def _measure(size_wh: SizeWH, batch: Sequence[tuple[int, Path]]) -> list[list[Table]]:
-    read = [_read(path, size_wh) for _, path in batch]
-    meanshifts, _ = edison(np.stack([working for working, _, _ in read]), FASTEST)
+def _measure(batch: Sequence[tuple[int, Read]]) -> list[list[Table]]:
+    meanshifts, _ = edison(np.stack([working for _, (working, _, _) in batch]), FASTEST)
     rows = []
-    for (photo, _), (working, human, truths), meanshift in zip(
-        batch, read, meanshifts, strict=True
-    ):
+    for (photo, (working, human, truths)), meanshift in zip(batch, meanshifts, strict=True):
         kmeans, felzenszwalb = peers.opencv_kmeans(working), peers.opencv_felzenszwalb(working)
         computed = kmeans, felzenszwalb, meanshift, SegmenterSpec("grid").segment(working)
         parts = [connected_parts(regions) for regions in computed]
@@ -116,7 +120,7 @@ def _measure(size_wh: SizeWH, batch: Sequence[tuple[int, Path]]) -> list[list[Ta
                 fits[0, c] = list(map(MaskParts(truth).fit, parts))
         row = [{"fit": fits, "coverage": np.array([[coverage(own == YES) for own in truths]])}]
         for regions in (human, *computed):
-            yes, no = np.transpose([overlaps(regions, truth) for truth in truths], (1, 2, 0))
+            yes, no = overlaps(regions, truths)
             counts = cell_counts(regions)
             row.append(
                 {

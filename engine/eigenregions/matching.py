@@ -5,6 +5,7 @@ from typing import Literal
 import numpy as np
 
 from engine.arrays import Bools, Ints, Regions, Truth
+from engine.kernels import kernel
 from engine.masks.legend import NO, UNKNOWN, YES
 
 Matching = Literal["majority", "any", "union"]
@@ -13,10 +14,23 @@ paper. ``union``: as ``majority``, with a photo's matched regions joined into on
 
 
 def overlaps(regions: Regions, truth: Truth) -> tuple[Ints, Ints]:
-    """Count each region's pixels that are the class, and those known not to be."""
-    pairs = regions.ravel() * 3 + (truth.ravel() - UNKNOWN)
-    counts = np.bincount(pairs, minlength=(int(regions.max()) + 1) * 3).reshape(-1, 3)
-    return counts[:, YES - UNKNOWN], counts[:, NO - UNKNOWN]
+    """Count each region's pixels that are the class, and those known not to be.
+
+    For a stack of truths, shape (classes, height, width), each count has a column per class.
+    """
+    if truth.shape[-2:] != regions.shape:
+        raise ValueError(f"regions of {regions.shape} on a mask of {truth.shape}")
+    counts = np.zeros((int(regions.max()) + 1, truth.size // regions.size, 3), np.int64)
+    _tally(regions.astype(np.int32, copy=False).ravel(), truth.reshape(-1, regions.size), counts)
+    counts = counts.reshape(-1, *truth.shape[:-2], 3)
+    return counts[..., YES - UNKNOWN], counts[..., NO - UNKNOWN]
+
+
+@kernel
+def _tally(regions: Regions, truths: Truth, counts: Ints) -> None:
+    for pixel in range(len(regions)):
+        for c in range(len(truths)):
+            counts[regions[pixel], c, truths[c, pixel] - UNKNOWN] += 1
 
 
 def matched(yes: Ints, no: Ints, matching: Matching = "majority") -> Bools:

@@ -37,7 +37,7 @@ def in_sample(truth: Truth, min_share: float) -> bool:
 def _measure(
     settings: Settings, position: int, photo: PhotoWork
 ) -> tuple[PhotoTable, list[RegionTable]]:
-    truths = [photo.truth(name) for name in settings.classes]
+    truths = np.array([photo.truth(name) for name in settings.classes])
     sampled: Bools = np.array([in_sample(truth, settings.min_share) for truth in truths])
     segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
     tables = [_region_table(settings, position, own, truths) for own in segmentations]
@@ -68,10 +68,10 @@ def _measure(
 
 
 def _region_table(
-    settings: Settings, position: int, segmentation: Segmentation, truths: Sequence[Truth]
+    settings: Settings, position: int, segmentation: Segmentation, truths: Truth
 ) -> RegionTable:
     regions, count = segmentation.regions, len(segmentation.features)
-    yes, no = np.array([overlaps(regions, truth) for truth in truths], np.int32).transpose(1, 2, 0)
+    yes, no = np.array(overlaps(regions, truths), np.int32)
     return RegionTable(
         np.full(count, position, np.int32),
         np.arange(count, dtype=np.int32),
