@@ -39,10 +39,9 @@ def browse(address: str, entries: list[Entry]) -> list[Timing]:
     timings = []
     with chromium() as browser:
         visitor = Visitor(browser).open(f"{address}/share")
-        menu = visitor.page.get_by_test_id("stSidebarNavLink")
         for kind in ["cold", *["warm"] * REPEATS]:
             for entry in entries:
-                item = menu.filter(has=visitor.page.get_by_text(entry.title, exact=True))
+                item = visitor.menu_item(entry.title)
                 timings.append((entry.title, kind, time_click(visitor, item)))
         for entry in entries:
             settled = visitor.open(f"{address}/{entry.url}").settled

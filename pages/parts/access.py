@@ -1,13 +1,14 @@
 """What the visitor of a page may do. Only the owner writes, starts work or names a server path."""
 
 import streamlit as st
+from streamlit import config
 
 from db.links import Role
 from pages.parts.gate import ROLE_HEADER
 
 
 def _role() -> str | None:
-    if st.get_option("global.appTest"):  # no server, so no gate
+    if config.get_option("global.appTest"):  # no server, so no gate
         return Role.OWNER
     return st.context.headers.get(ROLE_HEADER)
 

@@ -132,6 +132,17 @@ class Visitor:
         self.page.get_by_role(role, name=name).first.click()
         self.settle()
 
+    def menu_item(self, title):
+        items = self.page.get_by_test_id("stSidebarNavLink")
+        return items.filter(has=self.page.get_by_text(title, exact=True))
+
+    def go(self, title):
+        """Move to a page by the menu, which is much quicker than loading its address."""
+        self.menu_item(title).click()
+        self.page.wait_for_function("title => document.title.startsWith(`${title} ·`)", arg=title)
+        self.settle()
+        return self
+
     def select(self, label, option):
         self.page.get_by_role("combobox", name=label).click()
         self.click(option, "option")

@@ -15,6 +15,7 @@ from pages.parts.navigation import PAGES
 from tests.browser.driver import ROOT, Server
 
 URLS = [entry.url for entry in PAGES]
+TITLES = [entry.title for entry in PAGES]
 WRITES = re.compile(
     r"\b(save|delete|remove|revoke|start|resume|cancel|import|train|rename|make a|add)\b", re.I
 )
@@ -68,15 +69,14 @@ def test_pictures_downloads_and_uploads_need_a_link_too(sharing, visit):
 
 
 def test_a_viewer_is_offered_no_way_to_write_on_any_page(sharing, visit):
-    def offers(visitor, url):
-        visitor.open(f"{sharing.url}/{url}")
-        buttons = visitor.main.locator("button").all_inner_texts()
+    def offers(visitor, title):
+        buttons = visitor.go(title).main.locator("button").all_inner_texts()
         uploads = visitor.main.locator('input[type="file"]').count()
         return [text for text in buttons if WRITES.search(text)] + ["upload"] * uploads
 
     viewer, owner = visit(sharing.links["viewer"]), visit(sharing.links["owner"])
-    assert {url: found for url in URLS if (found := offers(viewer, url))} == {}
-    assert all(offers(owner, url) for url in ("runs", "data", "share"))
+    assert {title: found for title in TITLES if (found := offers(viewer, title))} == {}
+    assert all(offers(owner, title) for title in ("Runs", "Data", "Share"))
     viewer.click("Share view")
     assert viewer.page.get_by_role("button", name="Save view").count() == 0
 
@@ -170,11 +170,14 @@ def test_hostile_names_stay_text(workspace, tmp_path, cli, serve, visit):
     Links(workspace).create(Role.VIEWER, HOSTILE)
 
     visitor = visit(server.url)
-    pages = [save_view(visitor, HOSTILE, HOSTILE), *(f"{server.url}/{url}" for url in URLS)]
-    for address in pages:
-        visitor.open(address)
-        live = '[src*="leak"], a[href$="leak"], a[href*="//www."], .katex, strong:text-is("b")'
-        assert visitor.main.locator(live).count() == 0, address
-    for url in (*URLS[:6], "share"):
-        shown = visitor.open(f"{server.url}/{url}").text().replace("\N{WORD JOINER}", "")
-        assert HOSTILE in shown, url
+    visitor.open(save_view(visitor, HOSTILE, HOSTILE))
+    assert visitor.main.get_by_test_id("stAlert").inner_text().count("**b**") == 2
+    live = '[src*="leak"], a[href$="leak"], a[href*="//www."], .katex, strong:text-is("b")'
+    found, shown = {}, []
+    for title in TITLES:
+        if marks := visitor.go(title).main.locator(live).all():
+            found[title] = marks[0].evaluate("mark => mark.parentElement.outerHTML")
+        if HOSTILE in visitor.text().replace("\N{WORD JOINER}", ""):
+            shown.append(title)
+    assert found == {}
+    assert {*TITLES[:6], "Share"} <= set(shown)

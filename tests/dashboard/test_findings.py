@@ -85,7 +85,7 @@ def test_place_and_localisation():
 
 def test_general_bases_are_compared_without_the_grid():
     assert "hardly depend" in bases.eigenregions_answer(made(apart=10), "general")
-    assert "here they do" in bases.eigenregions_answer(made(apart=40), "general")
+    assert "order or shape differs" in bases.eigenregions_answer(made(apart=40), "general")
 
 
 def test_half_the_tolerance_takes_four_times_the_photos():

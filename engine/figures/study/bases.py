@@ -87,7 +87,7 @@ def _dependence(results: Results, class_name: str) -> str:
         return answer
     if degrees.max() <= _SAME_BASIS_DEGREES:
         return f"{answer} As the paper says, they hardly depend on the segmenter."
-    return f"{answer} The paper says that they do not depend on the segmenter; here they do, at least in order."
+    return f"{answer} In the paper they are alike; here their order or shape differs."
 
 
 def reconstruction_answer(results: Results, class_name: str) -> str:
