@@ -8,6 +8,7 @@ from pages.parts.access import is_owner
 from pages.parts.controls import choose
 from pages.parts.demo import demo_button, follow_demo
 from pages.parts.header import header
+from pages.parts.navigation import HOME, link
 from pages.parts.text import bold, listed
 from pages.parts.workspace import read
 
@@ -38,8 +39,11 @@ with page.notices:
 with page.controls:
     first = "browse" if datasets else "import"
     view = choose("View", "view", VIEWS, default=first, show=VIEWS.__getitem__)
-    if not demo_under_way and not any(dataset.kind == "generated" for dataset in datasets):
+    has_demo = any(dataset.kind == "generated" for dataset in datasets)
+    if not demo_under_way and not has_demo:
         demo_button()
+    elif not demo_under_way and not own:
+        link(HOME, "See the demo's results")
 
 if view == "import":
     data_import.import_form(datasets)

@@ -9,8 +9,6 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import connected_components
 
 from engine.arrays import Bools, Floats, Ints, Pixels
 
@@ -41,6 +39,9 @@ def signature(pixels: Pixels) -> bytes:
 
 def copy_groups(signatures: Signatures) -> Ints:
     """Return, for each signature, the first row of its group of near-copies."""
+    from scipy.sparse import coo_array  # slow to import, and most pages never get here
+    from scipy.sparse.csgraph import connected_components
+
     count = len(signatures)
     outlines = np.concatenate([_outlines(signatures[rows]) for rows in _batches(count)])
     details = np.concatenate([_packed_detail(signatures[rows]) for rows in _batches(count)])

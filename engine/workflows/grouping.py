@@ -5,6 +5,7 @@ from filelock import FileLock
 
 from db import groups
 from db.workspace import Workspace
+from engine.photos.copies import copy_groups
 
 
 def group_photos(workspace: Workspace) -> None:
@@ -17,8 +18,6 @@ def group_photos(workspace: Workspace) -> None:
             if not groups.any_ungrouped(cursor):
                 return
             signatures = groups.signatures(cursor)
-        from engine.photos.copies import copy_groups
-
         digests = list(signatures)
         rows = np.frombuffer(b"".join(signatures.values()), np.uint8).reshape(len(digests), -1)
         names = [digests[first] for first in copy_groups(rows)]

@@ -9,6 +9,7 @@ from pycocotools.coco import COCO
 
 from db.workspace import Workspace
 from engine.errors import InputError
+from engine.scenes.scene import scene
 from engine.workflows.backup import back_up, restore_backup
 from engine.workflows.export_masks import export_masks
 from engine.workflows.importing import import_paths
@@ -70,7 +71,7 @@ def test_large_turned_photos_with_one_stem_survive_an_export(workspace, tmp_path
             (tmp_path / "phone" / kind / part).mkdir(parents=True)
         exif = Image.Exif()
         exif[274] = 6
-        photo = Image.new("RGB", (1200, 900), (number * 99, 0, 0))
+        photo = Image.fromarray(scene(number)[0]).resize((1200, 900))
         photo.save(tmp_path / "phone" / "images" / part / "img.jpg", exif=exif)
         values = np.zeros((1200, 900), np.uint8)
         values[: 300 + 300 * number] = 1

@@ -1,6 +1,8 @@
+import json
 import shutil
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from db.errors import WorkspaceError
@@ -54,6 +56,7 @@ def test_names_stay_unique(workspace, scenes):
 
 
 def test_the_demo_runs_apart_from_real_photos_and_its_figures_outlive_it(cli, workspace, scenes):
+    out = scenes.with_name("out")
     import_paths(workspace, [scenes], name="demo")
     cli("demo", "--scenes", 20)
     assert query(workspace, "SELECT status, generated, datasets, photos FROM runs") == [
@@ -61,8 +64,11 @@ def test_the_demo_runs_apart_from_real_photos_and_its_figures_outlive_it(cli, wo
     ]
     scores = cli("results", "scores", "--format", "csv").stdout
     assert "vegetation,kmeans" in scores
+    assert len(json.loads(cli("export", "manifest").stdout)["photos"]) == 20
     cli("datasets", "remove", "demo (2)", "--yes")
     assert cli("results", "scores", "--format", "csv").stdout == scores
+    cli("export", "tables", "--out", out, "--format", "csv", "--format", "parquet")
+    assert len(pd.read_parquet(out / "scores.parquet")) == len(scores.splitlines()) - 1
 
 
 def test_scenes_follow_their_seed():
