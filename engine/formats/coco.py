@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from posixpath import dirname
 from typing import Any
 
 import numpy as np
@@ -69,10 +68,9 @@ def _listings(
         if "segments_info" in annotation:
             picture = pngs.find(f"{stem(file)}/{annotation['file_name']}", file)
             pictures[str(annotation["image_id"])] = picture
-    panoptic_folders = {dirname(picture) for picture in pictures.values() if picture}
     found.not_photos.update(filter(None, pictures.values()))
     photos = folder.photos
-    if panoptic_folders:
+    if pictures:
         photos = Lookup(each for each in folder.pictures if each not in found.not_photos)
     boxes = sum(_is_box(each) for each in document["annotations"])
     if boxes and boxes == len(document["annotations"]):
@@ -101,6 +99,8 @@ def _listings(
         yield photo, _Listing(f"{path}, {photo}", splits(file), size, categories, own, panoptic)
     if missing:
         found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.")
+    if unlisted := sorted(by_image.keys() - {str(image["id"]) for image in document["images"]}):
+        found.notes.append(f"{file} annotates images that it does not list: {some(unlisted, 3)}.")
     if boxes:
         found.notes.append(f"{file} has {boxes} boxes without a mask; their pixels are unknown.")
 

@@ -212,7 +212,7 @@ def _json_kind(path: Path) -> str | InputError:
         for kind, keys in _JSON_KINDS.items():
             if all(key in data for key in keys):
                 return kind
-        if any(key in data for key in (b'"shapes"', b'"images"', b'"annotations"')):
+        if not data or any(key in data for key in (b'"shapes"', b'"images"', b'"annotations"')):
             read_json(path)
     except InputError as error:
         return error

@@ -65,10 +65,10 @@ class LabelMaps:
         keys = defaultdict(list)
         for key, path in photos.items():
             keys[path].append(key)
-        lookup = Photos(keys)
         by_key, skipped = defaultdict(list), []
-        for name in self.maps:
-            pair = lookup.pair(f"/{name}")
+        # The slash keeps a map from being taken for a photo of the very same path.
+        pairs = Photos(keys).pair_all(f"/{name}" for name in self.maps)
+        for name, pair in zip(self.maps, pairs, strict=True):
             fitting = [key for path in pair.photos for key in keys[path]]
             if len(fitting) == 1:
                 by_key[fitting[0]].append(pair)
@@ -76,8 +76,8 @@ class LabelMaps:
                 cause = f"fits several photos: {some(pair.photos)}" if fitting else "has no photo"
                 skipped.append(f"{self.root / name}: this map {cause}")
         readers: dict[Key, Callable[[Frame], Mask]] = {}
-        for key, pairs in by_key.items():
-            names = [pair.mask[1:] for pair in [p for p in pairs if not p.tag] or pairs]
+        for key, own in by_key.items():
+            names = [pair.mask[1:] for pair in [p for p in own if not p.tag] or own]
             if len(names) == 1:
                 readers[key] = partial(self._read, names[0], pixels and partial(pixels, key))
             else:

@@ -1,7 +1,7 @@
 """Data sets whose masks are files: one mask for each photo, or one for each photo and class."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -36,13 +36,7 @@ def find(folder: Folder) -> Found | None:
     layout, photos, masks = _sorted_files(folder)
     if not masks:
         return None
-    lookup = Photos(photos)
-    pairs = [lookup.pair(mask) for mask in masks]
-    # A word after a photo's name is a tag only if it recurs: beach_night is not a mask of beach.
-    counts = Counter(pair.tag for pair in pairs)
-    usual = {tag for tag, count in counts.items() if count > 1 or len(counts) == len(pairs)}
-    usual |= {*DEFAULT_CLASSES, *folder.classes.renaming}
-    pairs = [pair if pair.tag in usual else lookup.pair(pair.mask, usual) for pair in pairs]
+    pairs = Photos(photos).pair_all(masks, {*DEFAULT_CLASSES, *folder.classes.renaming})
     if not any(pair.photos for pair in pairs):
         return None
     found = Found(layout.name if layout else "mask images")

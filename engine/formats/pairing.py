@@ -1,6 +1,6 @@
 """Which photo a mask file belongs to, judged by their names and folders."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
@@ -40,6 +40,17 @@ class Photos:
                 by_place = self._by_name[key]
                 by_place[place] = (*by_place.get(place, ()), path)
         self._folders = {name for place in places for name in place}
+
+    def pair_all(self, masks: Iterable[str], classes: Collection[str] = ()) -> list[Pair]:
+        """Pair all the masks of a data set.
+
+        Where others are named just like their photos, ``beach_night`` is no mask of ``beach``:
+        words after a name count only if they recur, or are one of `classes`.
+        """
+        pairs = [self.pair(mask) for mask in masks]
+        counts = Counter(pair.tag for pair in pairs if pair.photos)
+        usual = {"", *classes, *(tag for tag, n in counts.items() if n > 1 or "" not in counts)}
+        return [pair if pair.tag in usual else self.pair(pair.mask, usual) for pair in pairs]
 
     def pair(self, mask: str, tags: Collection[str] | None = None, anywhere: bool = False) -> Pair:
         """Find the photo of `mask`. Words after the photo's name must be in `tags`, if given.

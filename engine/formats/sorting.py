@@ -74,7 +74,7 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
     """Find masks such as ``sky/7.png`` or ``7_sky.png``: they echo a photo's name, and look it."""
     alike: dict[tuple[object, ...], list[str]] = defaultdict(list)
     for file in pictures:
-        last = (words(stem(file)) or ("",))[-1]
+        last = "".join(words(stem(file))[1:][-1:])
         ending = last if last.isalpha() else ""
         kind = file.rpartition("/")[0], suffix(file), ending, _is_named(file, MASK_WORDS)
         alike[kind].append(file)
@@ -96,7 +96,7 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
         sample = files[:: len(files) // 3 + 1]
         pairs = [photos.pair(file, anywhere=far) for file in sample for far in (False, True)]
         echoed = any(is_mask_of(pair.mask, photo) for pair in pairs for photo in pair.photos[:8])
-        if echoed and all(map(looks_like_mask, sample)):
+        if echoed and 2 * sum(map(looks_like_mask, sample)) >= len(sample):
             masks.update(files)
     return masks
 

@@ -33,7 +33,7 @@ FORMATS: tuple[Format, ...] = (
 
 PLAIN = "photos"
 UNREADABLE = "unreadable"
-_ANNOTATION_SUFFIXES = (".json", ".xml", ".txt", ".yaml", ".npy", ".npz", ".mat", ".psd")
+_ANNOTATION_SUFFIXES = (".json", ".xml", ".yaml", ".npy", ".npz", ".mat", ".psd")
 
 
 def find_datasets(
@@ -128,7 +128,9 @@ def _plain(folder: Folder) -> Dataset:
         found.skipped.append(f"{folder.path / file}: this mask has no photo")
     unread = [file for file in folder.files if suffix(file) in _ANNOTATION_SUFFIXES]
     if unread and folder.pictures and not found.skipped:
-        found.notes.append(f"No masks were found. In no format that is read: {some(unread, 3)}.")
+        found.notes.append(
+            f"No masks were found. These files are in no known format: {some(unread, 3)}."
+        )
     return _dataset(folder, found)
 
 

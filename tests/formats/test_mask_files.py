@@ -145,6 +145,14 @@ def test_a_class_without_a_file_was_not_looked_for(files):
     assert files.shares() == {"images/a.jpg": SKY, "images/b.jpg": {**SKY, "skin": 0}}
 
 
+def test_a_damaged_mask_does_not_turn_its_folder_into_photos(files):
+    for name in "abc":
+        files.photo(f"images/{name}.jpg")
+        files.mask(f"sky/{name}.png")
+    files.text("sky/a.png", "")
+    assert [bool(entry.annotation) for entry in files.dataset().entries] == [True] * 3
+
+
 def test_several_classes_are_not_read_as_one(one):
     values = one.top(15, 1)
     values[40:] = 2

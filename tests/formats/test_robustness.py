@@ -21,6 +21,8 @@ from engine.formats.legends import read_classes
 from engine.formats.table import find_datasets
 from engine.photos.read import decode_photo
 
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
 ROUNDS = int(os.environ.get("EIGENREGIONS_FUZZ_ROUNDS", "60"))
 ODD_VALUES = [None, True, -1, 0, 3, 2**70, 1e300, float("nan"), "", "x", "../\0", [], [[]], {}, [1]]
 

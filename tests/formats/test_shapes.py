@@ -161,7 +161,7 @@ def test_a_bad_coco_annotation_costs_only_its_photo(files, annotation, cause):
         bad.read_mask(bad.read_photo())
 
 
-@pytest.mark.parametrize("length", [0.2, 0.9])
+@pytest.mark.parametrize("length", [0, 0.2, 0.9])
 def test_truncated_json_is_named(files, length):
     files.photo("a.jpg")
     path = files.text("coco.json", coco({"segmentation": [TOP]}))
