@@ -8,6 +8,8 @@ YES, NO, UNKNOWN = 1, 0, -1
 
 OTHER_NAME = "other"
 UNKNOWN_NAME = "unknown"
+NOT = "not "
+"""A name such as ``not sky`` rules one class out, and says nothing of any other."""
 DEFAULT_CLASSES = ("sky", "vegetation", "skin")
 
 _ALIASES = {
@@ -23,6 +25,11 @@ def class_name(text: str) -> str:
     """Return the one spelling of a class: lower case, single spaces, aliases resolved."""
     name = " ".join(unicodedata.normalize("NFC", text).lower().split())
     return _ALIASES.get(name, name)
+
+
+def is_class(name: str) -> bool:
+    """Say whether `name` says what a pixel is."""
+    return name not in {OTHER_NAME, UNKNOWN_NAME} and not name.startswith(NOT)
 
 
 @dataclass(frozen=True)
@@ -43,18 +50,20 @@ class Legend:
 
     @property
     def classes(self) -> frozenset[str]:
-        """Every class that has a value, without ``other`` and ``unknown``."""
+        """Every class that has a value, without ``other``, ``unknown`` and ``not ...``."""
         named = frozenset(name for names in self.names.values() for name in names)
-        return named - {OTHER_NAME, UNKNOWN_NAME}
+        return frozenset(filter(is_class, named))
 
     def verdict(self, value: int, name: str, looked_for: Collection[str]) -> int:
         """Say whether pixels of `value` are the class `name`: ``YES``, ``NO`` or ``UNKNOWN``."""
         names = self.names[value]
         if name in names:
             return YES
+        if NOT + name in names:
+            return NO
         if UNKNOWN_NAME in names or any(self._may_contain(outer, name) for outer in names):
             return UNKNOWN
-        if names == (OTHER_NAME,) and name not in looked_for:
+        if name not in looked_for and not any(map(is_class, names)):
             return UNKNOWN
         return NO
 

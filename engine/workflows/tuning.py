@@ -154,10 +154,11 @@ def _examples(
 
 
 def _showing(settings: Settings, batch: list[PhotoWork]) -> list[_Example]:
+    (name,) = settings.classes
     return [
         _Example(photo.source.photo_id, photo.working, MaskParts(truth))
         for photo in batch
-        if in_sample(truth := photo.truth(settings.classes[0]), settings.min_share)
+        if in_sample(photo, name, truth := photo.truth(name), settings.min_share)
     ]
 
 

@@ -1,3 +1,6 @@
+import os
+import shutil
+
 import pytest
 
 from tests.browser.driver import Server, Visitor, chromium
@@ -11,6 +14,8 @@ def pytest_collection_modifyitems(items):
 
 @pytest.fixture(scope="session")
 def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on the path")
     with chromium() as launched:
         yield launched
 

@@ -28,17 +28,23 @@ def measure_photos(
     )
 
 
-def in_sample(truth: Truth, min_share: float) -> bool:
-    """Say whether a photo belongs to the sample of the class that `truth` is about."""
+def in_sample(photo: PhotoWork, name: str, truth: Truth, min_share: float) -> bool:
+    """Say whether a photo is in a class's sample. A class that is only partly marked is not."""
     pixels = np.count_nonzero(truth == YES)
-    return bool(pixels and pixels >= min_share * truth.size)
+    enough = pixels and pixels >= min_share * truth.size
+    return bool(enough and name in photo.source.masks[name].looked_for)
 
 
 def _measure(
     settings: Settings, position: int, photo: PhotoWork
 ) -> tuple[PhotoTable, list[RegionTable]]:
     truths = np.array([photo.truth(name) for name in settings.classes])
-    sampled: Bools = np.array([in_sample(truth, settings.min_share) for truth in truths])
+    sampled: Bools = np.array(
+        [
+            in_sample(photo, name, truth, settings.min_share)
+            for name, truth in zip(settings.classes, truths, strict=True)
+        ]
+    )
     segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
     tables = [_region_table(settings, position, own, truths) for own in segmentations]
     tables[0] = tables[0].take((tables[0].yes + tables[0].no).any(axis=1))  # unknown is no region

@@ -1,0 +1,293 @@
+// The labelling canvas. A stroke is drawn at once, and goes to the server as an edit. Edits are
+// sent again until the server has stored them, and are replayed over whatever it sends meanwhile.
+
+const UNMARKED = "other";
+const SEPARATOR = "\n"; // between the names of one pixel
+
+export default function ({ data, parentElement, setStateValue }) {
+  const root = parentElement.querySelector(".labeller");
+  root.labeller ??= new Labeller(root);
+  root.labeller.update(data, (edits) => setStateValue("edits", edits));
+}
+
+function unpack([values, lengths]) {
+  const plane = new Int32Array(lengths.reduce((sum, length) => sum + length, 0));
+  let start = 0;
+  values.forEach((value, run) => plane.fill(value, start, (start += lengths[run])));
+  return plane;
+}
+
+// The places where `inside` turns true, and false again.
+function edgesOf(count, inside) {
+  const edges = [];
+  for (let pixel = 0; pixel <= count; pixel++) {
+    if ((pixel < count && inside(pixel)) !== (edges.length % 2 === 1)) edges.push(pixel);
+  }
+  return edges;
+}
+
+class Labeller {
+  constructor(root) {
+    this.root = root;
+    this.canvas = root.querySelector("canvas");
+    this.client = String(Math.random());
+    this.sent = 0;
+    this.pending = [];
+    this.active = 0;
+    this.photo = new Image();
+    this.photo.onload = () => this.draw();
+    this.canvas.onpointerdown = (event) => this.press(event);
+    this.canvas.onpointermove = (event) => this.move(event);
+    this.canvas.onpointerup = this.canvas.onpointercancel = () => this.release();
+    this.canvas.onpointerleave = () => this.hover(-1);
+    this.canvas.oncontextmenu = (event) => event.preventDefault();
+    for (const button of root.querySelectorAll("[data-action]")) {
+      button.onclick = () => this[button.dataset.action]();
+    }
+    this.onKey = (event) => this.key(event);
+    this.onLeave = (event) => root.isConnected && this.pending.length && event.preventDefault();
+    window.addEventListener("keydown", this.onKey);
+    window.addEventListener("beforeunload", this.onLeave);
+  }
+
+  update(data, send) {
+    const isNew = data.subject !== this.data?.subject;
+    const classesChanged = String(data.classes) !== String(this.data?.classes);
+    this.send = send;
+    this.data = data;
+    this.pending = this.pending.filter((edit) => edit.number > (data.stored[this.client] ?? 0));
+    this.regions = unpack(data.regions);
+    if (isNew) {
+      Object.assign(this, { stroke: null, hovered: -1 });
+      this.photo.src = data.picture;
+    }
+    if (isNew || classesChanged || data.source !== this.source) {
+      Object.assign(this, { draft: unpack(data.draft), source: data.source, history: [] });
+    }
+    this.active = Math.min(this.active, data.classes.length - 1);
+    const names = data.names.map((own) => own.join(SEPARATOR));
+    this.labels = Array.from(unpack(data.labels), (value) => names[value]);
+    this.finished = new Set(data.finished);
+    for (const edit of this.pending) if (edit.photo === data.photo) this.replay(edit);
+    if (this.stroke) {
+      this.stroke.before = this.snapshot(this.stroke.before.draft);
+      for (const region of this.stroke.regions) this.paintRegion(region);
+    }
+    this.drawPalette();
+    this.draw();
+  }
+
+  replay(edit) {
+    for (const { names, edges } of edit.paint) {
+      for (let i = 0; i < edges.length; i += 2) {
+        this.labels.fill(names.join(SEPARATOR), edges[i], edges[i + 1]);
+      }
+    }
+    for (const [name, done] of edit.finish) this.finished[done ? "add" : "delete"](name);
+  }
+
+  snapshot(draft = this.draft.slice()) {
+    return { labels: this.labels.slice(), finished: new Set(this.finished), draft };
+  }
+
+  // The edit that leads from one state to another.
+  difference(from, to) {
+    const changed = (pixel) => from.labels[pixel] !== to.labels[pixel];
+    const paint = [...new Set(to.labels.filter((_, pixel) => changed(pixel)))].map((label) => ({
+      names: label.split(SEPARATOR),
+      edges: edgesOf(to.labels.length, (pixel) => changed(pixel) && to.labels[pixel] === label),
+    }));
+    const finish = [...new Set([...from.finished, ...to.finished])]
+      .filter((name) => from.finished.has(name) !== to.finished.has(name))
+      .map((name) => [name, to.finished.has(name)]);
+    return { paint, finish };
+  }
+
+  commit(before, step = 0) {
+    this.history.push({ ...this.difference(this, before), draft: before.draft });
+    this.submit(this.difference(before, this), step);
+  }
+
+  submit({ paint, finish }, step = 0) {
+    if (paint.length || finish.length || step) {
+      const { photo, width, height } = this.data;
+      const number = ++this.sent;
+      this.pending.push({ client: this.client, number, photo, width, height, paint, finish, step });
+      this.send(this.pending.slice());
+    }
+    this.drawPalette();
+    this.draw();
+  }
+
+  get name() {
+    return this.data.classes[this.active];
+  }
+
+  // Between asking for another photo and getting it, the old one takes no more edits.
+  get leaving() {
+    return this.pending.some((edit) => edit.step);
+  }
+
+  shown(pixel) {
+    const suggested = this.data.classes[this.draft[pixel] - 1];
+    const open = this.labels[pixel] === UNMARKED && suggested && !this.finished.has(suggested);
+    return open ? suggested : this.labels[pixel];
+  }
+
+  undo() {
+    const edit = this.leaving ? null : this.history.pop();
+    if (!edit) return;
+    this.draft = edit.draft;
+    this.replay(edit);
+    this.submit(edit);
+  }
+
+  absent() {
+    if (this.leaving) return;
+    const before = this.snapshot();
+    this.labels = this.labels.map((label) => (label === this.name ? UNMARKED : label));
+    this.finished.add(this.name);
+    this.commit(before);
+  }
+
+  confirm() {
+    if (this.leaving) return;
+    const before = this.snapshot();
+    this.labels = this.labels.map((_, pixel) => this.shown(pixel));
+    for (const name of this.data.classes) this.finished.add(name);
+    this.commit(before, 1);
+  }
+
+  next() {
+    this.submit({ paint: [], finish: [] }, 1);
+  }
+
+  previous() {
+    this.submit({ paint: [], finish: [] }, -1);
+  }
+
+  choose(index) {
+    if (index < this.data.classes.length) this.active = index;
+    this.drawPalette();
+  }
+
+  key(event) {
+    if (!this.root.isConnected) return window.removeEventListener("keydown", this.onKey);
+    const target = event.composedPath()[0];
+    const busy = "input, textarea, [role=slider], [role=radio], [role=option], [role=dialog] *";
+    if (target.closest?.(busy) || event.altKey || event.repeat) return;
+    if ((event.ctrlKey || event.metaKey) && event.key !== "z") return;
+    const actions = { z: "undo", x: "absent", c: "confirm", ArrowRight: "next", ArrowLeft: "previous" };
+    if (/^[1-9]$/.test(event.key)) this.choose(event.key - 1);
+    else if (Object.hasOwn(actions, event.key)) this[actions[event.key]]();
+    else return;
+    event.preventDefault();
+  }
+
+  pixelAt(x, y) {
+    const box = this.canvas.getBoundingClientRect();
+    const { width, height } = this.data;
+    const column = Math.floor(((x - box.left) / box.width) * width);
+    const row = Math.floor(((y - box.top) / box.height) * height);
+    return column >= 0 && column < width && row >= 0 && row < height ? row * width + column : -1;
+  }
+
+  press(event) {
+    const pixel = this.pixelAt(event.clientX, event.clientY);
+    if (pixel < 0 || this.leaving) return;
+    document.activeElement?.blur();
+    this.canvas.setPointerCapture(event.pointerId);
+    const erases = event.button === 2 || event.shiftKey || this.shown(pixel) === this.name;
+    const label = erases ? UNMARKED : this.name;
+    this.stroke = { label, regions: new Set(), before: this.snapshot(), last: event };
+    this.move(event);
+  }
+
+  move(event) {
+    if (!this.stroke) return this.hover(this.regions[this.pixelAt(event.clientX, event.clientY)] ?? -1);
+    const { last, regions } = this.stroke;
+    const [dx, dy] = [event.clientX - last.clientX, event.clientY - last.clientY];
+    const steps = Math.ceil(Math.hypot(dx, dy)) + 1;
+    const count = regions.size;
+    for (let step = 1; step <= steps; step++) {
+      const pixel = this.pixelAt(last.clientX + (dx * step) / steps, last.clientY + (dy * step) / steps);
+      if (pixel >= 0 && !regions.has(this.regions[pixel])) {
+        regions.add(this.regions[pixel]);
+        this.paintRegion(this.regions[pixel]);
+      }
+    }
+    this.stroke.last = event;
+    if (regions.size > count) this.draw();
+  }
+
+  release() {
+    if (!this.stroke) return;
+    const { before } = this.stroke;
+    this.stroke = null;
+    this.commit(before);
+  }
+
+  paintRegion(region) {
+    for (let pixel = 0; pixel < this.regions.length; pixel++) {
+      if (this.regions[pixel] !== region) continue;
+      this.labels[pixel] = this.stroke.label;
+      this.draft[pixel] = 0;
+    }
+  }
+
+  hover(region) {
+    if (region === this.hovered) return;
+    this.hovered = region;
+    this.draw();
+  }
+
+  drawPalette() {
+    const shown = new Set(this.labels.map((_, pixel) => this.shown(pixel)));
+    const buttons = this.data.classes.map((name, index) => {
+      const button = document.createElement("button");
+      const state = !this.finished.has(name) ? "" : shown.has(name) ? " \u2713" : " (absent)";
+      button.append(Object.assign(document.createElement("kbd"), { textContent: index + 1 }));
+      button.append(name + state);
+      button.style.setProperty("--colour", this.data.colours.find(([own]) => own === name)[1]);
+      button.setAttribute("aria-pressed", index === this.active);
+      button.onclick = () => this.choose(index);
+      return button;
+    });
+    this.root.querySelector(".classes").replaceChildren(...buttons);
+    const lacking = this.data.classes.filter((name) => !shown.has(name));
+    const meaning = lacking.length ? `Confirming says that there is no ${lacking.join(", no ")}.` : "";
+    this.root.querySelector(".meaning").textContent = meaning;
+    this.root.querySelector(".saved").textContent = this.pending.length ? "Saving\u2026" : "Saved";
+    this.root.querySelector('[data-action="undo"]').disabled = !this.history.length;
+  }
+
+  draw() {
+    const { width, height } = this.data;
+    const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
+    const colours = new Map(this.data.colours.map(([name, hex]) => [name, rgb(hex)]));
+    const overlay = new ImageData(width, height);
+    const white = [255, 255, 255];
+    for (let y = 0, pixel = 0; y < height; y++) {
+      for (let x = 0; x < width; x++, pixel++) {
+        const label = this.shown(pixel);
+        const region = this.regions[pixel];
+        const rim = (x && this.regions[pixel - 1] !== region) || (y && this.regions[pixel - width] !== region);
+        const colour = colours.get(label);
+        const solid = label === this.labels[pixel] || (x + y) % 8 < 3; // a draft is hatched
+        const alpha = colour ? (solid ? 165 : 35) : rim ? 80 : 0;
+        const [red, green, blue] = (!rim && colour) || white;
+        overlay.data[4 * pixel] = red;
+        overlay.data[4 * pixel + 1] = green;
+        overlay.data[4 * pixel + 2] = blue;
+        overlay.data[4 * pixel + 3] = region === this.hovered ? (rim ? 255 : alpha / 2 + 50) : rim ? 80 : alpha;
+      }
+    }
+    const layer = new OffscreenCanvas(width, height);
+    layer.getContext("2d").putImageData(overlay, 0, 0);
+    Object.assign(this.canvas, { width, height });
+    this.canvas.style.setProperty("--aspect", width / height);
+    const context = this.canvas.getContext("2d");
+    if (this.photo.complete) context.drawImage(this.photo, 0, 0, width, height);
+    context.drawImage(layer, 0, 0);
+  }
+}

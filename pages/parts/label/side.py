@@ -1,0 +1,80 @@
+"""Beside the photo: its tags, its history, and whether each class has enough photos."""
+
+from collections.abc import Sequence
+
+import streamlit as st
+
+from db import tags
+from db.labelling import revisions
+from engine.masks.legend import class_name
+from engine.workflows.label_aids import ESTIMATE_FROM, finished_masks, photos_wanted
+from engine.workflows.labelling import Labeller
+from pages.parts.text import bold, plain
+from pages.parts.workspace import current_workspace, read
+
+_USUAL_TAGS = ("pure blue sky", "bluish cast")
+_MOST_REVISIONS = 50
+
+
+def tag_box(photo_id: int) -> None:
+    """Let the labeller tag the whole photo."""
+    own, key = read(tags.photo_tags, photo_id), f"tags-{photo_id}"
+
+    def store() -> None:
+        wanted = set(filter(None, map(class_name, st.session_state[key])))
+        with current_workspace().write() as cursor:
+            tags.add_tags(cursor, [photo_id], wanted.difference(own))
+            for tag in set(own) - wanted:
+                tags.remove_tag(cursor, photo_id, tag)
+
+    st.session_state[key] = own
+    st.multiselect(
+        "Tags",
+        dict.fromkeys([*_USUAL_TAGS, *read(tags.tag_counts)]),
+        key=key,
+        on_change=store,
+        accept_new_options=True,
+        placeholder="Choose or type",
+        help="Tags narrow runs and break results down. The first two train the detectors.",
+    )
+
+
+def history(labeller: Labeller, photo_id: int) -> None:
+    """List the revisions of a photo's labels, each with a button that brings it back."""
+    found = read(revisions, photo_id, _MOST_REVISIONS)
+    with st.popover("History", icon=":material/history:", disabled=not found, width="stretch"):
+        for own in found:
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                marked, finished = (
+                    ", ".join(own) or "nothing" for own in (own.marked, own.looked_for)
+                )
+                st.caption(
+                    plain(f"{own.created:%d %b %H:%M:%S}, {own.dataset}: ")
+                    + plain(f"marks {marked}; finished {finished}")
+                )
+                arguments = (photo_id, own.mask_id)
+                st.button(
+                    "Restore", f"restore-{own.mask_id}", on_click=labeller.restore, args=arguments
+                )
+
+
+def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
+    """Say, for each class, how many photos show it and how many it needs."""
+    for name in classes:
+        count = len(read(finished_masks, name, dataset_ids))
+        wanted = None
+        if count >= ESTIMATE_FROM:
+            wanted = _wanted(str(current_workspace().folder), name, dataset_ids, count // 10)
+        if wanted is None:
+            verdict = f"too few; an estimate needs {ESTIMATE_FROM}"
+            verdict = verdict if count < ESTIMATE_FROM else "not enough to tell how many it needs"
+        else:
+            verdict = "enough" if count >= wanted else f"about {wanted - count:,} more are needed"
+        done = min(1.0, count / (wanted or max(ESTIMATE_FROM, 4 * count)))
+        st.progress(done, f"{bold(name)}: {count:,} photo{'s' * (count != 1)}, {verdict}")
+
+
+@st.cache_data(show_spinner="Estimating how many photos are needed")
+def _wanted(folder: str, name: str, dataset_ids: Sequence[int], tens: int) -> int | None:
+    """Estimate anew after every ten photos."""
+    return photos_wanted(current_workspace(), name, dataset_ids)
