@@ -66,7 +66,8 @@ def log_odds(chance: float) -> float:
 
 def probability(odds: Floats) -> Floats:
     """Undo `log_odds`, without overflow."""
-    return (1 + np.tanh(odds / 2)) / 2
+    chance: Floats = (1 + np.tanh(odds / 2)) / 2
+    return chance
 
 
 def balanced_threshold(scores: Floats, positive: Bools) -> float:

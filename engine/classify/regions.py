@@ -110,4 +110,5 @@ def photo_scores(
 ) -> Floats:
     """Return each photo's score for a class (Eq. 4): its likely regions' area times probability."""
     posteriors = probability(log_odds)
-    return np.bincount(photo_of, areas * posteriors * (posteriors > threshold), photos)
+    weights = areas * posteriors * (posteriors > threshold)
+    return np.bincount(photo_of, weights, photos).astype(float)

@@ -69,7 +69,7 @@ def search_features(
     best_rates = np.zeros(sizes.max())
     np.maximum.at(best_rates, sizes - 1, rates)
     kept = subsets[np.argmax(np.where(sizes == best_rates.argmax() + 1, rates, -1))]
-    columns = [column for at in np.flatnonzero(kept) for column in groups[at]]
+    columns = [column for at in np.flatnonzero(kept).tolist() for column in groups[at]]
     alone = scorer.rates(np.eye(len(groups), dtype=bool), priors=False)
     return Selection(kept, np.array(columns, int), best_rates, alone)
 

@@ -75,9 +75,11 @@ def _bins(blueness: Floats, tint: Floats) -> Ints:
     """Each pixel's colour bin. They are finest around grey, which lies in the middle of one."""
     across = (np.tanh(1.8 * blueness) * 0.499 + 0.5) * _BLUENESS_BINS
     down = (np.tanh(4 * tint) * 0.499 + 0.5) * _TINT_BINS
-    return across.astype(np.intp) * _TINT_BINS + down.astype(np.intp)
+    bins: Ints = across.astype(np.intp) * _TINT_BINS + down.astype(np.intp)
+    return bins
 
 
 def _histogram(bins: Ints, weights: Floats) -> Floats:
     totals = np.bincount(bins, weights, _BLUENESS_BINS * _TINT_BINS)
-    return np.sqrt(totals / totals.sum())
+    roots: Floats = np.sqrt(totals / totals.sum())
+    return roots

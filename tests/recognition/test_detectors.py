@@ -128,7 +128,8 @@ def test_the_built_in_detectors_tell_a_cast_from_a_blue_sky():
 def test_the_built_in_detectors_load_neither_numba_nor_scikit_learn():
     code = (
         "import sys, numpy; from engine.classify.detectors.builtin import detect;"
-        "detect(numpy.zeros((48, 64, 3), 'u1')); sys.exit(len({'numba', 'sklearn'} & {*sys.modules}))"
+        "detect(numpy.zeros((48, 64, 3), 'u1'));"
+        "sys.exit(len({'numba', 'sklearn'} & {*sys.modules}))"
     )
     assert (
         subprocess.run([sys.executable, "-c", code], cwd=Path(__file__).parents[2]).returncode == 0
@@ -141,4 +142,4 @@ def test_the_built_in_cast_detector_on_real_lighting_that_it_never_saw(shared):
         return np.mean([detect(working_image(photo.pixels)).bluish_cast > 0.5 for photo in photos])
 
     assert flagged("right") <= 0.01
-    assert flagged("indoor") > 0.6  # a fifth of these are close to right
+    assert flagged("indoor") > 0.6  # a fifth of these are hardly bluish

@@ -1,3 +1,4 @@
+import re
 import shutil
 from functools import partial
 
@@ -6,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
+from streamlit.testing.v1 import AppTest
 
 from db.recognition import mistakes_by_fold
 from db.results import view
@@ -22,6 +24,7 @@ from engine.workflows.study import detectors, recognition
 from engine.workflows.study.execute import execute_run
 from engine.workflows.study.plan import queue_run
 from engine.workflows.study.settings import Settings
+from tests.conftest import ROOT
 
 VIEWS = [
     "error_rates", "error_curves", "confusion", "learning_curves", "mistakes", "features",
@@ -106,6 +109,33 @@ def test_every_figure_draws(studied):
         assert b"NaN" not in figure_file(to_spec(item.content), "svg"), item.title
 
 
+@pytest.fixture
+def said(monkeypatch):
+    """Open a page on the test's workspace, and return its text."""
+    for name in "page_link", "Page":
+        monkeypatch.setattr(f"streamlit.{name}", lambda *arguments, **options: None)
+
+    def open_page(url, **address):
+        script = f"import runpy; runpy.run_path({str(ROOT / 'pages' / f'{url}.py')!r})"
+        app = AppTest.from_string(script, default_timeout=120)
+        app.query_params.update(address)
+        assert not app.run().exception
+        return " ".join(part.value for part in (*app.markdown, *app.subheader))
+
+    return open_page
+
+
+def test_the_pages_follow_their_controls(copied, said):
+    assert "At **0.50** there are" in said("errors", threshold="nonsense")
+    lenient = said("errors", threshold="0.05", negative_cost="7", **{"class": "vegetation"})
+    counts = re.search(r"0.05\*\* there are (\d+) .*? (\d+) .*?\*\*(\d+)", lenient).groups()
+    assert int(counts[0]) + 7 * int(counts[1]) == int(counts[2])
+    assert "from global features" in said("errors", view="photos")
+    assert "Missed, though sky" in said("errors", view="mistakes")
+    assert "of the searches keep" in said("features")
+    assert "Surviving features of each stage" in said("detectors", detector="bluish cast")
+
+
 def test_mistakes_are_on_the_wrong_side_and_have_pictures(studied):
     workspace, mistakes = studied[0], studied[1]("mistakes")
     assert ((mistakes["log_odds"] > 0) == (mistakes["kind"] == "false positive")).all()
@@ -156,7 +186,7 @@ def test_large_runs_are_sampled(copied, monkeypatch):
 
 
 @pytest.mark.parametrize("count", [1, 4])
-def test_too_few_examples_give_reasons_and_no_figures(workspace, tmp_path, count):
+def test_too_few_examples_give_reasons_and_no_figures(workspace, tmp_path, said, count):
     import_paths(workspace, [write_blobs(tmp_path / "few", [1, 0, 0, 0][:count])])
     read = study(workspace, classes=["heads"], folds=10)
     for name in "error_rates", "detectors":
@@ -164,6 +194,7 @@ def test_too_few_examples_give_reasons_and_no_figures(workspace, tmp_path, count
         assert read(name)["reason"].str.startswith("Too few examples").all()
     answers = [answer for section in recognition_sections(read) for answer in section.answers]
     assert len(answers) == 4
+    answers += map(said, ("errors", "features", "detectors"))
     assert all("Too few examples" in answer for answer in answers)
 
 

@@ -59,7 +59,7 @@ def fit_sky_detector(features: Floats, positive: Bools, groups: Ints, *, seed: i
     unseen = _unseen_scores(_fit_machine, features, positive, groups, seed)
     thresholds = np.sort(unseen)
     below = (np.sort(unseen[s]).searchsorted(thresholds) / s.sum() for s in (positive, ~positive))
-    threshold = thresholds[min(np.searchsorted(sum(below), 1), len(thresholds) - 1)]
+    threshold = thresholds[np.searchsorted(np.add(*below)[:-1], 1)]
     detector = _fit_machine(features, positive)
     return replace(detector, bias=detector.bias - min(0, float(threshold)))
 

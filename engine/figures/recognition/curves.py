@@ -47,7 +47,8 @@ def with_interval(row: pd.Series, column: str = "rate", form: str = ".3f") -> st
     """Write a figure of ``error_rates`` in bold, with its 95% interval if it has one."""
     prefix = "" if column == "rate" else f"{column}_"
     low, high = row[f"{prefix}low"], row[f"{prefix}high"]
-    return f"**{row[column]:{form}}**" + (f" ({low:{form}} to {high:{form}})" * pd.notna(low))
+    interval = f" ({low:{form}} to {high:{form}})" if pd.notna(low) else ""
+    return f"**{row[column]:{form}}**{interval}"
 
 
 def rates_table(rates: pd.DataFrame) -> pd.DataFrame:

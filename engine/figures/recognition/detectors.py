@@ -124,7 +124,8 @@ def cascade_diagram(stages: pd.DataFrame) -> Figure:
     nodes["counts"] = [
         f"B {b:,}\nnB {n:,}\n{_ratio(b, n)}" for b, n in nodes[["B", "nB"]].to_numpy()
     ]
-    nodes = nodes.eval("left = x - 0.32\nright = x + 0.32\ntop = y - 0.38\nbottom = y + 0.38")
+    x, y = nodes["x"], nodes["y"]
+    nodes = nodes.assign(left=x - 0.32, right=x + 0.32, top=y - 0.38, bottom=y + 0.38)
     nodes["colour"] = nodes["y"].map({0: BETTER, 1: NEUTRAL})
     across = alt.Scale(domain=[-0.34, len(stages) + 0.34], nice=False, zero=False)
     down = alt.Scale(domain=[1.4, -0.4], nice=False, zero=False)

@@ -34,7 +34,7 @@ from engine.workflows.detector_examples import described_examples
 from engine.workflows.study.error_rows import Examples, held_out_scores, unjudged
 from engine.workflows.study.study import Study, Tables, stack
 
-MAX_PHOTOS = {False: 500, True: 4000}
+MAX_PHOTOS = {False: 400, True: 4000}
 """By the setting ``thorough``. Up to a third are drawn for their tags, a third for their sky."""
 _LEAST_EXAMPLES = 5
 _MUCH_SKY = 0.15
