@@ -25,7 +25,7 @@ FIGURE_TYPES = {"svg": "image/svg+xml", "png": "image/png", "pdf": "application/
 _FILE_STYLE = {
     "background": "white",
     "font": "Liberation Sans, Arial, sans-serif",
-    "view": {"stroke": None, "continuousWidth": 520, "continuousHeight": 300},
+    "view": {"stroke": None, "continuousWidth": 460, "discreteWidth": 460, "continuousHeight": 300},
     "axis": {"gridColor": "#e8ebef", "labelFontSize": 11, "titleFontWeight": "normal"},
     "legend": {"labelFontSize": 11, "titleFontWeight": "normal"},
     "header": {"labelFontSize": 12},
@@ -72,7 +72,7 @@ def figure_file(spec: Spec, suffix: str) -> bytes:
     """Draw a figure as one of `FIGURE_TYPES`, offline. SVG and PDF keep their text as text."""
     import vl_convert
 
-    styled = {**spec, "config": _FILE_STYLE | spec.get("config", {})}
+    styled = {**spec, "autosize": "pad", "config": _FILE_STYLE | spec.get("config", {})}
     svg = printable(vl_convert.vegalite_to_svg(styled, allowed_base_urls=[]))
     if suffix == "png":
         return vl_convert.svg_to_png(svg, scale=2)

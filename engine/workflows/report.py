@@ -17,7 +17,7 @@ from engine.figures.predictions import prediction_sections
 from engine.figures.recognition.sections import recognition_sections
 from engine.figures.report import Item, Section, report_html
 from engine.figures.study import rates
-from engine.figures.study.results import HUMAN
+from engine.figures.study.results import GENERAL, HUMAN, NORMAL
 from engine.figures.study.sections import study_sections
 from engine.figures.tables import table_file
 from engine.workflows.findings import eigenregion_ends, load_results
@@ -75,6 +75,7 @@ def _photos(workspace: Workspace, run: Run) -> Section:
     with workspace.read() as cursor:
         rows = view(cursor, "eigenregions", run.run_id)
         rows = rows[(rows["segmenter"] == HUMAN) & (rows["component"] <= _EIGENREGIONS_WITH_PHOTOS)]
+        rows = rows[~rows["class"].isin([GENERAL, NORMAL])]
         ends = {
             f"{name}, eigenregion {component}: {end.lower()}": photos
             for name, component, vector in rows[["class", "component", "vector"]].to_numpy()

@@ -6,7 +6,7 @@ import streamlit as st
 
 from pages.parts.access import is_owner
 from pages.parts.demo import demo_button, follow_demo
-from pages.parts.navigation import PAGES, link
+from pages.parts.navigation import link
 
 
 def stop_without_photos() -> NoReturn:
@@ -32,6 +32,6 @@ def stop_during_demo() -> None:
 def stop_with(message: str, page: str | None = None, label: str = "") -> NoReturn:
     """End the page by saying what is missing, in Markdown, and where the owner can make it."""
     st.info(message, icon=":material/info:")
-    if is_owner() and any(entry.url == page for entry in PAGES):
-        link(str(page), label)
+    if is_owner() and page:
+        link(page, label)
     st.stop()

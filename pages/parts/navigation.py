@@ -46,7 +46,6 @@ PAGES = [
     Entry("Workspace", "runs", "Runs", "play_circle"),
     Entry("Workspace", "share", "Share", "share"),
 ]
-PAGES = [entry for entry in PAGES if (FOLDER / f"{entry.url}.py").exists()]
 
 
 def show_page() -> None:

@@ -69,14 +69,16 @@ def test_pictures_downloads_and_uploads_need_a_link_too(sharing, visit):
 
 
 def test_a_viewer_is_offered_no_way_to_write_on_any_page(sharing, visit):
-    def offers(visitor, title):
-        buttons = visitor.go(title).main.locator("button").all_inner_texts()
+    def offers(visitor):
+        buttons = visitor.main.locator("button").all_inner_texts()
         uploads = visitor.main.locator('input[type="file"]').count()
         return [text for text in buttons if WRITES.search(text)] + ["upload"] * uploads
 
     viewer, owner = visit(sharing.links["viewer"]), visit(sharing.links["owner"])
-    assert {title: found for title in TITLES if (found := offers(viewer, title))} == {}
-    assert all(offers(owner, title) for title in ("Runs", "Data", "Share"))
+    for form in ("runs?show=new", "data?view=import", "share"):
+        assert offers(owner.open(f"{sharing.url}/{form}")), form
+        assert offers(viewer.open(f"{sharing.url}/{form}")) == []
+    assert {title: found for title in TITLES if (found := offers(viewer.go(title)))} == {}
     viewer.click("Share view")
     assert viewer.page.get_by_role("button", name="Save view").count() == 0
 

@@ -70,7 +70,9 @@ def test_exports(study, tmp_path):
         scores = view(cursor, "scores", run.run_id)
     pd.testing.assert_frame_equal(pd.read_parquet(tmp_path / "scores.parquet"), scores)
     first, *_ = export_figures(workspace, run, tmp_path, ["svg"])
-    texts = set(ElementTree.parse(first).getroot().itertext())
+    picture = ElementTree.parse(first).getroot()
+    assert int(picture.get("width")) > 330
+    texts = set(picture.itertext())
     assert {f"{fit:.2f}" for fit in scores["fit"][scores["segmenter"] != "human"]} <= texts
 
 

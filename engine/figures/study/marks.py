@@ -35,7 +35,7 @@ def layers(*parts: alt.Chart | alt.LayerChart, data: Any = alt.Undefined) -> alt
 
 
 def sized(figure: alt.Chart | alt.LayerChart, height: int) -> Figure:
-    """Give the plot itself `height`, and let it take the width that it finds."""
+    """Give the plot itself `height`, and let it take a page's width. Its own is for files."""
     fit = alt.AutoSizeParams(type="fit-x", contains="padding")
     return figure.properties(height=height, autosize=fit)
 
@@ -89,7 +89,8 @@ def heatmap(
         text.mark_text(fontSize=14, fontWeight=600, dy=lift).encode(text=alt.Text("number:N")),
         text.mark_text(fontSize=11, dy=9).encode(text=alt.Text("note:N")),
     ]
-    return sized(layers(*parts, data=drawn), len(rows) * (46 if noted else 40))
+    figure = layers(*parts, data=drawn).properties(width=max(330, 64 * len(columns)))
+    return sized(figure, len(rows) * (46 if noted else 40))
 
 
 def intervals(
@@ -136,11 +137,13 @@ def tiles(cells: pd.DataFrame, grid_wh: SizeWH, height: int = 78) -> Figure:
         smooth=False,
         aria=False,
     )
-    notes = base.mark_text(dy=step / 2 + 2, fontSize=11, color=INK, opacity=0.75)
+    size = alt.ExprRef("min(11, bandwidth('x') / 4.4)")
+    notes = base.mark_text(dy=step / 2 + 2, fontSize=size, color=INK, opacity=0.75)
     figure = layers(
         pictures.encode(url=alt.Url("url:N")), notes.encode(text=alt.Text("note:N")), data=cells
     )
-    return sized(figure, len(rows) * (step + 24))
+    width = round(len(columns) * step * grid_wh[0] / grid_wh[1] / 0.92)
+    return sized(figure.properties(width=width), len(rows) * (step + 24))
 
 
 def eigenregion_tile(vector: Floats, grid_wh: SizeWH) -> str:
