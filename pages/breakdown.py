@@ -43,8 +43,7 @@ if measure == "rate":
     if rates.empty:
         stop_with(f"The run has too few examples of {bold(name)} for any rate.")
     with page.controls:
-        kind, classifier = pick_classifier(rates)
-    rates = rates[(rates["eigenregions"] == kind) & (rates["classifier"] == classifier)]
+        kind, classifier, rates = pick_classifier(rates)
     cells = [Cell(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
     rows = compute(rates_by, run, by, cells, parts)
     address |= {"eigenregions": kind, "classifier": classifier}

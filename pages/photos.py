@@ -38,7 +38,10 @@ with page.controls:
         "Segmenter", "segmenter", rows["segmenter"].unique(), default=usual, width=170
     )
     rows = rows[rows["segmenter"] == segmenter]
-    cell = Cell(name, segmenter, *(pick_classifier(rows) if measure == "rate" else ()))
+    cell = Cell(name, segmenter)
+    if measure == "rate":
+        kind, classifier, rows = pick_classifier(rows)
+        cell = Cell(name, segmenter, kind, classifier)
 if rows[measure].isna().all():
     stop_with(f"There is no {measure} here: {plain(rows['reason'].iloc[0])}.")
 if changed := changed_algorithms(run):

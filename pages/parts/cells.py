@@ -7,6 +7,7 @@ from db.behind import Narrowing, part_sizes
 from db.runs import Run
 from engine.figures.explore.breakdown import PARTS
 from engine.figures.explore.photos import EIGENREGIONS
+from engine.figures.study.rates import GAUSSIAN
 from pages.parts.controls import select, text
 from pages.parts.runs import read_run
 
@@ -20,20 +21,21 @@ _ONLY = {
 }
 
 
-def pick_classifier(rates: pd.DataFrame) -> tuple[str, str]:
-    """Draw the choice of eigenregions and a classifier, among those of some rows of `rates`."""
-    classifier = select("Classifier", "classifier", rates["classifier"].unique(), width=140)
-    kinds = rates["eigenregions"][rates["classifier"] == classifier].unique()
+def pick_classifier(rates: pd.DataFrame) -> tuple[str, str, pd.DataFrame]:
+    """Draw the choice of eigenregions and a classifier among `rates`; also return their rows."""
+    names = rates["classifier"].unique()
+    classifier = select("Classifier", "classifier", names, default=GAUSSIAN, width=140)
+    rates = rates[rates["classifier"] == classifier]
     eigenregions = select(
         "Eigenregions",
         "eigenregions",
-        kinds,
+        rates["eigenregions"].unique(),
         default="specific",
         show=lambda kind: EIGENREGIONS.get(kind, kind),
         help="Those on which regions are projected, as features beside colour and texture.",
         width=150,
     )
-    return eigenregions, classifier
+    return eigenregions, classifier, rates[rates["eigenregions"] == eigenregions]
 
 
 def pick_photos(run: Run, measure: str) -> tuple[Narrowing, str]:

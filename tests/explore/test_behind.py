@@ -19,7 +19,8 @@ from engine.workflows.explore import evidence
 from engine.workflows.explore.evidence import open_evidence
 from engine.workflows.explore.outline import outline_run
 from engine.workflows.explore.playground import Trial, masked_source, stored_subject
-from tests.explore.studied import copy_of
+from engine.workflows.import_maps import import_maps
+from tests.explore.studied import copy_of, finish
 
 FIT = Cell("sky", "kmeans")
 
@@ -85,6 +86,22 @@ def test_figures_outlive_a_removed_data_set_and_pictures_do_not(studied, tmp_pat
     with workspace.read() as cursor:
         assert [has_erased_masks(cursor, run_id) for run_id in (1, 2)] == [True, False]
         assert {row["dataset"] for row in playground_photos(cursor, "", "", "", 99)} == {"north"}
+
+
+def test_an_imported_segmenter_is_shown_until_it_is_removed(studied, tmp_path):
+    workspace = copy_of(studied[0], tmp_path)
+    import_maps(workspace, studied[0].folder.parent / "south/masks", "anna", datasets=["south"])
+    run, cell = finish(workspace, segmenters=["anna", "grid"]), Cell("sky", "anna")
+    photo_id = photos(workspace, FIT, dataset="south")[0]["photo_id"]
+
+    def drawn():
+        (photo,) = open_evidence(workspace, run, cell, [photo_id])
+        assert "segmenter" not in photo.playground_address("anna")
+        return [panel.title for panel in photo.panels() if panel.pixels is not None]
+
+    assert drawn() == ["Photo", "Human mask", "anna", "grid"]
+    remove_dataset(workspace, "anna")
+    assert drawn() == ["Photo", "Human mask", "grid"]
 
 
 def test_the_playground_gives_the_runs_fit_and_writes_nothing(studied, tmp_path):

@@ -75,6 +75,15 @@ def test_segmenters_pair_by_name_then_algorithm_then_with_the_best(studied):
     assert list(rows["baseline_segmenter"]) == list(rows["segmenter"])
 
 
+def test_whole_runs_also_compare_their_best_and_human_rates(studied):
+    workspace, (whole, north, _) = studied
+    rows = result_differences(workspace, Side(whole), [Side(north)], ["rate"], ["sky"])
+    assert dict(zip(rows["segmenter"], rows["baseline_segmenter"], strict=True)) == {
+        "human": "human", "best": "best",
+        "kmeans": "kmeans", "kmeans:k=2": "kmeans", "meanshift": "kmeans",
+    }  # fmt: skip
+
+
 def test_runs_that_share_no_photo_get_no_verdict(studied):
     workspace, (_, north, south) = studied
     row = one_row(workspace, Side(north, "kmeans"), Side(south, "kmeans"))

@@ -52,7 +52,9 @@ def differences_chart(rows: pd.DataFrame, measure: str) -> Figure:
         f"Change in {NOUNS[measure]} ({'right' if shown.best > shown.worst else 'left'} is better)"
     )
     figures = rows[["before", "after", "difference", "low", "high", "photos"]].astype(float)
-    figures = figures.assign(pair=pair_names(rows), verdict=rows["verdict"].astype("str").fillna("not paired"))
+    figures = figures.assign(
+        pair=pair_names(rows), verdict=rows["verdict"].astype("str").fillna("not paired")
+    )
     verdicts = [name for name in _COLOURS if name in set(figures["verdict"])]
     scale = alt.Scale(domain=verdicts, range=[_COLOURS[name] for name in verdicts])
     base = alt.Chart(figures.assign(place=range(len(rows)))).encode(

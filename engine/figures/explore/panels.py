@@ -69,7 +69,7 @@ def _backdrop(pixels: Pixels) -> Pixels:
 def _figure(panel: Panel) -> str:
     title, picture = escape(panel.title), '<div class="erased">Erased with its data set</div>'
     if panel.pixels is not None:
-        options = [cv2.IMWRITE_JPEG_QUALITY, 86]
+        options = [cv2.IMWRITE_JPEG_QUALITY, 82]
         options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
         jpeg = cv2.imencode(".jpg", cv2.cvtColor(panel.pixels, cv2.COLOR_RGB2BGR), options)[1]
         data = base64.b64encode(jpeg.tobytes()).decode()

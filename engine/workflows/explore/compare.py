@@ -10,6 +10,7 @@ import pandas as pd
 
 from db.behind import Cell
 from db.comparing import data_differences
+from db.connection import Cursor
 from db.results import view_records
 from db.runs import Run
 from db.workspace import Workspace
@@ -69,11 +70,11 @@ class _Pair(NamedTuple):
 
 def setting_differences(workspace: Workspace, baseline: Run, others: Sequence[Run]) -> pd.DataFrame:
     """Return the settings, versions and data that differ: a row each, and a column for each run."""
-    columns = {}
-    for run in (baseline, *others):
-        with workspace.read() as cursor:
-            counts = {"photos": run.photos} | data_differences(cursor, baseline.run_id, run.run_id)
-        data = {_DATA.get(key, "Photos"): f"{count:,}" for key, count in counts.items()}
+    runs, columns = (baseline, *others), {}
+    with workspace.read() as cursor:
+        changes = [data_differences(cursor, baseline.run_id, run.run_id) for run in runs]
+    for run, counts in zip(runs, changes, strict=True):
+        data = {"Photos": f"{run.photos:,}"} | {_DATA[key]: f"{n:,}" for key, n in counts.items()}
         columns[f"run {run.run_id}"] = settings_text(settings_of(run)) | data | versions_text(run)
     table = pd.DataFrame(columns).dropna()
     return table[table.nunique(axis=1) > 1].rename_axis("what").reset_index()
@@ -113,12 +114,15 @@ def _pairs(
 
     That is the same segmenter's, else the same algorithm's, else that of the one that fits best.
     """
-    old, new = (_figures(workspace, own.run, measure) for own in (baseline, side))
-    fits = _figures(workspace, baseline.run, "fit")
+    with workspace.read() as cursor:
+        old, new = (_figures(cursor, own.run, measure) for own in (baseline, side))
+        fits = _figures(cursor, baseline.run, "fit")
+    whole_runs = measure == "rate" and not (baseline.segmenter or side.segmenter)
+    own, theirs = ((*s.segmenters, *[HUMAN, "best"] * whole_runs) for s in (baseline, side))
     for cell, figure in new.items():
-        if cell.segmenter not in side.segmenters or (classes and cell.class_name not in classes):
+        if cell.segmenter not in theirs or (classes and cell.class_name not in classes):
             continue
-        name = max(baseline.segmenters, key=partial(_likeness, cell, fits))
+        name = max(own, key=partial(_likeness, cell, fits))
         before = Cell(cell.class_name, name, cell.eigenregions, cell.classifier)
         if before in old and (before, baseline.run.run_id) != (cell, side.run.run_id):
             yield _Pair(before, cell, old[before], figure)
@@ -126,14 +130,14 @@ def _pairs(
 
 def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bool, bool, float]:
     same_algorithm = name.partition(":")[0] == cell.segmenter.partition(":")[0]
-    return name == cell.segmenter, same_algorithm, fits.get(Cell(cell.class_name, name)) or 0
+    fit = name != HUMAN and fits.get(Cell(cell.class_name, name))
+    return name == cell.segmenter, same_algorithm, fit or 0
 
 
-def _figures(workspace: Workspace, run: Run, measure: str) -> dict[Cell, float | None]:
+def _figures(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]:
     """Return a run's own figures of one measure."""
     view = {"rate": "rates", "distance": "distances"}.get(measure, "scores")
-    with workspace.read() as cursor:
-        rows = view_records(cursor, view, run.run_id)
+    rows = view_records(cursor, view, run.run_id)
     classes = settings_of(run).classes
     return {
         Cell(row["class"], row["segmenter"], row.get("eigenregions"), row.get("classifier")): (

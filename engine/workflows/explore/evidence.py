@@ -23,7 +23,7 @@ from engine.workflows.photo_work import HUMAN, PhotoSource, PhotoWork, open_phot
 from engine.workflows.study.pinned import pinned_sources
 from engine.workflows.study.settings import Settings, size_text
 
-_SIDE = 256
+_SIDE = 224
 
 
 @dataclass(frozen=True, eq=False)

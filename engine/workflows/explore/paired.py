@@ -56,7 +56,7 @@ def paired_figures(
             batches[shared.to_numpy().tobytes()].append(place)
     for places in batches.values():
         shared = ids[places[0]]
-        tallies = [[_tallies(own.loc[shared], measure) for own in sides[p]] for p in places]
+        tallies = [[_tallies(own, shared, measure) for own in sides[p]] for p in places]
         by_photo = np.moveaxis(np.array(tallies), 2, 0)  # (photos, pairs, sides, tallies)
         groups = photos["photo_group"].loc[shared].to_numpy()
         drawn = _figure(resampled_sums(by_photo, groups, seed=settings_of(baseline).seed))
@@ -67,10 +67,12 @@ def paired_figures(
     return found
 
 
-def _tallies(figures: pd.DataFrame, measure: str) -> Floats:
+def _tallies(figures: pd.DataFrame, photo_ids: pd.Index, measure: str) -> Floats:
     """Return what each photo adds to a figure: its four counts, or its value and a count of one."""
-    columns = list(COUNTS) if measure == "rate" else [measure, "one"]
-    return figures.assign(one=1)[columns].to_numpy(float)
+    rows = figures.index.get_indexer(photo_ids)
+    if measure == "rate":
+        return figures[list(COUNTS)].to_numpy(float)[rows]
+    return np.column_stack([figures[measure].to_numpy()[rows], np.ones(len(rows))])
 
 
 def _figure(sums: Floats) -> Floats:
