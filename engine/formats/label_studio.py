@@ -180,4 +180,4 @@ def decode_brush(data: bytes, size_wh: SizeWH) -> Bools:
                 alpha[done // 4 : (done + count) // 4] = min(value, 255)
             done += count
     # Strokes are anti-aliased, and some versions paint them half transparent.
-    return np.greater(alpha, alpha.max() // 2).reshape(size_wh[::-1])
+    return alpha.reshape(size_wh[::-1]) > int(alpha.max()) // 2
