@@ -16,7 +16,8 @@ ALL_PHOTOS, ALL_CASTS = "all photos", "all"
 
 _SAMPLE = """
 WITH named AS (
-    SELECT photo_id, min(dataset || '/' || photo) AS photo, bool_and(kind = 'generated') AS generated
+    SELECT photo_id, min(dataset || '/' || photo) AS photo,
+           bool_and(kind = 'generated') AS generated
     FROM photo_names
     WHERE CASE WHEN len($1::INTEGER[]) THEN list_contains($1::INTEGER[], dataset_id)
                ELSE kind IN ('imported', 'generated') END

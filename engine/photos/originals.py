@@ -21,6 +21,7 @@ from engine.photos.profiles import eight_bit, to_srgb
 HEIC_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
 
 _STRIP_PIXELS = 1 << 18
+_AV1_HIGH_DEPTH = 0x40
 _DEEP_PPM = re.compile(rb"P6\s+(#.*\n)*\d+\s+\d+\s+65535\s")
 
 
@@ -68,7 +69,7 @@ def open_original(data: bytes, name: str) -> Original:
 def check_rewritable(data: bytes, name: str) -> None:
     """Refuse a file that could not be written again without losing or garbling pictures."""
     with open_picture(data, name) as image:
-        if getattr(image, "n_frames", 1) > 1 and not is_jpeg(image):
+        if _has_more_pictures(image):
             raise InputError(f"{name}: it has several frames or pages, and only one would be kept")
         if _is_deep_tiff(image) and image.getexif().get(ExifTags.Base.PlanarConfiguration) == 2:
             raise InputError(f"{name}: save this 16-bit TIFF interleaved, not channel by channel")
@@ -85,6 +86,8 @@ def written_suffix(data: bytes, name: str) -> str:
 def _from_pillow(data: bytes, image: Image.Image) -> Original:
     write = rewrite.writer_like(image, data)
     note = "Only its first picture is kept." if image.format == "MPO" else ""
+    if image.format == "AVIF" and data[data.find(b"av1C") + 6] & _AV1_HIGH_DEPTH:
+        note = "It is reduced to 8 bits."
     if image.mode in ("CMYK", "LAB"):
         note = f"It is turned from {image.mode} into sRGB."
         pixels = _array(image, lambda strip: to_srgb(strip, image))
@@ -153,6 +156,17 @@ def _from_heic(data: bytes, image: Image.Image) -> Original:
         lambda file: rewrite.write_png(file, stored, chunks),
         "HEIC cannot be written, so it becomes a PNG.",
     )
+
+
+def _has_more_pictures(image: Image.Image) -> bool:
+    """A camera's JPEG and a scanner's TIFF may carry a preview, which does not count."""
+    count = 1 if is_jpeg(image) else getattr(image, "n_frames", 1)
+    if count == 2 and image.format == "TIFF":
+        image.seek(1)
+        is_preview = image.getexif().get(ExifTags.Base.NewSubfileType, 0) & 1
+        image.seek(0)
+        return not is_preview
+    return count > 1
 
 
 def _fits_jpeg(heic: Image.Image) -> bool:

@@ -38,6 +38,7 @@ _TIFF_METADATA = (
     *range(_Tag.XPTitle, _Tag.XPSubject + 1),
 )
 _TIFF_STRIP_BYTES = 1 << 20
+_PLAIN_ALPHA = 2  # not premultiplied
 
 
 def writer_like(image: Image.Image, data: bytes) -> Writer:
@@ -84,7 +85,9 @@ def _jpeg_options(image: JpegImagePlugin.JpegImageFile) -> dict[str, Any]:
         for marker, content in image.applist
         if marker in _JPEG_MARKERS
     ]
-    finer = image.mode == "RGB" and np.mean(image.quantization[0]) < _QUALITY_95_STEP
+    finer = (
+        image.mode == "RGB" and np.mean(next(iter(image.quantization.values()))) < _QUALITY_95_STEP
+    )
     return {
         "extra": b"".join(segments),
         "dpi": image.info.get("dpi", (0, 0)),
@@ -114,6 +117,8 @@ def _tiff_metadata(image: Image.Image) -> dict[int, Any]:
     tags: dict[int, Any] = {tag: exif[tag] for tag in _TIFF_METADATA if tag in exif}
     for directory in {ExifTags.IFD.Exif, ExifTags.IFD.GPSInfo} & set(exif):
         tags[directory] = exif.get_ifd(directory)
+    if 16 in np.ravel(exif[_Tag.BitsPerSample]) and image.mode == "RGBA":
+        tags[_Tag.ExtraSamples] = exif.get(_Tag.ExtraSamples, _PLAIN_ALPHA)  # OpenCV ignores it
     if ExifTags.IFD.Interop in tags.get(ExifTags.IFD.Exif, ()):
         tags[ExifTags.IFD.Exif][ExifTags.IFD.Interop] = exif.get_ifd(ExifTags.IFD.Interop)
     return tags
@@ -150,7 +155,7 @@ def _write_tiff(
         _Tag.StripByteCounts: tuple(sizes),
     })  # fmt: skip
     if channels == 4:
-        header[_Tag.ExtraSamples] = 2  # alpha, not premultiplied
+        header.setdefault(_Tag.ExtraSamples, _PLAIN_ALPHA)
     if profile:
         header[_Tag.InterColorProfile] = profile
     file.writelines([header.tobytes().removeprefix(b"Exif\0\0"), *strips])

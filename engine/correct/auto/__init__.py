@@ -1,0 +1,1 @@
+"""The learned correction, which looks at what is in the photo."""

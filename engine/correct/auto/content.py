@@ -1,0 +1,51 @@
+"""What is in a photo, according to the built-in classifier and detectors."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from engine.arrays import Floats, Pixels
+from engine.classify.detectors.builtin import detect
+from engine.classify.maps.files import builtin_model
+from engine.classify.maps.model import PRESENT_SHARE
+from engine.photos.read import WORKING_SIZE_WH, working_image
+
+CLASSES = ("sky", "vegetation", "skin")
+PURE_BLUE_SKY = "pure blue sky"
+
+
+@dataclass(frozen=True, eq=False)
+class Content:
+    """Probabilities: of each of `CLASSES` at each working pixel, and of the two detectors."""
+
+    maps: Floats
+    pure_blue_sky: float
+    bluish_cast: float
+
+    @classmethod
+    def of(cls, working: Pixels, maps: Floats) -> "Content":
+        """Run the detectors on a working image whose `class_maps` are known."""
+        detection = detect(working)
+        return cls(maps, detection.pure_blue_sky, detection.bluish_cast)
+
+    @property
+    def names(self) -> list[str]:
+        """The classes that the photo shows."""
+        shares = (self.maps > 0.5).mean(axis=(1, 2))
+        names = [
+            name for name, share in zip(CLASSES, shares, strict=True) if share >= PRESENT_SHARE
+        ]
+        return [*names, PURE_BLUE_SKY] if self.pure_blue_sky > 0.5 else names
+
+
+def content_of(pixels: Pixels) -> Content:
+    """Look at a photo's stored pixels."""
+    return Content.of(working_image(pixels), class_maps(pixels))
+
+
+def class_maps(pixels: Pixels) -> Floats:
+    """Return the probability of each of `CLASSES` at the working size, shape (3, 48, 64)."""
+    prediction = builtin_model().predict(pixels)
+    cells = dict(zip(prediction.classes, prediction.cells.astype(np.float32), strict=True))
+    return np.stack([cv2.resize(cells[name], WORKING_SIZE_WH) for name in CLASSES])

@@ -1,0 +1,75 @@
+"""Wrong white balances to learn from, as editors and as cameras make them."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from engine.arrays import Floats, Pixels
+from engine.photos.casts import cast
+from engine.photos.colour import RGB_TO_XYZ, srgb_to_linear
+
+_LEVELS = np.arange(256, dtype=np.uint8)
+_CURVE_STEPS = 4095
+
+
+def random_cast(view: Pixels, rng: Generator) -> Pixels:
+    """Return `view` with a wrong white balance.
+
+    Some casts are gains on the finished photo, as an editor or a scanner leaves them. The rest
+    happen inside a simulated camera, before its matrix, its clipping and its tone curve.
+    """
+    if rng.random() < 0.45:
+        gains = _gains(rng, 1.0)
+        return cast(view, gains / rng.choice([1, RGB_TO_XYZ[1] @ gains, gains[1]]))
+    gains = _gains(rng, 0.8)
+    to_sensor = _sensor_matrix(rng)
+    contrast = rng.uniform(0, 0.5) if rng.random() < 0.6 else 0
+    steps = np.linspace(0, 1, _CURVE_STEPS + 1) ** 2
+    encoded = np.interp(steps, srgb_to_linear(_LEVELS), _LEVELS / 255)
+    curve = 255 * (encoded + contrast * encoded * (1 - encoded) * (2 * encoded - 0.8))
+    light = np.interp(_LEVELS, curve, steps).astype(np.float32)
+    light *= 1 + rng.uniform(0, 1.5) * np.clip((_LEVELS - 244.0) / 11, 0, 1) ** 2  # burnt out
+    raw = cv2.transform(cv2.LUT(view, light), np.diag(gains / gains[1]) @ to_sensor)
+    if rng.random() < 0.6:
+        raw = np.minimum(raw, 1)
+    linear = cv2.transform(raw, np.linalg.inv(to_sensor)).clip(0, 1)
+    return curve.round().astype(np.uint8).take((np.sqrt(linear) * _CURVE_STEPS).astype(int))
+
+
+def with_overlay(wrong: Pixels, right: Pixels, rng: Generator) -> tuple[Pixels, Pixels]:
+    """Put the same black or white bar on both, as a border or a caption would."""
+    height, width = wrong.shape[:2]
+    top = rng.integers(height)
+    bar = np.s_[top : top + rng.integers(2, height // 3), rng.integers(width * 3 // 4) :]
+    wrong, right = wrong.copy(), right.copy()
+    wrong[bar] = right[bar] = rng.choice([0, 255])
+    return wrong, right
+
+
+def with_noise(peaks: Pixels, rng: Generator) -> Pixels:
+    """Disturb the brightest values, as saving a JPEG after the cast does."""
+    noise = rng.standard_normal(peaks.shape, np.float32) * rng.choice([0, 0, 1, 3])
+    return np.asarray(np.rint(peaks + noise).clip(0, 255), np.uint8)
+
+
+def _gains(rng: Generator, scale: float) -> Floats:
+    """Draw a cast: mostly warm or bluish, else green or magenta, or of any hue."""
+    kind = rng.random()
+    if kind < 0.62:
+        warmth = rng.choice([-1, 1]) * np.exp(rng.normal(-0.42, 0.42)).clip(0.2, 2)
+        tint = rng.normal(-0.03 * abs(warmth), 0.02 + 0.04 * abs(warmth))
+    elif kind < 0.9:
+        warmth, tint = rng.normal(0, 0.08), rng.choice([1, 1, -1]) * rng.uniform(0.12, 0.42)
+    else:
+        angle, size = rng.uniform(0, 2 * np.pi), rng.uniform(0.3, 1)
+        warmth, tint = size * np.cos(angle), 0.4 * size * np.sin(angle)
+    on_green = rng.uniform(0, 1) if kind >= 0.62 else 0
+    logs = np.array([warmth / 2, tint, -warmth / 2]) - (1 - on_green) * tint
+    return np.asarray(np.exp(scale * logs))
+
+
+def _sensor_matrix(rng: Generator) -> Floats:
+    """Draw a matrix from linear sRGB to a camera's broader, overlapping channels."""
+    overlap = np.array([[0, 0.32, 0.06], [0.09, 0, 0.17], [0.03, 0.27, 0]])
+    overlap = overlap * rng.uniform(0.4, 1.15) * rng.uniform(0.75, 1.25, (3, 3))
+    return np.asarray(overlap + np.diag(1 - overlap.sum(axis=1)))

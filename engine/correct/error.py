@@ -1,0 +1,52 @@
+"""How far a corrected photo is from the right one."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from engine.arrays import Pixels
+from engine.correct.correction import NO_CORRECTION, Correction
+from engine.correct.table import METHODS
+from engine.photos.casts import BLUISH_GAINS
+from engine.photos.colour import srgb_to_lab
+
+UNCORRECTED = "uncorrected"
+"""The name under which doing nothing is measured, beside the methods."""
+
+CASTS = {
+    "untouched": (1.0, 1.0, 1.0),
+    "bluish": BLUISH_GAINS,
+    "warm": (1.3, 1.0, 0.7),
+    "green": (0.88, 1.12, 0.88),
+}
+"""The simulated casts, as gains on red, green and blue in linear light."""
+
+_SAMPLE_SIDE = 48
+
+
+def method_errors(wrong: Pixels, right: Pixels) -> dict[str, float]:
+    """Return the error that each method leaves in `wrong`, and the error that it began with."""
+    corrections = {name: method.advise(wrong).correction for name, method in METHODS.items()}
+    return errors(corrections | {UNCORRECTED: NO_CORRECTION}, wrong, right)
+
+
+def errors(corrections: Mapping[str, Correction], wrong: Pixels, right: Pixels) -> dict[str, float]:
+    """Return the `colour_error` that each of `corrections` leaves."""
+    wrong, right = sample(wrong), sample(right)
+    return {name: colour_error(fix.apply(wrong), right) for name, fix in corrections.items()}
+
+
+def colour_error(pixels: Pixels, right: Pixels) -> float:
+    """Return the mean CIEDE2000 between two sRGB pictures. About 1 is just visible."""
+    from skimage.color import deltaE_ciede2000
+
+    return float(np.mean(deltaE_ciede2000(srgb_to_lab(pixels), srgb_to_lab(right))))
+
+
+def sample(pixels: Pixels) -> Pixels:
+    """Return an even lattice of a picture's pixels, not averaged, to measure errors on."""
+    rows, columns = (
+        ((np.arange(_SAMPLE_SIDE) + 0.5) * side / _SAMPLE_SIDE).astype(int)
+        for side in pixels.shape[:2]
+    )
+    return pixels[np.ix_(rows, columns)]

@@ -1,0 +1,38 @@
+"""The errors of the correction methods, from rows of ``results.corrections``."""
+
+import pandas as pd
+
+from engine.figures.charts import Figure
+from engine.figures.markdown import bold
+from engine.figures.study.marks import Measure, heatmap
+
+MEANING = (
+    "The error is the mean CIEDE2000 colour difference from the right photo: about 1 is just "
+    "visible, and 5 is plain. Click a cell for the photos behind it."
+)
+
+_MOST_CLASSES = 12
+
+
+def errors_answer(rows: pd.DataFrame, uncorrected: str) -> str:
+    """Say which method leaves the least error, from the rows of one class and cast."""
+    methods = rows[rows["method"] != uncorrected].sort_values("error")
+    best, second = methods.iloc[0], methods.iloc[1]
+    before = rows.loc[rows["method"] == uncorrected, "error"].iloc[0]
+    photos = "1 photo" if best["photos"] == 1 else f"{best['photos']:,} photos"
+    return (
+        f"On {photos}, {bold(best['method'])} leaves the least error: {best['error']:.2f}, against "
+        f"{second['error']:.2f} for {second['method']} and {before:.2f} with no correction."
+    )
+
+
+def errors_by_class(rows: pd.DataFrame) -> Figure:
+    """Draw each method's error on the commonest classes, the best method first."""
+    counts = rows.groupby("class", sort=False)["photos"].max()
+    classes = counts.sort_values(ascending=False, kind="stable").index[:_MOST_CLASSES]
+    cells = rows.set_index("class").loc[classes].reset_index()
+    cells["photos of"] = cells["class"] + cells["photos"].map(" ({:,})".format)
+    worst = max(float(cells["error"].quantile(0.9)), 1)
+    measure = Measure("error", "Error (CIEDE2000; lower is better)", ".2f", worst, 0)
+    columns = ["photos of", "class", "method", "error", "low", "high"]
+    return heatmap(cells[columns], "method", "photos of", measure, ["class", "method"])

@@ -1,0 +1,60 @@
+"""Rebuild the parameters of the `auto` correction: ``python -m scripts.train_correction``.
+
+Run it again whenever the built-in classifier or detectors change.
+"""
+
+import argparse
+from pathlib import Path
+
+import cv2
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.correction_data import TRAINED_ON, lit_scenes, photos, without_square
+from engine.correct.auto.advise import PARAMETERS_PATH
+from engine.correct.auto.content import CLASSES
+from engine.correct.auto.training import Source, draw_examples, train
+from engine.photos.read import working_image
+
+SEED = 0
+VIEWS = 12_000
+EPOCHS = 24
+_LONG_SIDE = 320
+
+
+def training_sources() -> list[Source]:
+    """Return the photos to learn from. Indoor ones are scarce, so they count more than once."""
+    sources = []
+    for name in TRAINED_ON:
+        for pixels, classes in photos(name, held_out=False):
+            height, width = pixels.shape[:2]
+            scale = min(1, _LONG_SIDE / max(height, width))
+            size_wh = round(width * scale), round(height * scale)
+            planes = np.stack([cv2.resize(plane, size_wh) for plane in classes])
+            source = Source(working_image(pixels, size_wh), planes)
+            sources += [source] * (3 if name == "portraits" else 1)
+    for scene in map(without_square, lit_scenes(held_out=False)):
+        right = scene.pop("right")
+        unmarked = np.zeros((len(CLASSES), *right.shape[:2]), np.float32)
+        sources.append(Source(right, unmarked, list(scene.values())))
+    return sources
+
+
+def main() -> None:
+    """Train, and write the parameters."""
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "--class-free", type=Path, metavar="FILE.npz", help="also train one blind to classes"
+    )
+    class_free = parser.parse_args().class_free
+    cv2.setNumThreads(1)
+    with threadpool_limits(1):
+        examples = draw_examples(training_sources(), VIEWS, np.random.default_rng(SEED))
+        for path, classes in (PARAMETERS_PATH, True), (class_free, False):
+            if path:
+                weights = train(examples, EPOCHS, np.random.default_rng(SEED), classes=classes)
+                np.savez(path, allow_pickle=False, **weights)
+
+
+if __name__ == "__main__":
+    main()
