@@ -12,7 +12,7 @@ def grid(working: Pixels, *, columns: int, rows: int) -> Regions:
     columns, rows = min(columns, width), min(rows, height)
     column = np.arange(width) * columns // width
     row = np.arange(height) * rows // height
-    return (row[:, None] * columns + column).astype(np.int32)
+    return np.asarray(row[:, None] * columns + column, np.int32)
 
 
 GRID = Segmenter(

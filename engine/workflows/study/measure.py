@@ -1,8 +1,10 @@
 """The per-photo part of a run: segment each photo, and hold its regions against its masks."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Bools, Truth
 from engine.eigenregions.coverage import cell_counts, coverage
@@ -47,7 +49,9 @@ def _measure(
     )
     segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
     tables = [_region_table(settings, position, own, truths) for own in segmentations]
-    tables[0] = tables[0].take((tables[0].yes + tables[0].no).any(axis=1))  # unknown is no region
+    tables[0] = tables[0].take(
+        (tables[0].yes + tables[0].no).sum(axis=1) > 0
+    )  # unknown is no region
 
     shape = (len(truths), len(tables))
     fit, iou, matches = np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, np.int32)
@@ -60,7 +64,7 @@ def _measure(
             found = matched(yes, no, settings.matching)
             iou[c, s], matches[c, s] = matched_iou(yes, no, found), np.count_nonzero(found)
 
-    row = (
+    row: tuple[NDArray[Any], ...] = (
         np.array([coverage(truth == YES, settings.grid_wh) for truth in truths], np.float32),
         np.array([coverage(truth == NO, settings.grid_wh) for truth in truths], np.float32),
         sampled,
