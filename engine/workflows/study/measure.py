@@ -49,9 +49,8 @@ def _measure(
     )
     segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
     tables = [_region_table(settings, position, own, truths) for own in segmentations]
-    tables[0] = tables[0].take(
-        (tables[0].yes + tables[0].no).sum(axis=1) > 0
-    )  # unknown is no region
+    known = (tables[0].yes + tables[0].no).sum(axis=1) > 0
+    tables[0] = tables[0].take(known)  # unknown is no region
 
     shape = (len(truths), len(tables))
     fit, iou, matches = np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, np.int32)
