@@ -41,12 +41,14 @@ class Database:
 
     def __init__(self, path: Path) -> None:
         self.path = path
+        self.linger_seconds = 0.0
+        """How long to stay open after a turn. A page takes several, and opening costs 25 ms."""
         self._queue = FileLock(path.with_suffix(".queue"), WAIT_SECONDS, thread_local=False)
         self._holder = FileLock(path.with_suffix(".lock"), WAIT_SECONDS, thread_local=False)
         self._entering = threading.Lock()
         self._counting = threading.Lock()
         self._writing = threading.Lock()
-        self._users: set[int] = set()
+        self._users: set[object] = set()
         self._connection: Cursor
         self._migrated = False
 
@@ -82,10 +84,16 @@ class Database:
             with self._connection.cursor() as cursor:
                 yield cursor
         finally:
-            with self._counting:
-                self._users.remove(thread)
-                if not self._users:
-                    self._close()
+            if self.linger_seconds:
+                self._users.add(token := object())
+                threading.Timer(self.linger_seconds, self._leave, [token]).start()
+            self._leave(thread)
+
+    def _leave(self, user: object) -> None:
+        with self._counting:
+            self._users.remove(user)
+            if not self._users:
+                self._close()
 
     def _open(self) -> None:
         self._holder.acquire(poll_interval=_POLL_SECONDS)

@@ -47,9 +47,9 @@ class Mask:
     def shares(self) -> dict[str, float]:
         """Return the share of the frame of each class that was looked for or is marked."""
         shares = dict.fromkeys(sorted(self.looked_for), 0.0)
-        areas = np.bincount(self._run_regions, self._runs[1])
+        areas, classes = np.bincount(self._run_regions, self._runs[1]), self.legend.classes
         for names, share in zip(self.present, (areas / self.values.size).tolist(), strict=True):
-            for name in self.legend.classes.intersection(names):
+            for name in classes.intersection(names):
                 shares[name] = shares.get(name, 0.0) + share
         return shares
 

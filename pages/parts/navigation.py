@@ -8,8 +8,11 @@ from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
+from db.workspace import Workspace
+
 FOLDER = Path(__file__).parents[1]
 HOME = "overview"
+_LINGER_SECONDS = 0.15
 
 
 class Entry(NamedTuple):
@@ -70,9 +73,10 @@ def show_page() -> None:
 
 @asynccontextmanager
 async def preload(app: st.App) -> AsyncIterator[None]:
-    """Import the charting libraries as the server starts, so that no visitor waits for them."""
+    """Spare visitors two waits: for the charting libraries, and to open the database anew."""
     import_module("pages.parts.display")
     import_module("pages.parts.study")
+    Workspace().database.linger_seconds = _LINGER_SECONDS
     yield
 
 

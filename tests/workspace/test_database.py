@@ -23,7 +23,9 @@ def count_tags(workspace):
         return value(cursor, "SELECT count(*) FROM tags")
 
 
-def test_processes_and_threads_take_turns_and_see_whole_commits(workspace, pytestconfig):
+@pytest.mark.parametrize("linger", [0, 0.05])
+def test_processes_and_threads_take_turns_and_see_whole_commits(workspace, pytestconfig, linger):
+    workspace.database.linger_seconds = linger
     command = [sys.executable, "-c", ADD_TAGS]
     writers = [subprocess.Popen(command, cwd=pytestconfig.rootpath) for _ in range(2)]
 
