@@ -1,12 +1,11 @@
 """Detectors: pure blue sky and bluish casts, which a colour correction must tell apart."""
 
-import json
-
 import streamlit as st
 
 from engine.classify.detectors.examples import BLUISH_CAST
 from engine.figures.recognition import curves, detectors
 from engine.figures.recognition.sections import DETECTORS
+from engine.workflows.explore.outline import settings_of
 from pages.parts.controls import choose
 from pages.parts.display import chart, table
 from pages.parts.empty import stop_with
@@ -35,7 +34,7 @@ if points.empty:
     stop_with(f"Import or label photos with the tag '{name}'.", "data", "Add photos")
 with page.notices:
     st.caption(f":violet-badge[{labels.capitalize()} labels] {detectors.LABELS[name, labels]}")
-    if rates["photos"].iloc[0] < run.photos and not json.loads(run.settings)["thorough"]:
+    if rates["photos"].iloc[0] < run.photos and not settings_of(run).thorough:
         st.caption(
             f":blue-badge[Sample] Of the run's {run.photos:,} photos, those with tags or much sky "
             "were drawn first. A thorough run learns from more."

@@ -1,12 +1,11 @@
 """Errors: the curves, thresholds and worst mistakes of the 2003 paper's classifier."""
 
-import json
-
 import streamlit as st
 
 from db.recognition import mistakes_by_fold
 from engine.figures.recognition import curves, errors
 from engine.figures.recognition.sections import ERRORS
+from engine.workflows.explore.outline import settings_of
 from pages.parts.controls import choose, slider
 from pages.parts.display import chart, table
 from pages.parts.empty import stop_with
@@ -43,7 +42,7 @@ else:
     left, right = st.columns([3, 2], gap="large")
     with right:
         st.subheader("Threshold", anchor=False)
-        usual = min(max(json.loads(run.settings)["threshold"], 0.01), 0.99)
+        usual = min(max(settings_of(run).threshold, 0.01), 0.99)
         threshold = slider(
             "Take a region above this probability",
             "threshold",

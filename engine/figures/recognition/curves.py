@@ -34,7 +34,7 @@ def by_method(methods: pd.Series) -> alt.Color:
         domain=[METHOD_NAMES[method] for method in shown],
         range=[_METHOD_COLOURS[method] for method in shown],
     )
-    legend = alt.Legend(orient="top", labelLimit=200, columns=2, symbolOpacity=1)
+    legend = alt.Legend(orient="top", labelLimit=200, columns=1, symbolOpacity=1)
     return alt.Color("method:N", scale=scale, legend=legend, title=None)
 
 
@@ -65,7 +65,7 @@ def class_curves(curves: pd.DataFrame, marks: pd.DataFrame) -> Figure:
     shape = alt.Shape(
         "mark:N",
         scale=alt.Scale(domain=list(marks["mark"].unique()), range=["circle", "diamond"]),
-        legend=alt.Legend(orient="top", symbolFillColor=NEUTRAL),
+        legend=alt.Legend(orient="bottom", symbolFillColor=NEUTRAL),
         title=None,
     )
     dots = points.mark_point(size=130, filled=True, opacity=1).encode(shape=shape)

@@ -38,6 +38,7 @@ METHODS = {
 KINDS = "The share of each kind of picture that is flagged, with 95% intervals."
 CASCADE = (
     "Each stage searches for its own features, among the photos that the one before passed on. "
+    "The upper boxes are what passes, the lower what is rejected. "
     "B counts the held-out photos with a bluish cast, and nB those without."
 )
 
@@ -115,7 +116,7 @@ def cascade_diagram(stages: pd.DataFrame) -> Figure:
     arrows = []
     for at, row in enumerate(stages.to_dict("records"), 1):
         bluish, others = row["bluish_passed"], row["others_passed"]
-        boxes.append((at, 0, f"Passed stage {at}", bluish, others))
+        boxes.append((at, 0, f"Stage {at}", bluish, others))
         boxes.append(
             (at - 0.5, 1, "Rejected", row["bluish_in"] - bluish, row["others_in"] - others)
         )
