@@ -12,9 +12,10 @@ from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
 from engine.formats.folder import Folder
 from engine.formats.legends import Classes
 from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.formats.names import MASK_WORDS, lies_in, says, splits, suffix, telling
+from engine.formats.names import MASK_WORDS, lies_in, says, splits, stem, suffix, telling
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
+from engine.formats.sidecar import SIDECAR
 from engine.formats.sorting import sort_pictures
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
@@ -78,7 +79,8 @@ def _annotated(folder: Folder) -> list[Dataset]:
     """Return the data sets in `folder` if any has masks. An inner folder that is whole is one."""
     children = folder.children()
     inner = {name: found for name, child in children.items() if (found := _annotated(child))}
-    if all(_is_half(name, found) for name, found in inner.items()):
+    exported = any(SIDECAR in children[name].files for name in inner)  # whole, by any name
+    if not exported and all(_is_half(name, found) for name, found in inner.items()):
         whole = _read(folder)
         if whole or not inner:
             return [whole] if whole else []
@@ -126,7 +128,13 @@ def _plain(folder: Folder) -> Dataset:
         found.not_photos = {file for file in masks if suffix(file) not in (".jpg", ".jpeg")}
     for file in sorted(found.not_photos):
         found.skipped.append(f"{folder.path / file}: this mask has no photo")
-    unread = [file for file in folder.files if suffix(file) in _ANNOTATION_SUFFIXES]
+    stems = set(map(stem, folder.pictures))
+    unread = [
+        file
+        for file in folder.files
+        if suffix(file) in _ANNOTATION_SUFFIXES
+        or (suffix(file) == ".txt" and stem(file) in stems)  # as YOLO's labels are
+    ]
     if unread and folder.pictures and not found.skipped:
         found.notes.append(
             f"No masks were found. These files are in no known format: {some(unread, 3)}."

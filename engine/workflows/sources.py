@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
+from functools import cache
 from pathlib import Path
 
 from db.workspace import Workspace
@@ -136,9 +137,14 @@ def _origin(dataset: Dataset, path: Path, content: Path) -> Path:
 
 
 def _source(dataset: Dataset, origin: str, renaming: Renaming) -> Source:
-    notes = read_sidecar(dataset.root)
+    notes_in = cache(read_sidecar)  # an export has it beside its images/
     items = [
-        Item(entry, printable(entry.relative), notes.get(entry.path.stem), renaming)
+        Item(
+            entry,
+            printable(entry.relative),
+            notes_in(entry.path.parent.parent).get(entry.path.stem),
+            renaming,
+        )
         for entry in dataset.entries
     ]
     return Source(dataset.name, dataset.format, origin, items, dataset.skipped, dataset.notes)

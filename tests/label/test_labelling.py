@@ -158,3 +158,17 @@ def test_labels_of_the_demo_stay_out_of_real_runs(workspace, tmp_path):
     Labeller(workspace, "").apply(1, [Edit([(("sky",), rows(0, 50))], {"sky": True})])
     with pytest.raises(InputError, match="No photo"):
         queue_run(workspace, Settings(datasets=("labels",)))
+
+
+def test_labels_still_win_after_an_export_whatever_the_data_set_is_called(workspace, tmp_path, cli):
+    import_paths(workspace, [write_scenes(tmp_path / "photos", 1)])
+    Labeller(workspace, "").apply(1, [Edit([(("sky",), rows(0, 24))], {"sky": True})])
+    cli("export", "masks", "--out", tmp_path / "out")
+    other = Workspace(tmp_path / "other")
+    assert [report.name for report in import_paths(other, [tmp_path / "out"])] == [
+        "labels",
+        "photos",
+    ]
+    for name in ("sky", "vegetation"):
+        expected = winner(workspace, name).truth(name)
+        np.testing.assert_array_equal(winner(other, name).truth(name), expected)
