@@ -2,10 +2,12 @@
 
 import re
 import shutil
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from streamlit.testing.v1 import AppTest
 
 from db.results import view
 from db.runs import finished_run
@@ -18,6 +20,7 @@ from engine.workflows.report import SECTIONS, export_figures, export_tables, rep
 from engine.workflows.study.execute import execute_run
 from engine.workflows.study.plan import queue_run
 from engine.workflows.study.settings import Settings
+from pages.parts.navigation import FOLDER, PAGES
 
 
 def studied(folder, photos, **settings):
@@ -29,6 +32,18 @@ def studied(folder, photos, **settings):
     execute_run(workspace, queue_run(workspace, Settings.checked(**settings)))
     with workspace.read() as cursor:
         return workspace, finished_run(cursor)
+
+
+def open_study_pages():
+    apps = []
+    for entry in PAGES[:6]:
+        script = f"import runpy; runpy.run_path({str(FOLDER / f'{entry.url}.py')!r})"
+        app = AppTest.from_string(script, default_timeout=120)
+        app.query_params.update({"paper": "1", "class": "skin"})
+        with patch("streamlit.page_link"):  # there is no menu here
+            apps.append(app.run())
+        assert not app.exception, entry.url
+    return apps
 
 
 @pytest.fixture(scope="module")
@@ -87,11 +102,22 @@ def test_the_ends_of_an_eigenregion_are_the_extreme_masks(study):
 
 
 @pytest.mark.parametrize("photos", [1, 3])
-def test_a_tiny_run_has_a_report(tmp_path, photos):
+def test_a_tiny_run_has_a_report_and_pages(tmp_path, photos):
     workspace, run = studied(tmp_path, photos, segmenters=["grid"], grid_wh=(2, 4))
     html = report(workspace, run, with_photos=True).decode()
     assert "cannot be told yet" in html
     assert not re.search(r"\bnan\b", re.sub("<[^>]+>", " ", html), re.IGNORECASE)
+    open_study_pages()
+
+
+def test_the_pages_outlive_the_photos(tmp_path, cli):
+    workspace, run = studied(tmp_path, 12, segmenters=["grid"])
+    open_study_pages()
+    cli("datasets", "remove", "garden", "--yes")
+    for app in open_study_pages():
+        assert any("12 photos removed" in caption.value for caption in app.caption)
+        assert not any(image.caption for row in app.get("imgs") for image in row.proto.imgs)
+    assert "image/jpeg" not in report(workspace, run, with_photos=True).decode()
 
 
 def test_only_the_runs_own_data_sets_move_on(tmp_path):

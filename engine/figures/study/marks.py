@@ -28,6 +28,10 @@ class Measure(NamedTuple):
     worst: float
     best: float
 
+    def beside_paper(self) -> "Measure":
+        """Say in the title, which goes wherever the figure goes, whose photos the paper's are."""
+        return self._replace(title=f"{self.title}. Paper: other photos")
+
 
 def layers(*parts: alt.Chart | alt.LayerChart, data: Any = alt.Undefined) -> alt.LayerChart:
     """Draw `parts` over one another. Giving `data` here, and not to each, is much quicker."""

@@ -127,9 +127,11 @@ def rates_heatmap(
     """Draw Table 2."""
     table = table_2(results, segmenter, with_paper)
     cells = table[["row", *KEYS, *MEASURES, "low", "high", "chosen", "reason"]]
+    shown = MEASURES[measure]
     if with_paper and measure == "rate":
+        shown = shown.beside_paper()
         cells = cells.assign(note=table["paper"].map("paper: {:.2f}".format, na_action="ignore"))
-    return heatmap(cells, "class", "row", MEASURES[measure], KEYS)
+    return heatmap(cells, "class", "row", shown, KEYS)
 
 
 def rate_intervals(results: Results, class_name: str, segmenter: str) -> Figure:

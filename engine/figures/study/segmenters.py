@@ -114,11 +114,13 @@ def distance_heatmap(results: Results, kind: str = "angle", with_paper: bool = F
     """Draw the distance to the human basis by segmenter and class (the paper's Table 1)."""
     cells = results.to_human()
     cells = cells[cells["class"].isin(results.class_names)].drop(columns="reference")
+    measure = DISTANCES[kind]
     if with_paper and kind == "angle":
+        measure = measure.beside_paper()
         published = map(_published, cells["class"], cells["segmenter"])
         cells = cells.assign(note=[f"paper: {value:.1f}" if value else "" for value in published])
     cells = cells.rename(columns={"low": "spread from", "high": "spread to"})
-    return heatmap(cells, "class", "segmenter", DISTANCES[kind], _KEYS)
+    return heatmap(cells, "class", "segmenter", measure, _KEYS)
 
 
 def pairs_heatmap(results: Results, class_name: str, kind: str = "angle") -> Figure:
