@@ -6,7 +6,6 @@ from dataclasses import asdict, dataclass
 from typing import TYPE_CHECKING, Any, Literal
 
 from db.connection import Cursor
-from db.rows import records
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -73,7 +72,7 @@ def cell_totals(cursor: Cursor, run_id: int, cell: Cell, narrowing: Narrowing) -
     if cell.classifier:
         totals = f"sum({_COUNTS})::BIGINT"
     query = f"SELECT count(*) AS photos, {totals} {_narrowed(cell, narrowing)}"
-    return records(cursor, query, _used(query, run_id, cell, **asdict(narrowing)))[0]
+    return _records(cursor, query, run_id, cell, narrowing)[0]
 
 
 def cell_photos(
@@ -84,7 +83,7 @@ def cell_photos(
         SELECT photo, dataset, tags, figures.* {_narrowed(cell, narrowing)}
         ORDER BY {_ORDERS[order]}, photo, photo_id LIMIT {len(rows)} OFFSET {rows.start}
     """
-    return records(cursor, query, _used(query, run_id, cell, **asdict(narrowing)))
+    return _records(cursor, query, run_id, cell, narrowing)
 
 
 def mistakes_of_photos(
@@ -151,6 +150,13 @@ def _narrowed(cell: Cell, narrowing: Narrowing) -> str:
         WHERE run_id = $run AND {" AND ".join(parts)}
           AND contains(lower(photo), lower($search)) AND {_ONLY[narrowing.only]}
     """
+
+
+def _records(
+    cursor: Cursor, query: str, run_id: int, cell: Cell, narrowing: Narrowing
+) -> list[dict[str, Any]]:
+    rows = cursor.sql(query, params=_used(query, run_id, cell, **asdict(narrowing)))
+    return list(rows.to_arrow_table().to_pylist())
 
 
 def _used(query: str, run_id: int, cell: Cell, **more: object) -> dict[str, object]:

@@ -77,5 +77,5 @@ for place, (row, photo) in enumerate(zip(shown, evidence, strict=True), offset +
                 link("playground", "Play", photo.playground_address(row["regions_of"]))
         show_panels(photo.panels())
 st.caption(MEANINGS[measure])
-kept = {key: st.query_params[key] for key in CELL_KEYS if key in st.query_params}
+kept: dict[str, object] = {key: st.query_params[key] for key in CELL_KEYS if key in st.query_params}
 link("breakdown", "Break this down by data set, tag or orientation", kept)

@@ -7,7 +7,7 @@ import streamlit as st
 
 from db.runs import all_runs
 from db.study import has_photos
-from engine.workflows.explore.outline import outline_run, settings_of
+from engine.workflows.explore.outline import settings_of
 from engine.workflows.study.manifest import plan_manifest
 from engine.workflows.study.plan import queue_plan, queue_run
 from engine.workflows.study.status import run_status, start_run
@@ -58,7 +58,7 @@ if is_owner():
 if view == "new":
     page.answer("A run cuts photos into regions, and compares the regions with the masks.")
     settings = form_settings(run_form())
-    st.markdown(outline_text(read(outline_run, settings.model_dump_json())))
+    st.markdown(outline_text(settings))
     with st.form("start", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", placeholder="Optional", max_chars=200, width=320)
         if st.form_submit_button("Start the run", type="primary", icon=":material/play_arrow:"):

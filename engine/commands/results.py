@@ -55,7 +55,7 @@ def results(
     if run:
         say_if_generated(run)
     if by:
-        print_table(_broken_down(workspace, run, table, cast("By", by.value)), row_format)
+        print_table(_broken_down(workspace, run, table, by.value), row_format)
     else:
         print_rows(columns, rows, row_format)
 
@@ -71,7 +71,7 @@ def print_table(table: pd.DataFrame, row_format: RowFormat) -> None:
     if row_format is RowFormat.TABLE and len(table):
         table = table.dropna(axis="columns", how="all")
     rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    print_rows(list(table), cast("list[dict[str, object]]", rows), row_format)
+    print_rows(list(table.columns), cast("list[dict[str, object]]", rows), row_format)
 
 
 def _broken_down(workspace: Workspace, run: Run | None, table: str, by: By) -> pd.DataFrame:

@@ -12,7 +12,7 @@ from db.tags import tag_counts
 from engine.eigenregions.matching import Matching
 from engine.errors import InputError
 from engine.segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
-from engine.workflows.explore.outline import TITLES, Outline, outline_run
+from engine.workflows.explore.outline import TITLES, Outline, outline_run, selection
 from engine.workflows.study.settings import Orientation, Settings, parse_size, size_text
 from pages.parts.controls import choose, select, select_many, text, toggle
 from pages.parts.parameters import typed_spec
@@ -50,7 +50,7 @@ def add_segmenters(specs: Iterable[str]) -> None:
 
 def run_form() -> dict[str, Any]:
     """Draw the form, and return what `form_settings` takes."""
-    for key, value in _address(Settings(segmenters=_default_segmenters())).items():
+    for key, value in _address(Settings.checked(segmenters=_default_segmenters())).items():
         if key not in st.query_params:
             st.query_params[key] = value
     cards = st.grid(2, min_column_width=380, border=True)
@@ -80,8 +80,9 @@ def form_settings(values: dict[str, Any]) -> Settings:
     return Settings.checked(**values | {key: parse_size(values[key]) for key in _SIZES})
 
 
-def outline_text(outline: Outline) -> str:
+def outline_text(settings: Settings) -> str:
     """Say what a run will cover."""
+    outline = read(outline_run, selection(settings))
     settings, what = outline.settings, "generated scenes" if outline.generated else "photos"
     classes = [
         f"{bold(name)} in {'at most' if name in settings.colours else 'about'} {photos:,}"
@@ -167,7 +168,7 @@ def _boxes(meanings: dict[str, str]) -> dict[str, str]:
 
 
 def _outline(dataset_names: Sequence[str] = ()) -> Outline:
-    return read(outline_run, Settings(datasets=tuple(dataset_names)).model_dump_json())
+    return read(outline_run, selection(Settings.checked(datasets=dataset_names)))
 
 
 def _default_segmenters() -> tuple[str, ...]:

@@ -63,7 +63,9 @@ def _menu(run: Run, status: str) -> None:
         return
     with menu, st.container(width=340):
         if is_owner():
-            link("runs", "Start from these settings", {"like": run.run_id})
+            like = partial(st.query_params.from_dict, {"like": str(run.run_id)})
+            icon = ":material/content_copy:"
+            st.button("Start from these settings", on_click=like, icon=icon, type="tertiary")
         if read(has_erased_masks, run.run_id):
             st.caption("It has no manifest any more: some of its masks have been erased.")
         else:

@@ -97,10 +97,8 @@ def test_a_part_of_a_breakdown_leads_to_its_photos(studied, server, visit):
     assert "south: run 3" in visitor.text()
     follow(visitor, "segmenter: grid; dataset: south")
     assert query(visitor).items() >= {"dataset": "south", "segmenter": "grid"}.items()
-    assert (
-        f"On {alone['photos']} photos of sky, grid has a fit of {alone['fit']:.2f}"
-        in visitor.text()
-    )
+    answer = f"On {alone['photos']} photos of sky, grid has a fit of {alone['fit']:.2f}"
+    assert answer in visitor.text()
 
 
 def test_the_pages_fit_a_phone(server, visit):

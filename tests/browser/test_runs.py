@@ -120,6 +120,10 @@ def test_a_run_is_named_repeated_from_its_manifest_and_deleted(scenes, serve, vi
     card(visitor, 1, "![](x) before tuning")
 
     visitor.click("More")
+    visitor.click("Start from these settings")
+    assert "with 1 segmenter, and study sky in" in visitor.text()
+    visitor.click("All runs", "radio")
+    visitor.click("More")
     with visitor.page.expect_download() as started:
         visitor.page.get_by_role("button", name="Download the manifest").click()
     manifest = started.value.path().read_bytes()

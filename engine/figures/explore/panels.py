@@ -29,9 +29,9 @@ class Panel:
 def mask_picture(pixels: Pixels, truth: Truth, colour: str) -> Pixels:
     """Tint the class, and hatch what nobody labelled."""
     pixels = _backdrop(pixels)
-    rows, columns = np.indices(pixels.shape[:2], np.int16, sparse=True)
+    diagonal = np.add.outer(*map(np.arange, pixels.shape[:2]))
     unknown = _enlarged((truth == UNKNOWN).view(np.uint8), pixels.shape).view(bool)
-    pixels[unknown & ((rows + columns) % 8 < 2)] = 170
+    pixels[unknown & (diagonal % 8 < 2)] = 170
     return tinted(pixels, truth == YES, colour)
 
 

@@ -36,8 +36,9 @@ def photo_remark(row: Mapping[str, Any]) -> str:
         behind = f", {row['behind']:.2f} behind the best here" * (row["behind"] >= 0.005)
         return f"fit {row['fit']:.2f}{behind} · IoU {row['iou']:.2f}"
     return (
-        f"{row['wrong_share']:.0%} of pixels wrong · {_count(row['false_negatives'], 'region')} "
-        f"missed · {_count(row['false_positives'], 'false alarm')}"
+        f"{row['wrong_share']:.0%} of labelled pixels wrong · "
+        f"{_count(row['false_negatives'], 'region')} missed · "
+        f"{_count(row['false_positives'], 'false alarm')}"
     )
 
 

@@ -76,7 +76,7 @@ def rates_by(
 def narrowed_settings(run: Run, by: By, part: str) -> Settings:
     """Return a run's settings, narrowed to one of its parts."""
     settings = settings_of(run)
-    changes = {
+    changes: dict[By, dict[str, object]] = {
         "dataset": {"datasets": [part]},
         "tag": {"tags": [*settings.tags, part]},
         "orientation": {"orientation": part},

@@ -86,19 +86,22 @@ def result_differences(
     others: Sequence[Side],
     measures: Sequence[str],
     classes: Sequence[str] = (),
+    variant: tuple[str, str] | None = None,
 ) -> pd.DataFrame:
     """Return how each of `others` differs from the baseline, in rows of `COLUMNS`.
 
     `before` and `after` are figures on the photos that both sides share, and `low` to `high` is
     the 95% interval of their difference, paired by photo. `whole_before` and `whole_after` are
-    the runs' own figures; they stand in where there is nothing to pair.
+    the runs' own figures; they stand in where there is nothing to pair. A `variant`, of
+    eigenregions and a classifier, keeps to one kind of rate.
     """
-    rows = []
+    rows: list[dict[str, object]] = []
     for side in others:
         for measure in measures:
             alike = defaultdict(list)
             for pair in _pairs(workspace, baseline, side, measure, classes):
-                alike[pair.after.class_name].append(pair)
+                if variant in (None, (pair.after.eigenregions, pair.after.classifier)):
+                    alike[pair.after.class_name].append(pair)
             for pairs in alike.values():
                 rows += _compare(workspace, baseline.run, side.run, measure, pairs)
     table = pd.DataFrame(rows, columns=COLUMNS)

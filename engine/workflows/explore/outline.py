@@ -27,9 +27,15 @@ class Outline:
     generated: bool
 
 
-def outline_run(cursor: Cursor, settings_json: str) -> Outline:
-    """Say what a run would cover. Shares are those at the masks' full size, whatever the colour."""
-    plan = plan_run(cursor, Settings.model_validate_json(settings_json))
+def selection(settings: Settings) -> str:
+    """Return, as JSON, the settings that decide which photos a run covers."""
+    keys = {"datasets", "tags", "orientation", "classes", "colours", "min_share", "segmenters"}
+    return settings.model_dump_json(include=keys)
+
+
+def outline_run(cursor: Cursor, selected: str) -> Outline:
+    """Say what a `selection` covers, by shares at the masks' full size, whatever the colour."""
+    plan = plan_run(cursor, Settings.model_validate_json(selected))
     sizes = sample_sizes(cursor, plan.masks, plan.settings.min_share)
     samples = {name: sizes.get(name, 0) for name in plan.settings.classes}
     return Outline(plan.settings, len(plan.photos), samples, plan.generated)
@@ -47,7 +53,7 @@ def settings_text(settings: Settings) -> dict[str, str]:
 
 def unusual_settings(settings: Settings) -> dict[str, str]:
     """Return the part of `settings_text` that is not the default."""
-    usual = settings_text(Settings())
+    usual = settings_text(Settings.checked())
     return {title: text for title, text in settings_text(settings).items() if text != usual[title]}
 
 
