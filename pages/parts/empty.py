@@ -16,7 +16,7 @@ def stop_without_photos() -> NoReturn:
         stop_with("This workspace has no photos yet. Its owner can import some.")
     st.markdown("This workspace has no photos yet. There are two ways to begin.")
     ways = st.grid(2, min_column_width=280, width=820)
-    with ways.card("Look around first", caption="Generated scenes, studied in under a minute."):
+    with ways.card("Look around first", caption="Generated scenes, and the whole study on them."):
         demo_button()
     with ways.card("Bring your own", caption="Photos with masks, or without, to label here."):
         link("data", "Import photos", {"view": "import"})

@@ -148,7 +148,7 @@ def class_curves(results: Results, with_paper: bool = False) -> Figure:
         label = f"\N{BLACK DIAMOND} {listed(names)} in the paper (other photos)"
         figure += base.mark_point(shape="diamond", size=90, filled=True, color=INK, opacity=1)
         figure += base.mark_text(text=label, align="right", color=INK).encode(
-            x=alt.XValue("width"), y=alt.YDatum(0.1)
+            x=alt.value("width"), y=alt.YDatum(0.1)
         )
     return sized(figure, 280)
 

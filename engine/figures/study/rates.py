@@ -50,8 +50,8 @@ def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.Da
     layout = pd.DataFrame(rows, columns=["row", *KEYS[1:]])
     table = pd.DataFrame({"class": results.class_names}).merge(layout, "cross")
     if with_paper:
-        published = pd.DataFrame(paper.RATES, names).unstack().rename("paper")
-        table = table.join(published, on=["class", "row"])
+        published = pd.DataFrame(paper.RATES).assign(row=names)
+        table = table.merge(published.melt("row", var_name="class", value_name="paper"), "left")
     return table.merge(results.rates, "left", list(KEYS))
 
 

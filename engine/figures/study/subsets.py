@@ -136,5 +136,5 @@ def _level(degrees: float, label: str, colour: str, left: bool = True) -> list[a
     text = base.mark_text(align=align, dy=10 if left else -8, color=colour, fontSize=12)
     return [
         base.mark_rule(color=colour, strokeDash=[6, 4], strokeWidth=1.5),
-        text.encode(x=alt.XValue(24 if left else "width"), text=alt.Text("label:N")),
+        text.encode(x=alt.value(24 if left else "width"), text=alt.Text("label:N")),
     ]
