@@ -18,6 +18,7 @@ from engine.progress import JOB_VARIABLE, Progress
 from engine.text import printable, spreadsheet_text
 
 if TYPE_CHECKING:
+    from db.runs import Run
     from db.workspace import Workspace
     from engine.workflows.jobs import Job
 
@@ -31,6 +32,9 @@ class RowFormat(StrEnum):
 
 
 FormatOption = Annotated[RowFormat, typer.Option("--format", help="How to print the rows.")]
+RunOption = Annotated[
+    int | None, typer.Option("--run", metavar="ID", help="Default: the latest finished run.")
+]
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", min=1, help="Threads to use. Default: one per core.")
 ]
@@ -41,6 +45,15 @@ def open_workspace(context: typer.Context) -> Workspace:
     from db.workspace import Workspace
 
     return Workspace(context.find_root().obj)
+
+
+def open_run(context: typer.Context, run_id: int | None) -> tuple[Workspace, Run]:
+    """Open the workspace, and find a finished run in it: by default, the latest."""
+    from db.runs import finished_run
+
+    workspace = open_workspace(context)
+    with workspace.read() as cursor:
+        return workspace, finished_run(cursor, run_id)
 
 
 def say(message: str) -> None:

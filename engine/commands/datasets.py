@@ -24,9 +24,7 @@ def list_(context: typer.Context, row_format: FormatOption = RowFormat.TABLE) ->
 
     with open_workspace(context).read() as cursor:
         rows = dataset_summaries(cursor)
-    print_rows(
-        _COLUMNS, [{name: getattr(row, name) for name in _COLUMNS} for row in rows], row_format
-    )
+    print_rows(_COLUMNS, [vars(row) for row in rows], row_format)
 
 
 @datasets.command()

@@ -1,18 +1,12 @@
 """``eigenregions export``."""
 
-from __future__ import annotations
-
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from engine.commands.console import open_workspace, progress_bars, say
-
-if TYPE_CHECKING:
-    from db.runs import Run
-    from db.workspace import Workspace
+from engine.commands.console import RunOption, open_run, open_workspace, progress_bars, say
 
 export = typer.Typer(
     help="Write masks, or a run's tables, figures or manifest, to files.", no_args_is_help=True
@@ -43,7 +37,6 @@ class FigureFormat(StrEnum):
 
 
 _Folder = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write.")]
-_RunId = Annotated[int | None, typer.Option(metavar="ID", help="Default: the latest run.")]
 
 
 @export.command()
@@ -73,7 +66,7 @@ def masks(
 def tables(
     context: typer.Context,
     out: _Folder,
-    run: _RunId = None,
+    run_id: RunOption = None,
     formats: Annotated[
         list[TableFormat] | None, typer.Option("--format", help="Repeatable. Default: csv.")
     ] = None,
@@ -81,7 +74,7 @@ def tables(
     """Write each of a run's tables."""
     from engine.workflows.report import export_tables
 
-    paths = export_tables(*_finished(context, run), out, formats or [TableFormat.CSV])
+    paths = export_tables(*open_run(context, run_id), out, formats or [TableFormat.CSV])
     say(f"Wrote {len(paths)} files to {out}.")
 
 
@@ -89,7 +82,7 @@ def tables(
 def figures(
     context: typer.Context,
     out: _Folder,
-    run: _RunId = None,
+    run_id: RunOption = None,
     formats: Annotated[
         list[FigureFormat] | None, typer.Option("--format", help="Repeatable. Default: svg.")
     ] = None,
@@ -97,7 +90,7 @@ def figures(
     """Write each of a run's figures."""
     from engine.workflows.report import export_figures
 
-    paths = export_figures(*_finished(context, run), out, formats or [FigureFormat.SVG])
+    paths = export_figures(*open_run(context, run_id), out, formats or [FigureFormat.SVG])
     say(f"Wrote {len(paths)} files to {out}.")
 
 
@@ -107,23 +100,15 @@ def manifest(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: stdout.")
     ] = None,
-    run: _RunId = None,
+    run_id: RunOption = None,
 ) -> None:
     """Write what `run --manifest` needs to repeat a run: its settings, photos and folds."""
     from engine.workflows.report import write_file
     from engine.workflows.study.manifest import run_manifest
 
-    text = run_manifest(*_finished(context, run))
+    text = run_manifest(*open_run(context, run_id))
     if out:
         write_file(out, text.encode())
         say(f"Wrote {out}.")
     else:
         print(text)
-
-
-def _finished(context: typer.Context, run_id: int | None) -> tuple[Workspace, Run]:
-    from db.runs import finished_run
-
-    workspace = open_workspace(context)
-    with workspace.read() as cursor:
-        return workspace, finished_run(cursor, run_id)

@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated
 
@@ -20,18 +19,16 @@ from engine.errors import InputError
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
 COMMANDS = [
-    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "pick",
-    "train",
+    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "pick", "train",
     "classify", "correct", "assess", "report", "export", "serve", "links", "backup", "restore",
     "datasets", "runs",
 ]  # fmt: skip
 for _name in COMMANDS:
-    if find_spec(f"engine.commands.{_name}"):
-        _command = getattr(import_module(f"engine.commands.{_name}"), _name)
-        if isinstance(_command, typer.Typer):
-            app.add_typer(_command, name=_name)
-        else:
-            app.command(_name.rstrip("_"))(_command)
+    _command = getattr(import_module(f"engine.commands.{_name}"), _name)
+    if isinstance(_command, typer.Typer):
+        app.add_typer(_command, name=_name)
+    else:
+        app.command(_name.rstrip("_"))(_command)
 
 
 @app.callback()

@@ -7,7 +7,14 @@ from typing import TYPE_CHECKING, Annotated, cast
 
 import typer
 
-from engine.commands.console import FormatOption, RowFormat, open_workspace, print_rows, say
+from engine.commands.console import (
+    FormatOption,
+    RowFormat,
+    RunOption,
+    open_workspace,
+    print_rows,
+    say,
+)
 from engine.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,9 +42,7 @@ def results(
             "An unknown name lists them all."
         ),
     ],
-    run_id: Annotated[
-        int | None, typer.Option("--run", metavar="ID", help="Default: the latest finished run.")
-    ] = None,
+    run_id: RunOption = None,
     by: Annotated[
         Part | None, typer.Option(case_sensitive=False, help="Break scores or rates down by this.")
     ] = None,

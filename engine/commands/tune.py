@@ -55,8 +55,7 @@ def tune(
         (row,) = (own for own in view_records(cursor, "tunings") if own["tuning_id"] == tuning_id)
     columns = ["class", "winner", "start_test_fit", "winner_test_fit", "gain", "low", "high"]
     columns += ["start_test_distance", "winner_test_distance"] if by == "distance" else []
-    shown = {column: row[column] for column in [*columns, "test_photos"]}
-    print_rows(list(shown), [shown], row_format)
+    print_rows([*columns, "test_photos"], [row], row_format)
     if row["reason"]:
         say(f"Warning: {row['reason']}.")
     say(f"Use it with `eigenregions run --segmenter {row['winner']}`.")
