@@ -8,10 +8,10 @@ from engine.arrays import SizeWH
 from engine.errors import InputError
 from engine.formats.dataset import Annotation, Found, blaming, label
 from engine.formats.folder import Folder, read_json
-from engine.formats.legends import Classes, Names
+from engine.formats.legends import Classes
 from engine.formats.meanings import by_legend
 from engine.formats.rasters import Raster, colours_of, read_raster
-from engine.masks.legend import UNKNOWN_NAME
+from engine.masks.legend import UNKNOWN_NAME, Names
 from engine.masks.mask import Mask
 
 

@@ -6,6 +6,7 @@ import tarfile
 import zipfile
 import zlib
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
@@ -73,8 +74,8 @@ def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member]:
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("it uses an unusual compression: make it again as a plain zip")
         if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
-            name = name.encode("cp437", "replace").decode("utf-8", "backslashreplace")
-            name = info.filename if name.count("\\") > info.filename.count("\\") else name
+            with suppress(UnicodeError):
+                name = name.encode("cp437").decode("utf-8")
         yield name, info.file_size, partial(zipped.open, info)
 
 

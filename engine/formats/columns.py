@@ -58,7 +58,10 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
     headed = [at for at, (_, cells) in enumerate(rows[:20]) if len(_header(cells)) > 1]
     keyed = [at for at, (_, cells) in enumerate(rows) if has_key(cells)]
     header = rows[headed[0]][1] if headed else []
-    rows = rows[headed[0] + 1 :] if headed else rows[keyed[0] :] if keyed else rows
+    if headed:
+        rows = rows[headed[0] + 1 :]
+    elif keyed:
+        rows = rows[keyed[0] :]
     if not headed and not any(any(cells[1:]) for _, cells in rows):
         yield from _counted(rows)
         return

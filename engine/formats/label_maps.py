@@ -77,7 +77,8 @@ class LabelMaps:
                 skipped.append(f"{self.root / name}: this map {cause}")
         readers: dict[Key, Callable[[Frame], Mask]] = {}
         for key, own in by_key.items():
-            names = [pair.mask[1:] for pair in [p for p in own if not p.tag] or own]
+            untagged = [pair for pair in own if not pair.tag]
+            names = [pair.mask.removeprefix("/") for pair in untagged or own]
             if len(names) == 1:
                 readers[key] = partial(self._read, names[0], pixels and partial(pixels, key))
             else:
@@ -134,10 +135,8 @@ def _stacked(files: list[Path]) -> Raster:
     for number, path in enumerate(files, 1):
         where = inside(read_raster(path), str(path))
         if number == 1:
-            values, areas = (
-                np.zeros(where.shape, np.int32),
-                np.full(where.shape, 2**31 - 1, np.int32),
-            )
+            values = np.zeros(where.shape, np.int32)
+            areas = np.full(where.shape, 2**31 - 1, np.int32)
         if where.shape != values.shape:
             raise InputError(f"{path}: its size differs from that of the photo's other masks")
         area = np.count_nonzero(where)

@@ -2,6 +2,7 @@
 
 import base64
 import math
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import partial
@@ -16,7 +17,7 @@ from engine.formats.dataset import Annotation, Found, blaming, label, some
 from engine.formats.folder import Folder, read_json
 from engine.formats.layers import Layer, filled, frame_size, gathered
 from engine.formats.meanings import inside
-from engine.formats.names import suffix
+from engine.formats.names import stem, suffix
 from engine.formats.rasters import decode_raster
 from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
 from engine.masks.mask import Mask
@@ -51,13 +52,19 @@ def find(folder: Folder) -> Found | None:
                         drawn[photo] = f"{path}, {photo}", regions
         except InputError as error:
             found.skipped.append(str(error))
-        labels |= own_labels if len(drawn) > before else set()
+        if len(drawn) > before:
+            labels |= own_labels
         if missing:
             found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.")
     found.classes = frozenset(labels)
     for photo, (name, regions) in drawn.items():
         found.annotations[photo] = Annotation(name, partial(_draw, regions, found.classes))
     return found if drawn or found.skipped else None
+
+
+def is_brush_file(file: str) -> bool:
+    """Say whether a file is from an export of brush labels to PNG or NumPy."""
+    return bool(re.match(r"task-\d+-annotation-\d+-by-", stem(file)))
 
 
 def _tasks(document: Any) -> Iterator[tuple[str, list[Region]]]:

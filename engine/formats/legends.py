@@ -13,13 +13,12 @@ from charset_normalizer import from_bytes
 from engine.errors import InputError
 from engine.formats.cells import Row, has_key, parse_row
 from engine.formats.columns import Line, data_rows, split_lines
-from engine.masks.legend import UNKNOWN_NAME, class_name
+from engine.masks.legend import UNKNOWN_NAME, Names, class_name
 from engine.photos.pictures import read_bytes
 
 MAX_LEGEND_BYTES = 2_000_000
 MAX_LEGEND_VALUES = 200_000
 
-Names = tuple[str, ...]
 
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _MAY_CONTAIN = re.compile(r"(.+?)\W+may[ _]contain\W+(\w.*)", re.IGNORECASE)
@@ -58,6 +57,7 @@ def read_classes(path: Path) -> Classes:
     """Read a class file, or raise `InputError` with the line and the cause."""
     data = read_bytes(path, MAX_LEGEND_BYTES)
     readings = from_bytes(data, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"])
+    # Not `best()`: in a few short names, it takes sound UTF-8 for Windows-1252.
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{path}: not a text file. Save it as CSV, in UTF-8.")

@@ -18,14 +18,14 @@ from engine.formats.folder import Folder
 from engine.formats.layers import gathered
 from engine.formats.legends import Classes
 from engine.formats.meanings import by_legend, inside, unnamed
-from engine.formats.names import splits, suffix
+from engine.formats.names import ASIDE_WORDS, lies_in, splits, suffix
 from engine.formats.pairing import Pair, Photos
 from engine.formats.placing import same_shape
 from engine.formats.published import LAYOUTS, Layout, read_legend
 from engine.formats.rasters import read_raster
 from engine.formats.renaming import rename
 from engine.formats.sorting import sort_pictures
-from engine.masks.legend import DEFAULT_CLASSES, class_name
+from engine.masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
 from engine.masks.mask import Mask
 
 _NO_CLASS = re.compile(r".{0,2}|[\d\W]+|colou?r\w*|rgb|gr[ae]y|npy|index\w*|targets?|alpha|maps?")
@@ -77,7 +77,10 @@ def find_legend(folder: Folder, masks: list[str]) -> Classes:
     for file in folder.files:  # a table under a name of the user's own
         if "/" not in file and suffix(file) in (".csv", ".tsv"):
             with suppress(InputError):
-                if (classes := read_legend(folder.path / file)).names & {*DEFAULT_CLASSES, "other"}:
+                if (classes := read_legend(folder.path / file)).names & {
+                    *DEFAULT_CLASSES,
+                    OTHER_NAME,
+                }:
                     return classes
     return Classes()
 
@@ -86,7 +89,12 @@ def _sorted_files(folder: Folder) -> tuple[Layout | None, list[str], list[str]]:
     for layout in LAYOUTS:
         if masks := [file for file in folder.files if layout.masks.fullmatch(file)]:
             photos = [file for file in folder.pictures if layout.photos.fullmatch(file)]
-            return layout, photos or sort_pictures(folder)[0], masks
+            # Without their photos, neither the masks nor their by-products may stand in.
+            others = [] if photos else sort_pictures(folder)[0]
+            others = [
+                f for f in others if not (layout.masks.fullmatch(f) or lies_in(f, ASIDE_WORDS))
+            ]
+            return layout, photos or others, masks
     return None, *sort_pictures(folder)
 
 
@@ -96,7 +104,7 @@ def _name_classes(tags: set[str], legend: Classes) -> bool:
     if all(map(splits, names)):
         return False
     if legend.names:
-        return names <= legend.names and len(legend.names - {"other", "unknown"}) > 1
+        return names <= legend.names and len(legend.names - {OTHER_NAME, UNKNOWN_NAME}) > 1
     return not any(_NO_CLASS.fullmatch(name) for name in names)
 
 
@@ -110,7 +118,7 @@ def _add_by_class(found: Found, folder: Folder, by_photo: dict[str, list[Pair]])
 
 def _draw_by_class(files: list[tuple[str, Path]], photo_wh: SizeWH) -> Mask:
     # Named classes come last, so that a mask of the background wipes none of them.
-    files = sorted(files, key=lambda file: file[0] not in ("other", "unknown"))
+    files = sorted(files, key=lambda file: file[0] not in (OTHER_NAME, UNKNOWN_NAME))
     layers = [inside(read_raster(path), str(path)) for _, path in files]
     height, width = max(layer.shape for layer in layers)
     for at, (layer, (_, path)) in enumerate(zip(layers, files, strict=True)):

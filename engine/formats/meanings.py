@@ -9,9 +9,9 @@ from engine.arrays import Bools
 from engine.errors import InputError
 from engine.formats.blends import flat, unblended
 from engine.formats.dataset import some
-from engine.formats.legends import Classes, Names
+from engine.formats.legends import Classes
 from engine.formats.rasters import GREY, Raster, Values, colours_of, distinct
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend
+from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, Names
 from engine.masks.mask import Mask
 
 MAX_UNNAMED = 256
@@ -25,7 +25,7 @@ def by_legend(raster: Raster, classes: Classes, name: str) -> Mask:
         raise InputError(f"{name}: the mask is in colour, but the legend lists no colours")
     for values, names in readings:
         present = distinct(values)
-        if all(value in names for value in present) and not (raster.lossy and present[2:]):
+        if all(value in names for value in present) and not (raster.lossy and len(present) > 2):
             break
     else:
         values, names = readings[0]
@@ -132,7 +132,9 @@ def _without_blends(
             "together, or too far from them, to tell which is which. Save masks as PNG."
         )
     listed = some([_called(value, in_colour) for value in strays])
-    hint = " For a soft mask, give ranges: `0-127,other` and `128-255,sky`." if strays[8:] else ""
+    hint = ""
+    if len(strays) > 8:
+        hint = " For a soft mask, give ranges: `0-127,other` and `128-255,sky`."
     raise InputError(f"{name}: not in the legend: {listed}.{hint}")
 
 

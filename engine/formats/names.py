@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from engine.photos.batch import folded
 
+JPEG_SUFFIXES = (".jpg", ".jpeg")
 PHOTO_WORDS = frozenset(
     {"image", "images", "img", "imgs", "photo", "photos", "pictures", "jpeg", "jpegimages"}
     | {"input", "inputs", "original", "originals", "frames", "leftimg8bit", "sat"}

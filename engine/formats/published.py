@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from engine.errors import InputError
-from engine.formats.legends import MAX_LEGEND_BYTES, Classes, Names, read_classes
+from engine.formats.legends import MAX_LEGEND_BYTES, Classes, read_classes
 from engine.formats.matlab import name_list
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, class_name
+from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
 from engine.photos.pictures import read_bytes
 
 _UNKNOWN = (UNKNOWN_NAME,)

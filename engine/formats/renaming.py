@@ -2,10 +2,17 @@
 
 from collections.abc import Iterable, Mapping
 
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, class_name
+from engine.masks.legend import (
+    ALWAYS_MAY_CONTAIN,
+    OTHER_NAME,
+    UNKNOWN_NAME,
+    Legend,
+    Names,
+    class_name,
+)
 from engine.masks.mask import Mask
 
-Containment = Mapping[str, tuple[str, ...]]
+Containment = Mapping[str, Names]
 
 
 def renamed_legend(
@@ -14,12 +21,12 @@ def renamed_legend(
     """Rename the classes of a legend, and add what its classes, by either name, may contain."""
     new = {class_name(old): class_name(name) for old, name in renaming.items()}
 
-    def renamed(names: Iterable[str]) -> tuple[str, ...]:
+    def renamed(names: Iterable[str]) -> Names:
         result = {new.get(name, name) for name in names}
         return tuple(sorted(result - {OTHER_NAME} or result))
 
-    contains: dict[str, tuple[str, ...]] = {}
-    built_in = {"person": ("skin",)} if "person" in new else {}
+    contains: dict[str, Names] = {}
+    built_in = {outer: inner for outer, inner in ALWAYS_MAY_CONTAIN.items() if outer in new}
     for declared in built_in, legend.may_contain, may_contain or {}:
         for old, inner in declared.items():
             outer = new.get(old, old)

@@ -1,29 +1,32 @@
 """Telling masks from photos in a folder of no known layout: by name, else by a look at a few."""
 
 from collections import defaultdict
-from functools import cache, lru_cache
+from functools import cache
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
+from PIL import Image
 
 from engine.errors import InputError
 from engine.formats.folder import Folder
 from engine.formats.names import (
     ASIDE_WORDS,
+    JPEG_SUFFIXES,
     MASK_WORDS,
     PHOTO_WORDS,
     lies_in,
     says,
     stem,
     suffix,
+    telling,
     words,
 )
 from engine.formats.pairing import Photos
 from engine.formats.rasters import ARRAY_SUFFIXES
-from engine.photos.pictures import open_picture, read_bytes
+from engine.photos.pictures import is_jpeg, open_picture, read_bytes
 
 _NO_PHOTO_WORDS = MASK_WORDS | ASIDE_WORDS
-_JPEG_SUFFIXES = (".jpg", ".jpeg")
 _CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")
 
 
@@ -31,9 +34,9 @@ def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
     """Return the photos and the masks. Predictions, overlays and the like are neither."""
     arrays = [file for file in folder.files if suffix(file) in ARRAY_SUFFIXES]
     # A JPEG called 7_mask may well be a photo: it has to look like a mask too.
-    lossless = [file for file in folder.pictures if suffix(file) not in _JPEG_SUFFIXES]
+    lossless = [file for file in folder.pictures if suffix(file) not in JPEG_SUFFIXES]
     named = {file for file in lossless if _is_named(file, _NO_PHOTO_WORDS)}
-    named |= {file for file in folder.pictures if _is_mask_folder(file.rpartition("/")[0])}
+    named |= in_mask_folders(folder)
     others = [file for file in folder.pictures if file not in named]
     masks = _unnamed_masks(folder, others)
     photos = [file for file in others if file not in masks]
@@ -43,7 +46,8 @@ def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
     aside = set()
     for file in [*named, *arrays]:
         if lies_in(file, ASIDE_WORDS) or _is_named(file, ASIDE_WORDS):
-            aside |= {file} if lookup().pair(file).photos else set()
+            if lookup().pair(file).photos:
+                aside.add(file)
         elif (
             lies_in(file, MASK_WORDS)
             or lookup().pair(file).photos
@@ -54,20 +58,42 @@ def sort_pictures(folder: Folder) -> tuple[list[str], list[str]]:
     return [file for file in folder.pictures if file not in not_photos], sorted(masks)
 
 
-@lru_cache(maxsize=4096)
-def _is_mask_folder(folder: str) -> bool:
-    """Judge by the innermost folder that says anything: ``skin_masks/images`` holds photos."""
-    for name in reversed(folder.split("/")):
-        if says(name, MASK_WORDS) or says(name, ASIDE_WORDS):
+def in_mask_folders(folder: Folder) -> set[str]:
+    """Return the pictures in folders of masks and their by-products."""
+    by_place = defaultdict(list)
+    for file in folder.pictures:
+        by_place[file.rpartition("/")[0]].append(file)
+    return {
+        file
+        for place, files in by_place.items()
+        if _holds_masks(place, folder.path, files)
+        for file in files
+    }
+
+
+def _holds_masks(place: str, root: Path, files: list[str]) -> bool:
+    """Judge by the innermost folder that says anything: ``skin_masks/images`` holds photos.
+
+    ``Ann birthday``, ``wine labels`` and ``images/Ann`` may hold photos too, so they get a look.
+    """
+    for name in reversed(place.split("/")):
+        if says(name, ASIDE_WORDS):
             return True
+        if says(name, MASK_WORDS):
+            sure = not telling(name) and not says(place.rpartition("/")[0], PHOTO_WORDS)
+            return sure or not all(_looks_like_photo(root / file) for file in _sample(files))
         if says(name, PHOTO_WORDS):
             return False
     return False
 
 
+def _sample(files: list[str]) -> list[str]:
+    return files[:: len(files) // 3 + 1]
+
+
 def _is_named(file: str, kind: frozenset[str]) -> bool:
     parts = words(stem(file))
-    return len(parts) > 1 and not kind.isdisjoint((parts[0], *parts[-2:]))
+    return not kind.isdisjoint((*parts[:1], *parts[-2:]))
 
 
 def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
@@ -87,13 +113,13 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
         longer = len(words(stem(file))) > len(words(stem(photo)))
         if (lies_in(file, PHOTO_WORDS) and not longer) or not looks_like_mask(file):
             return False
-        png_of_jpeg = suffix(photo) in _JPEG_SUFFIXES and suffix(file) == ".png"
+        png_of_jpeg = suffix(photo) in JPEG_SUFFIXES and suffix(file) == ".png"
         hinted = png_of_jpeg or lies_in(photo, PHOTO_WORDS) or _is_named(file, MASK_WORDS)
         return hinted or not looks_like_mask(photo)
 
     masks: set[str] = set()
     for files in alike.values():
-        sample = files[:: len(files) // 3 + 1]
+        sample = _sample(files)
         pairs = [photos.pair(file, anywhere=far) for file in sample for far in (False, True)]
         echoed = any(is_mask_of(pair.mask, photo) for pair in pairs for photo in pair.photos[:8])
         if echoed and 2 * sum(map(looks_like_mask, sample)) >= len(sample):
@@ -101,21 +127,34 @@ def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:
     return masks
 
 
-def _looks_like_mask(path: Path) -> bool:
-    """Say whether a picture has few values in flat areas, or is nearly all pure colours."""
-    if path.suffix.lower() in _CAMERA_SUFFIXES:
-        return False
+def _glimpse(path: Path) -> tuple[NDArray[np.int64], bool] | None:
+    """Return a small copy of a picture and whether its file is lossless, if it can be read."""
     try:
         with open_picture(read_bytes(path), str(path)) as image:
             image.draft(None, (128, 128))
-            lossless = image.format not in ("JPEG", "MPO")
-            small = image.resize((min(128, image.width), min(128, image.height)), 0)
-            pixels = np.atleast_3d(
-                np.asarray(small.convert("RGB") if small.mode == "CMYK" else small)
+            lossless = not is_jpeg(image)
+            small = image.resize(
+                (min(128, image.width), min(128, image.height)), Image.Resampling.NEAREST
             )
+            pixels = np.asarray(small.convert("RGB") if small.mode == "CMYK" else small)
     except InputError:
+        return None
+    return np.atleast_3d(pixels).astype(np.int64), lossless
+
+
+def _looks_like_photo(path: Path) -> bool:
+    """Say whether a picture is in colour, and varies from pixel to pixel as no mask does."""
+    if not (glimpse := _glimpse(path)) or _looks_like_mask(path):
         return False
-    levels = pixels.astype(np.int64)
+    rgb = glimpse[0][..., :3]
+    return bool(np.ptp(rgb, axis=2).max() > 8 and np.diff(rgb, axis=1).any(axis=2).mean() > 0.6)
+
+
+def _looks_like_mask(path: Path) -> bool:
+    """Say whether a picture has few values in flat areas, or is nearly all pure colours."""
+    if path.suffix.lower() in _CAMERA_SUFFIXES or not (glimpse := _glimpse(path)):
+        return False
+    levels, lossless = glimpse
     unchanged = (levels[:, 1:] == levels[:, :-1]).all(axis=2)
     colours = len(np.unique(levels @ 256 ** np.arange(levels.shape[2])))
     if lossless and colours <= 64 and unchanged.sum() >= 0.6 * unchanged.size:

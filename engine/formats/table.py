@@ -1,6 +1,7 @@
 """The table of formats, and finding the data sets at a path."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -12,11 +13,22 @@ from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
 from engine.formats.folder import Folder
 from engine.formats.legends import Classes
 from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.formats.names import MASK_WORDS, lies_in, says, splits, stem, suffix, telling
+from engine.formats.names import (
+    JPEG_SUFFIXES,
+    MASK_WORDS,
+    PHOTO_WORDS,
+    core,
+    lies_in,
+    says,
+    splits,
+    stem,
+    suffix,
+    telling,
+)
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
 from engine.formats.sidecar import SIDECAR
-from engine.formats.sorting import sort_pictures
+from engine.formats.sorting import in_mask_folders, sort_pictures
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
 from engine.photos.pictures import read_bytes
@@ -30,7 +42,7 @@ FORMATS: tuple[Format, ...] = (
     ade20k.find,
     mask_files.find,
 )
-"""Each format's way of finding its annotations in a folder. The first that finds any is used."""
+"""Each format's way of finding its annotations in a folder. The first to have a photo wins it."""
 
 PLAIN = "photos"
 UNREADABLE = "unreadable"
@@ -92,30 +104,49 @@ def _annotated(folder: Folder) -> list[Dataset]:
         loose = replace(rest, files=[file for file in rest.files if "/" not in file])
         parts = [loose, *rest.children().values()]
         datasets += [plain for plain in map(_plain, parts) if plain.entries or plain.skipped]
-    if all(map(splits, inner)) or folder.legends():
+    one_each = not any(core(stem(e.relative)) for dataset in datasets for e in dataset.entries)
+    if all(map(splits, inner)) or folder.legends() or one_each:  # as 7/image.jpg and 7/mask.png
         return [_joined(folder, datasets)]
     return [replace(datasets[0], name=_name(folder.path))] if len(datasets) == 1 else datasets
 
 
 def _is_half(name: str, datasets: list[Dataset]) -> bool:
     """Say whether a folder may hold only the photos or only the annotations of a data set."""
+    photos = [entry.relative for dataset in datasets for entry in dataset.entries]
     if len(datasets) == 1 and not telling(name):
-        return True
-    return {suffix(entry.relative) for each in datasets for entry in each.entries} == {".json"}
+        return not any(lies_in(photo, PHOTO_WORDS) for photo in photos)
+    return set(map(suffix, photos)) == {".json"}
 
 
 def _read(folder: Folder, formats: tuple[Format, ...] = FORMATS) -> Dataset | None:
     """Read `folder` by the first format that finds masks, with what the earlier ones skipped."""
     skipped: list[str] = []
-    for find in formats:
+    for at, find in enumerate(formats, 1):
         try:
             found = find(folder)
         except InputError as error:
             return Dataset(_name(folder.path), UNREADABLE, folder.path, [], [*skipped, str(error)])
         skipped += found.skipped if found else []
         if found and (found.annotations or found.not_photos):
-            return _dataset(folder, replace(found, skipped=skipped))
+            return _dataset(
+                folder, _completed(folder, replace(found, skipped=skipped), formats[at:])
+            )
     return _dataset(folder, Found(PLAIN, skipped=skipped)) if skipped else None
+
+
+def _completed(folder: Folder, found: Found, formats: tuple[Format, ...]) -> Found:
+    """Add the masks that other `formats` have for the photos that still lack one."""
+    for find in formats:
+        bare = set(folder.pictures) - found.not_photos - found.annotations.keys()
+        with suppress(InputError):
+            more = find(folder) if bare else None
+            if more and (added := bare & more.annotations.keys()):
+                found.format += f" and {more.format}"
+                found.classes = {*found.classes, *more.classes}
+                found.annotations |= {photo: more.annotations[photo] for photo in added}
+                found.not_photos |= more.not_photos
+                found.skipped += more.skipped
+    return found
 
 
 def _plain(folder: Folder) -> Dataset:
@@ -123,11 +154,17 @@ def _plain(folder: Folder) -> Dataset:
     found = Found(PLAIN)
     for file in folder.json_files():
         found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
-    masks = [file for file in folder.pictures if lies_in(file, MASK_WORDS)]
+    masks = [file for file in in_mask_folders(folder) if lies_in(file, MASK_WORDS)]
     if len(masks) < len(folder.pictures):
-        found.not_photos = {file for file in masks if suffix(file) not in (".jpg", ".jpeg")}
+        found.not_photos = {file for file in masks if suffix(file) not in JPEG_SUFFIXES}
     for file in sorted(found.not_photos):
         found.skipped.append(f"{folder.path / file}: this mask has no photo")
+    if brushed := [file for file in folder.files if label_studio.is_brush_file(file)]:
+        found.not_photos.update(brushed)
+        found.skipped.append(
+            f"{folder.path}: Label Studio's brush files do not name their photos "
+            f"({some(brushed, 1)}). Export the project as JSON."
+        )
     stems = set(map(stem, folder.pictures))
     unread = [
         file

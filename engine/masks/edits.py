@@ -6,10 +6,9 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from engine.arrays import Bools, SizeWH
-from engine.masks.legend import OTHER_NAME, Legend
+from engine.masks.legend import OTHER_NAME, Legend, Names
 from engine.masks.mask import Mask
 
-Names = tuple[str, ...]
 UNMARKED: Names = (OTHER_NAME,)
 
 

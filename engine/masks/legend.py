@@ -12,13 +12,16 @@ NOT = "not "
 """A name such as ``not sky`` rules one class out, and says nothing of any other."""
 DEFAULT_CLASSES = ("sky", "vegetation", "skin")
 
+Names = tuple[str, ...]
+"""The classes of one value of a mask."""
+
 _ALIASES = {
     "background": OTHER_NAME,
     "_background_": OTHER_NAME,
     "__ignore__": UNKNOWN_NAME,
     "void": UNKNOWN_NAME,
 }
-_ALWAYS_MAY_CONTAIN = {"person": ("skin",)}
+ALWAYS_MAY_CONTAIN = {"person": ("skin",)}
 
 
 def class_name(text: str) -> str:
@@ -45,8 +48,8 @@ class Legend:
         Class -> the classes that may lie unmarked inside it, besides skin inside a person.
     """
 
-    names: Mapping[int, tuple[str, ...]]
-    may_contain: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    names: Mapping[int, Names]
+    may_contain: Mapping[str, Names] = field(default_factory=dict)
 
     @property
     def classes(self) -> frozenset[str]:
@@ -68,4 +71,4 @@ class Legend:
         return NO
 
     def _may_contain(self, outer: str, inner: str) -> bool:
-        return inner in (*_ALWAYS_MAY_CONTAIN.get(outer, ()), *self.may_contain.get(outer, ()))
+        return inner in (*ALWAYS_MAY_CONTAIN.get(outer, ()), *self.may_contain.get(outer, ()))

@@ -66,6 +66,11 @@ def test_encodings(read, encoding, name):
     assert read(f"1,{name}\n", encoding).values == {1: (name,)}
 
 
+def test_utf_8_is_never_taken_for_another_encoding(read):
+    text = "0\tsky\n1\tÑ\n2\t\u200bsky\n3\tsky\n"
+    assert read(text).values[1] == ("ñ",)
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -8,8 +8,8 @@ import streamlit as st
 
 from engine.arrays import Pixels
 from engine.figures.overlays import scaled, tinted
-from engine.masks.edits import UNMARKED, Edit, Names, replacement
-from engine.masks.legend import NOT
+from engine.masks.edits import UNMARKED, Edit, replacement
+from engine.masks.legend import NOT, Names
 from engine.masks.mask import Mask
 from engine.photos.read import working_image
 from engine.segmenters.table import SegmenterSpec
