@@ -69,7 +69,8 @@ def segment(
     with threads(jobs) as workers, progress_bars() as progress:
         pairs = zip((photo.path for photo in found), targets, strict=True)
         for done, problem in enumerate(workers.map(write, pairs), 1):
-            problems += [problem] if problem else []
+            if problem:
+                problems.append(problem)
             progress("Segmenting photos", done, len(found))
     say(f"Wrote the regions of {len(found) - len(problems)} of {len(found)} photos to {out}.")
     exit_on_problems(problems)

@@ -57,10 +57,9 @@ def export_masks(
         if not masks:
             raise InputError("There are no masks to export. Import some, or label photos.")
         sources = [list(own) for _, own in groupby(masks, lambda mask: mask.dataset)]
+        names = _file_names([own[0].dataset for own in sources])
         done = 0
-        for own, name in zip(
-            sources, _file_names([own[0].dataset for own in sources]), strict=True
-        ):
+        for own, name in zip(sources, names, strict=True):
             for _ in _write(workspace.pictures, folder / name, own, records, coco, workers):
                 done += 1
                 if done % _REPORT_EVERY == 0 or done == len(masks):

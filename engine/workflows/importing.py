@@ -227,10 +227,8 @@ class _Importer:
         report.new_masks += len(masks.add_masks(cursor, dataset_id, new_masks))
         tagged: dict[str, list[int]] = {}
         for read in reads:
-            for tag in filter(
-                None,
-                map(class_name, (*self.tags, *(read.item.note.tags if read.item.note else ()))),
-            ):
+            noted = read.item.note.tags if read.item.note else []
+            for tag in filter(None, map(class_name, [*self.tags, *noted])):
                 tagged.setdefault(tag, []).append(ids[read.digest])
         for tag, photo_ids in tagged.items():
             add_tags(cursor, photo_ids, [tag])

@@ -63,13 +63,20 @@ def photo_sources(
 
     `masks` has rows of (photo id, class, mask id), and `maps` of (photo id, segmenter, mask id).
     """
-    kinds = [[row for row in rows if row[0] in pictures] for rows in (masks, maps)]
-    records = mask_records(cursor, (row[2] for rows in kinds for row in rows))
-    found: dict[int, list[dict[str, MaskRecord]]] = {photo_id: [{}, {}] for photo_id in pictures}
-    for kind, rows in enumerate(kinds):
-        for photo_id, name, mask_id in sorted(rows):
-            found[photo_id][kind][name] = records[mask_id]
-    return [PhotoSource(i, picture or "", *found[i]) for i, picture in pictures.items()]
+
+    def by_photo(rows: Iterable[tuple[int, str, int]]) -> dict[int, dict[str, MaskRecord]]:
+        wanted = sorted(row for row in rows if row[0] in pictures)
+        records = mask_records(cursor, (mask_id for _, _, mask_id in wanted))
+        found: dict[int, dict[str, MaskRecord]] = {photo_id: {} for photo_id in pictures}
+        for photo_id, name, mask_id in wanted:
+            found[photo_id][name] = records[mask_id]
+        return found
+
+    masks_of, maps_of = by_photo(masks), by_photo(maps)
+    return [
+        PhotoSource(photo_id, picture or "", masks_of[photo_id], maps_of[photo_id])
+        for photo_id, picture in pictures.items()
+    ]
 
 
 @dataclass(frozen=True, eq=False)

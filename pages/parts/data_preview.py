@@ -73,4 +73,6 @@ def _messages(title: str, messages: Sequence[str], *, expanded: bool) -> None:
     if messages:
         text = "\n".join(messages[:500])
         with st.expander(title, expanded=expanded):
-            st.code(text, language=None, wrap_lines=True, height=200 if messages[6:] else "content")
+            st.code(
+                text, language=None, wrap_lines=True, height=200 if len(messages) > 6 else "content"
+            )

@@ -48,14 +48,10 @@ def export_form(datasets: Sequence[DatasetSummary]) -> None:
         st.info("These photos have no masks yet. Label some first.", icon=":material/info:")
     elif count > _MOST_MASKS:
         st.info(f"{count:,} masks are too many for a browser. Run this:", icon=":material/info:")
-        command = [
-            "eigenregions",
-            "--workspace",
-            str(current_workspace().folder),
-            "export",
-            "masks",
-        ]
-        command += ["--out=masks.zip", *["--format=coco"] * coco]
+        command = ["eigenregions", "--workspace", str(current_workspace().folder)]
+        command += ["export", "masks", "--out=masks.zip"]
+        if coco:
+            command.append("--format=coco")
         st.code(shlex.join(command + [f"--dataset={name}" for name in names]), wrap_lines=True)
     else:
         st.download_button(

@@ -189,10 +189,9 @@ def _cascade_stages(
         if not searches:
             break
         kept = Counter(CASCADE_FEATURES[column] for columns in searches for column in columns)
-        passed = (
-            held_out_scores([result.margins[: stage + 1][-1] for result in results], trial.folds)
-            > 0
-        )
+        # A fold whose cascade is shorter stays with its last stage.
+        margins = [result.margins[min(stage, len(result.margins) - 1)] for result in results]
+        passed = held_out_scores(margins, trial.folds) > 0
         rows.append(
             {
                 "stage": stage + 1,

@@ -82,8 +82,9 @@ def _store(workspace: Workspace, run_id: int, results: list[Tables], started: fl
     Long per-photo tables go ahead in slices, so that pages get their turns meanwhile.
     """
     tables = [(table, rows) for result in results for table, rows in result.items()]
-    for table, rows in tables:
-        for start in range(0, len(rows), _ROWS_PER_TURN) if len(rows) > _ROWS_PER_TURN else ():
+    long = [(table, rows) for table, rows in tables if len(rows) > _ROWS_PER_TURN]
+    for table, rows in long:
+        for start in range(0, len(rows), _ROWS_PER_TURN):
             with workspace.write() as cursor:
                 insert(cursor, table, rows[start : start + _ROWS_PER_TURN].assign(run_id=run_id))
     with workspace.write() as cursor:

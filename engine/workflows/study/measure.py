@@ -25,9 +25,8 @@ def measure_photos(
     """
     measured = [_measure(settings, position, photo) for position, photo in enumerate(batch)]
     by_segmenter = zip(*(regions for _, regions in measured), strict=True)
-    return PhotoTable.joined(row for row, _ in measured), list(
-        map(RegionTable.joined, by_segmenter)
-    )
+    photos = PhotoTable.joined(row for row, _ in measured)
+    return photos, [RegionTable.joined(tables) for tables in by_segmenter]
 
 
 def in_sample(photo: PhotoWork, name: str, truth: Truth, min_share: float) -> bool:

@@ -90,10 +90,8 @@ def _classify(drawn: _Drawn, c: int, examples: Examples) -> tuple[Floats, Tables
     search = partial(searched_log_odds, regions, examples.yes, seed=settings.seed)
     by_fold, selections = zip(*study.map("Searching features", search, trainings), strict=True)
     unsearched = [unsearched_log_odds(regions, examples.yes, rows) for rows in trainings]
-    odds, plain_odds = (
-        held_out_scores(by_fold, regions.folds),
-        held_out_scores(unsearched, regions.folds),
-    )
+    odds = held_out_scores(by_fold, regions.folds)
+    plain_odds = held_out_scores(unsearched, regions.folds)
     least = log_odds(settings.threshold)
     own = _search_tables(selections) | {"mistakes": _mistakes(drawn, examples, odds, odds > least)}
     parts = [

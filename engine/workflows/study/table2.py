@@ -79,7 +79,9 @@ def _cross_validate(study: Study, segmenter: str) -> _ByClass:
                 f"are not, the class, and a Gaussian needs {MIN_EXAMPLES}"
             )
         answers.append({kind: Answers.none_yet(study, reason) for kind in EIGENREGIONS})
-        for fold, positive in positives.items() if not reason else ():
+        if reason:
+            continue
+        for fold, positive in positives.items():
             specific = positive.select(np.arange(len(_COLUMNS), len(positive.total)))
             bases = (general[fold][:0], general[fold], _eigenregions(specific))
             classifiers[fold, c] = [_Classifier.fit(positive, negatives[fold], b) for b in bases]

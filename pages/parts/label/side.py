@@ -6,13 +6,14 @@ import streamlit as st
 
 from db import tags
 from db.labelling import revisions
+from engine.classify.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
 from engine.masks.legend import class_name
 from engine.workflows.label_aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from engine.workflows.labelling import Labeller
 from pages.parts.text import bold, plain
 from pages.parts.workspace import current_workspace, read
 
-_USUAL_TAGS = ("pure blue sky", "bluish cast")
+_USUAL_TAGS = (PURE_BLUE_SKY, BLUISH_CAST)
 _MOST_REVISIONS = 50
 
 
@@ -45,9 +46,8 @@ def history(labeller: Labeller, photo_id: int) -> None:
     with st.popover("History", icon=":material/history:", disabled=not found, width="stretch"):
         for own in found:
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                marked, finished = (
-                    ", ".join(own) or "nothing" for own in (own.marked, own.looked_for)
-                )
+                marked = ", ".join(own.marked) or "nothing"
+                finished = ", ".join(own.looked_for) or "nothing"
                 st.caption(
                     plain(f"{own.created:%d %b %H:%M:%S}, {own.dataset}: ")
                     + plain(f"marks {marked}; finished {finished}")
@@ -65,9 +65,10 @@ def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
         wanted = None
         if count >= ESTIMATE_FROM:
             wanted = _wanted(str(current_workspace().folder), name, dataset_ids, count // 10)
-        if wanted is None:
+        if count < ESTIMATE_FROM:
             verdict = f"too few; an estimate needs {ESTIMATE_FROM}"
-            verdict = verdict if count < ESTIMATE_FROM else "not enough to tell how many it needs"
+        elif wanted is None:
+            verdict = "not enough to tell how many it needs"
         else:
             verdict = "enough" if count >= wanted else f"about {wanted - count:,} more are needed"
         done = min(1.0, count / (wanted or max(ESTIMATE_FROM, 4 * count)))
