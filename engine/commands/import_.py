@@ -18,7 +18,7 @@ from engine.commands.console import (
 from engine.errors import InputError
 
 if TYPE_CHECKING:
-    from engine.workflows.importing import Imported
+    from engine.workflows.import_batches import Imported
 
 
 def import_(

@@ -15,9 +15,9 @@ from engine.parallel import threads
 from engine.photos.read import decode_photo
 from engine.progress import Progress, silent
 from engine.workflows.datasets import checked_name, nothing_removed
-from engine.workflows.importing import Imported, batched, in_commits
+from engine.workflows.import_batches import Imported, batched, in_commits
+from engine.workflows.import_sources import Renaming, unpacked
 from engine.workflows.scratch import as_given
-from engine.workflows.sources import Renaming, unpacked
 from engine.workflows.stored import store_mask
 
 FORMAT = "label maps"

@@ -5,13 +5,11 @@ importing the same files adds nothing, and goes on from where an interrupted imp
 """
 
 import hashlib
-import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
-from typing import TypeVar
 
 from db import catalogue, masks
 from db.cache import Key
@@ -23,43 +21,17 @@ from db.tags import add_tags
 from db.workspace import Workspace
 from engine.errors import InputError
 from engine.masks.legend import class_name
-from engine.parallel import Workers, chunks, threads
+from engine.parallel import Workers, threads
 from engine.photos.copies import signature
 from engine.photos.read import decode_photo
 from engine.progress import Progress, silent
 from engine.workflows.datasets import checked_name, free_name, nothing_removed
 from engine.workflows.grouping import group_photos
+from engine.workflows.import_batches import Imported, batched, in_commits
+from engine.workflows.import_sources import Item, Renaming, Source, found_sources, joined
 from engine.workflows.photo_work import working_entries
 from engine.workflows.scratch import as_given
-from engine.workflows.sources import Item, Renaming, Source, found_sources, joined
 from engine.workflows.stored import store_mask
-
-BATCH = 8
-COMMIT_SECONDS = 3.0
-
-Result = TypeVar("Result")
-
-
-@dataclass
-class Imported:
-    """What became of one data set. `problems` name what was skipped, and why."""
-
-    name: str
-    format: str = ""
-    photos: int = 0
-    masks: int = 0
-    new_photos: int = 0
-    new_masks: int = 0
-    problems: list[str] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-
-    @property
-    def summary(self) -> str:
-        """One line of counts."""
-        return (
-            f"{self.name} ({self.format}): {self.photos:,} photos, {self.new_photos:,} new; "
-            f"{self.masks:,} masks, {self.new_masks:,} new or changed."
-        )
 
 
 @dataclass(frozen=True)
@@ -104,27 +76,6 @@ def import_paths(
     for report in reports:
         report.problems = as_given(workspace, report.problems)
     return reports
-
-
-def batched(items: Sequence[Result]) -> list[Sequence[Result]]:
-    """Cut `items` into tasks: several in each, unless they are too few to keep all threads busy."""
-    return chunks(items, min(BATCH, 1 + len(items) // 100))
-
-
-def in_commits(
-    batches: Iterable[Sequence[Result]], stage: str, total: int, progress: Progress
-) -> Iterator[list[Result]]:
-    """Gather results for a few seconds at a time, reporting progress meanwhile."""
-    gathered: list[Result] = []
-    done, due = 0, time.monotonic() + COMMIT_SECONDS
-    progress(stage, done, total)
-    for batch in batches:
-        gathered += batch
-        done += len(batch)
-        progress(stage, done, total)
-        if done == total or time.monotonic() >= due:
-            yield gathered
-            gathered, due = [], time.monotonic() + COMMIT_SECONDS
 
 
 @dataclass(frozen=True)

@@ -10,8 +10,8 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from db.catalogue import DatasetSummary
 from engine.workflows import uploads
 from engine.workflows.datasets import checked_name
+from engine.workflows.import_preview import preview_maps, preview_photos
 from engine.workflows.jobs import Job
-from engine.workflows.preview import preview_maps, preview_photos
 from pages.parts.data_preview import show_preview
 from pages.parts.job_progress import job_outcome, job_progress
 from pages.parts.navigation import PAGES, link

@@ -7,7 +7,7 @@ import streamlit as st
 
 from engine.formats.meanings import UNNAMED_PREFIXES
 from engine.masks.legend import class_name
-from engine.workflows.preview import Preview
+from engine.workflows.import_preview import Preview
 from pages.parts.data_browse import CLASS_COLUMNS, picture_grid
 from pages.parts.text import bold, listed, plain
 

@@ -9,12 +9,12 @@ from PIL import Image
 from db.masks import mask_records
 from db.workspace import Workspace
 from engine.errors import InputError
-from engine.workflows import importing
+from engine.workflows import import_batches, importing
 from engine.workflows.datasets import rename_dataset
 from engine.workflows.grouping import group_photos
 from engine.workflows.import_maps import import_maps
+from engine.workflows.import_preview import preview_photos
 from engine.workflows.importing import import_paths
-from engine.workflows.preview import preview_photos
 from engine.workflows.stored import load_mask
 from tests.catalogue.helpers import count, fill_mask, query, stored_files, verdicts
 
@@ -82,7 +82,7 @@ def test_a_moved_folder_is_known_again(workspace, scenes, tmp_path):
 
 
 def test_one_photo_with_two_masks_keeps_the_first_and_says_so(workspace, scenes, monkeypatch):
-    monkeypatch.setattr(importing, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(import_batches, "COMMIT_SECONDS", 0)
     shutil.copy(scenes / "images" / "scene-000.jpg", scenes / "images" / "twin.jpg")
     fill_mask(scenes / "masks" / "twin.png", 1)
     for _ in range(2):
@@ -94,7 +94,7 @@ def test_one_photo_with_two_masks_keeps_the_first_and_says_so(workspace, scenes,
 
 
 def test_an_interrupted_import_resumes_and_can_be_grouped(workspace, scenes, monkeypatch):
-    monkeypatch.setattr(importing, "COMMIT_SECONDS", 0)
+    monkeypatch.setattr(import_batches, "COMMIT_SECONDS", 0)
 
     def interrupt(stage, done, total):
         if done > 4:

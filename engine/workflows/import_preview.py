@@ -17,8 +17,8 @@ from engine.masks.mask import Mask
 from engine.parallel import threads
 from engine.photos.read import decode_photo
 from engine.workflows.import_maps import FORMAT, matched_maps
+from engine.workflows.import_sources import Item, Renaming, found_sources, unpacked
 from engine.workflows.scratch import as_given
-from engine.workflows.sources import Item, Renaming, found_sources, unpacked
 
 MAX_COUNTED = 200
 SHOWN = 6
