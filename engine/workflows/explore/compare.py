@@ -107,7 +107,9 @@ def result_differences(
     table = pd.DataFrame(rows, columns=COLUMNS)
     figures = ["before", "after", "low", "high", "whole_before", "whole_after"]
     table = table.astype(dict.fromkeys(figures, float) | {"photos": "Int64"})
-    return table.assign(difference=table["after"] - table["before"])
+    return table.assign(
+        difference=(table["after"] - table["before"]).mask(table["verdict"] == "same", 0)
+    )
 
 
 def _pairs(
