@@ -22,13 +22,6 @@ _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "512MB",
     "autoinstall_known_extensions": False,
 }
-_FILE_FAULTS = (
-    duckdb.FatalException,
-    duckdb.InternalException,
-    duckdb.IOException,
-    duckdb.SerializationException,
-    duckdb.TransactionException,
-)
 
 
 class Database:
@@ -136,7 +129,9 @@ class Database:
             raise WorkspaceError(
                 f"{self.path} has been busy for {WAIT_SECONDS} s. Stop the other command or wait."
             ) from error
-        except _FILE_FAULTS as error:
+        except duckdb.ProgrammingError:
+            raise
+        except duckdb.Error as error:
             damaged = "If it is damaged, bring back a backup with `eigenregions restore`."
             raise WorkspaceError(
                 f"Cannot use {self.path}: {with_advice(error, damaged)}"

@@ -88,11 +88,15 @@ def test_a_suggestion_counts_only_once_confirmed(workspace, tmp_path, labelling)
 
 def test_regions_are_reviewed_one_by_one(workspace, labelling):
     visitor = labelling("mode=review&classes=sky")
-    visitor.click("sky")
+    is_sky = visitor.page.locator(".st-key-is-sky button")
+    is_sky.click()
+    visitor.settle()
+    assert shares(workspace) == ({"sky": pytest.approx(0.7, abs=0.03)}, [])
     visitor.click("Undo")
     assert shares(workspace) == ({}, [])
     visitor.click("None of these")
-    visitor.click("sky")
+    is_sky.click()
+    visitor.settle()
     truth = Labeller(workspace, "").open(1)[2].truth("sky")
     assert (truth[:28] == YES).all()
     assert not truth[32:].any()
@@ -123,6 +127,7 @@ def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
     with visitor.page.expect_download() as download:
         visitor.page.get_by_role("button", name="Download 5 masks").click()
     archive = zipfile.ZipFile(download.value.path())
-    masks = [Image.open(io.BytesIO(archive.read(n))) for n in archive.namelist() if "masks/" in n]
+    names = [name for name in archive.namelist() if "masks/" in name and name.endswith(".png")]
+    masks = [Image.open(io.BytesIO(archive.read(n))) for n in names]
     skies = sorted(mask.histogram()[1] / (200 * 100) for mask in masks)
     assert skies == pytest.approx([0.3, 0.4, 0.5, 0.6, 0.7], abs=0.03)
