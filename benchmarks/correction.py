@@ -4,7 +4,6 @@
 memory and the errors, in about three minutes. OpenCV's balancers need ``requirements.txt`` here.
 """
 
-import argparse
 import subprocess
 import sys
 import tempfile
@@ -25,7 +24,7 @@ from benchmarks.correction_data import (
 )
 from benchmarks.harness import ROOT, Result, race, sample_photos
 from engine.arrays import Floats, Pixels
-from engine.correct.auto.advise import PARAMETERS_PATH, advise_with, read_parameters
+from engine.correct.auto.advise import advise_with, builtin_networks
 from engine.correct.auto.content import content_of
 from engine.correct.auto.views import with_skin_tone
 from engine.correct.correction import NO_CORRECTION, Correction
@@ -92,14 +91,14 @@ def memory() -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["file", "peak over the decoded size"]).set_index("file")
 
 
-def all_errors(wrong: Pixels, right: Pixels, class_free: Path | None) -> dict[str, float]:
-    """Return the error of each method, of OpenCV's, and of `auto` without its classes."""
+def all_errors(wrong: Pixels, right: Pixels) -> dict[str, float]:
+    """Return the error of each method, of OpenCV's, and of each network of `auto` alone."""
     content = content_of(wrong)
     corrections = {UNCORRECTED: NO_CORRECTION}
     corrections |= {n: m.advise(wrong).correction for n, m in METHODS.items() if n != "auto"}
-    for name, path in ("auto", PARAMETERS_PATH), ("auto without classes", class_free):
-        if path:
-            corrections[name] = advise_with(read_parameters(path), wrong, content).correction
+    corrections["auto"] = advise_with(builtin_networks().values(), wrong, content).correction
+    for name, network in builtin_networks().items():
+        corrections[f"network {name}"] = advise_with([network], wrong, content).correction
     bgr = np.asarray(cv2.cvtColor(wrong, cv2.COLOR_RGB2BGR), np.uint8)
     return errors(corrections, wrong, right) | {
         name: colour_error(sample(balance(bgr))[..., ::-1], sample(right))
@@ -107,17 +106,17 @@ def all_errors(wrong: Pixels, right: Pixels, class_free: Path | None) -> dict[st
     }
 
 
-def held_out_errors(class_free: Path | None) -> pd.DataFrame:
+def held_out_errors() -> pd.DataFrame:
     """Return each method's error on every photo and scene that `auto` did not learn from."""
     rows = {}
     for name in (*TRAINED_ON, NEVER_TRAINED_ON):
         for number, (right, _) in enumerate(photos(name, held_out=True)):
             for kind, gains in CASTS.items():
-                rows[name, number, kind] = all_errors(cast(right, gains), right, class_free)
+                rows[name, number, kind] = all_errors(cast(right, gains), right)
     for number, scene in enumerate(lit_scenes(held_out=True)):
         for name, versions in ("lighting", scene), ("no square", without_square(scene)):
             for kind, wrong in versions.items():
-                rows[name, number, kind] = all_errors(wrong, versions["right"], class_free)
+                rows[name, number, kind] = all_errors(wrong, versions["right"])
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["set", "photo", "cast"])
 
 
@@ -179,10 +178,7 @@ def _show(title: str, table: pd.DataFrame) -> None:
 
 def main() -> None:
     """Print the tables of ``docs/correction.md``."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--class-free", type=Path, help="from scripts/train_correction.py")
-    class_free = parser.parse_args().class_free
-    table = held_out_errors(class_free)
+    table = held_out_errors()
     groups = {"photos": [*TRAINED_ON, NEVER_TRAINED_ON], "sources trained on": list(TRAINED_ON)}
     groups |= {name: [name] for name in (NEVER_TRAINED_ON, "lighting", "no square")}
     for title, names in groups.items():
@@ -190,9 +186,8 @@ def main() -> None:
         by_photo = part.groupby(["set", "photo"]).mean()
         by_cast = part.groupby("cast", sort=False).mean().T
         _show(f"{title} ({len(by_photo)})", by_cast.assign(mean=by_photo.mean()))
-        if class_free:
-            gains = by_photo["auto without classes"] - by_photo["auto"]
-            print(f"Classes lower the error by {gains.mean():.3f} +- {1.96 * gains.sem():.3f}")
+        gains = by_photo["network without classes"] - by_photo["network with classes"]
+        print(f"Classes lower the error by {gains.mean():.3f} +- {1.96 * gains.sem():.3f}")
     _show("Untouched close-ups", close_ups())
     _show("Skin", skin_tones())
     _show("Memory", memory())

@@ -3,15 +3,12 @@
 Run it again whenever the built-in classifier or detectors change.
 """
 
-import argparse
-from pathlib import Path
-
 import cv2
 import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.correction_data import TRAINED_ON, lit_scenes, photos, without_square
-from engine.correct.auto.advise import PARAMETERS_PATH
+from engine.correct.auto.advise import NETWORKS, save_networks
 from engine.correct.auto.content import CLASSES
 from engine.correct.auto.training import Source, draw_examples, train
 from engine.photos.read import working_image
@@ -42,18 +39,14 @@ def training_sources() -> list[Source]:
 
 def main() -> None:
     """Train, and write the parameters."""
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--class-free", type=Path, metavar="FILE.npz", help="also train one blind to classes"
-    )
-    class_free = parser.parse_args().class_free
     cv2.setNumThreads(1)
     with threadpool_limits(1):
         examples = draw_examples(training_sources(), VIEWS, np.random.default_rng(SEED))
-        for path, classes in (PARAMETERS_PATH, True), (class_free, False):
-            if path:
-                weights = train(examples, EPOCHS, np.random.default_rng(SEED), classes=classes)
-                np.savez(path, allow_pickle=False, **weights)
+        networks = {
+            name: train(examples, EPOCHS, np.random.default_rng(SEED), classes=classes)
+            for name, classes in NETWORKS.items()
+        }
+    save_networks(networks)
 
 
 if __name__ == "__main__":

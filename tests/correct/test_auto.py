@@ -7,7 +7,7 @@ import pytest
 from skimage import data
 
 from benchmarks import correction_data
-from engine.correct.auto.advise import advise_with
+from engine.correct.auto.advise import advise_with, builtin_networks
 from engine.correct.auto.content import CLASSES, content_of
 from engine.correct.auto.fit import Examples, error_form, initial_weights, loss_and_gradients
 from engine.correct.auto.training import Source, draw_examples, train
@@ -60,19 +60,17 @@ def test_training_is_seeded_learns_and_can_be_blind_to_classes():
     right = sources[0].pixels
     wrong = cast(right, (0.6, 1, 1.6))
     seeing, misled = (
-        advise_with(weights, wrong, content_of(pixels)).correction
-        for pixels in (wrong, sources[1].pixels[::-1])
+        advise_with([weights], wrong, content_of(pixels)).correction
+        for pixels in (wrong, sources[1].pixels)
     )
     assert np.array_equal(seeing.change, misled.change)
     assert colour_error(seeing.apply(wrong), right) < 0.7 * colour_error(wrong, right)
 
 
 def test_the_built_in_parameters_use_the_classes():
-    from engine.correct.auto.advise import PARAMETERS_PATH, read_parameters
-
     wrong = cast(scene(1)[0], CASTS["warm"])
     seeing, misled = (
-        advise_with(read_parameters(PARAMETERS_PATH), wrong, content_of(pixels))
+        advise_with(builtin_networks().values(), wrong, content_of(pixels))
         for pixels in (wrong, wrong[::-1, :, ::-1])
     )
     assert np.abs(seeing.correction.change - misled.correction.change).max() > 0.002
@@ -95,6 +93,8 @@ def test_a_cast_is_named_and_mostly_removed(name):
         ((50, 110, 210), (140, 185, 240), 1),
         ((100, 150, 220), (185, 210, 240), 1),
         ((85, 135, 50), (60, 115, 35), 25),
+        ((50, 150, 40), (40, 130, 30), 10),
+        ((30, 70, 180), (80, 130, 220), 0),
         ((125, 150, 70), (95, 125, 50), 25),
     ],
 )

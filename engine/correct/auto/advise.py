@@ -1,35 +1,44 @@
 """`auto`: correct a photo only when it is much likelier to have a cast than not."""
 
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 
+import cv2
 import numpy as np
 
 from engine.arrays import Pixels
 from engine.correct.advice import Advice, cast_name
-from engine.correct.auto.content import PURE_BLUE_SKY, Content, content_of
+from engine.correct.auto.content import CLASSES, PURE_BLUE_SKY, Content, content_of
 from engine.correct.auto.cues import measure, peak_image
 from engine.correct.auto.network import Weights, forward, standardised
 from engine.correct.correction import Correction
 from engine.photos.read import working_image
 
 PARAMETERS_PATH = Path(__file__).with_name("parameters.npz")
+NETWORKS = {"with classes": True, "without classes": False}
+"""The networks whose answers are averaged, and whether each sees the photo's `Content`."""
 
-_LOG_ODDS_RAMP = (1.0, 2.5)
-"""The log odds of a cast at which the strength leaves 0, and at which it reaches 1."""
+_LOG_ODDS_RAMP = (1.0, 2.5)  # of a cast: where the strength leaves 0, and where it reaches 1
+_BLUE_SKY_RAMP = (0.5, 0.85)  # the detector's scores at which it leaves 1, and reaches 0
+_LAWN_RAMP = (0.9, 0.98)  # likewise, the share of the frame that is vegetation or leaf green
+_LEAF_GREEN_HSV = (30, 90, 0), (75, 255, 255)
 
 
 def advise_auto(pixels: Pixels) -> Advice:
     """Choose a correction for a photo's stored pixels, with the built-in parameters."""
-    return advise_with(read_parameters(PARAMETERS_PATH), pixels, content_of(pixels))
+    return advise_with(builtin_networks().values(), pixels, content_of(pixels))
 
 
-def advise_with(weights: Weights, pixels: Pixels, content: Content) -> Advice:
+def advise_with(networks: Iterable[Weights], pixels: Pixels, content: Content) -> Advice:
     """Choose a correction for a photo whose content is known."""
-    cues = measure(working_image(pixels), peak_image(pixels), content)
-    seen = forward(weights, *standardised(weights, cues.pixels[None], cues.whole[None]))
-    strength = float(np.interp(seen.cast_log_odds[0], _LOG_ODDS_RAMP, (0, 1)))
-    whole = Correction(seen.changes[0])
+    working = working_image(pixels)
+    cues = measure(working, peak_image(pixels), content)
+    batch = cues.pixels[None], cues.whole[None]
+    passes = [forward(weights, *standardised(weights, *batch)) for weights in networks]
+    whole = Correction(np.mean([seen.changes[0] for seen in passes], axis=0))
+    log_odds = np.mean([seen.cast_log_odds for seen in passes])
+    strength = min(float(np.interp(log_odds, _LOG_ODDS_RAMP, (0, 1))), _allowed(working, content))
     correction = whole.scaled(strength)
     subjects = _subjects(content.names)
     if correction.is_none:
@@ -41,10 +50,28 @@ def advise_with(weights: Weights, pixels: Pixels, content: Content) -> Advice:
 
 
 @cache
-def read_parameters(path: Path) -> Weights:
-    """Read a file that ``scripts/train_correction.py`` wrote."""
-    with np.load(path, allow_pickle=False) as arrays:
-        return dict(arrays)
+def builtin_networks() -> dict[str, Weights]:
+    """Return each of `NETWORKS`, as ``scripts/train_correction.py`` wrote it."""
+    networks: dict[str, Weights] = {name: {} for name in NETWORKS}
+    with np.load(PARAMETERS_PATH, allow_pickle=False) as arrays:
+        for key, values in arrays.items():
+            name, part = key.split(".")
+            networks[name][part] = values
+    return networks
+
+
+def save_networks(networks: Mapping[str, Weights]) -> None:
+    """Replace the built-in parameters."""
+    arrays = {f"{name}.{part}": own[part] for name, own in networks.items() for part in own}
+    np.savez(PARAMETERS_PATH, allow_pickle=False, **arrays)
+
+
+def _allowed(working: Pixels, content: Content) -> float:
+    """Return the most strength: 0 for nothing but blue sky or lawn, whose colour is its subject."""
+    green = cv2.inRange(cv2.cvtColor(working, cv2.COLOR_RGB2HSV), *map(np.array, _LEAF_GREEN_HSV))
+    lawn = max(np.mean(green > 0), content.maps[CLASSES.index("vegetation")].mean())
+    limits = (content.pure_blue_sky, _BLUE_SKY_RAMP), (lawn, _LAWN_RAMP)
+    return min(float(np.interp(value, ramp, (1, 0))) for value, ramp in limits)
 
 
 def _subjects(names: list[str]) -> str:
