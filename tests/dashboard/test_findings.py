@@ -33,7 +33,7 @@ def made(verdicts=("best", "behind", "behind"), distances=(20, 30, 80), position
         reconstruction=pd.DataFrame(),
         distances=pd.concat([human, general.assign(**{"class": "general"})]),
         scores=table(segmenter=NAMES, fit=[0.8, 0.7, 0.3], low=0.76, high=0.84, verdict=verdicts),
-        subsets=table(size=[10, 40], disjoint=[60.0, 30.0]),
+        subsets=table(size=[10, 40], mean=[50.0, 20.0], disjoint=[60.0, 30.0]),
         rates=table(
             segmenter="kmeans",
             eigenregions=["none", "general", "specific"],
