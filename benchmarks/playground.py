@@ -28,9 +28,9 @@ def main() -> None:
     """Print a Markdown table of median seconds."""
     print("| segmenter | seconds |\n|---|--:|")
     with Server(Path(sys.argv[1]).resolve()) as server, chromium() as browser:
-        visitor = Visitor(browser)
+        visitor = Visitor(browser).open(f"{server.url}/playground")
         for name in DEFAULT_SEGMENTERS:
-            visitor.open(f"{server.url}/playground?segmenter={name}")
+            visitor.select("Segmenter", name)
             print(f"| {name} | {statistics.median(time_step(visitor) for _ in range(STEPS)):.2f} |")
 
 
