@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
+from engine.classify.odds import log_odds
 
 POSTERIORS = np.arange(1, 100) / 100
 """Thresholds on a probability that every curve of log odds has a point for."""
@@ -57,17 +58,6 @@ class ErrorCurve:
             int(self.false_positives[chosen].sum()),
             int(self.false_negatives[chosen].sum()),
         )
-
-
-def log_odds(chance: float) -> float:
-    """Return the log of the odds of a probability strictly between 0 and 1."""
-    return float(np.log(chance / (1 - chance)))
-
-
-def probability(odds: Floats) -> Floats:
-    """Undo `log_odds`, without overflow."""
-    chance: Floats = (1 + np.tanh(odds / 2)) / 2
-    return chance
 
 
 def balanced_threshold(scores: Floats, positive: Bools) -> float:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from engine.arrays import Floats
+from engine.classify.odds import probability
 from engine.moments import Moments
 
 RIDGE = 1e-3
@@ -61,5 +62,4 @@ class GaussianClassifier:
 
     def posterior(self, features: Floats) -> Floats:
         """Return the probability of the class."""
-        probability: Floats = (1 + np.tanh(self.log_odds(features) / 2)) / 2
-        return probability
+        return probability(self.log_odds(features))

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints, Truth
-from engine.classify.curves import probability
+from engine.classify.odds import probability
 from engine.classify.search import Selection, search_features
 from engine.classify.training import fit_gaussian
 from engine.eigenregions.basis import Basis

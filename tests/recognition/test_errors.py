@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 from scipy.stats import entropy
 from skimage.color import rgb2lab
 
-from engine.classify.curves import ErrorCurve, balanced_threshold, log_odds, threshold_passing
+from engine.classify.curves import ErrorCurve, balanced_threshold, threshold_passing
+from engine.classify.odds import log_odds
 from engine.classify.regions import (
     FEATURE_GROUPS,
     RegionSample,

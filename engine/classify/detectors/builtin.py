@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from engine.arrays import Pixels
-from engine.classify.curves import probability
 from engine.classify.detectors.learners import CastDetector, SkyDetector, unless_cast
+from engine.classify.odds import probability
 from engine.features.light import light_features
 from engine.features.sky import sky_features
 

@@ -6,7 +6,8 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from engine.classify.curves import ErrorCurve, log_odds, probability
+from engine.classify.curves import ErrorCurve
+from engine.classify.odds import log_odds, probability
 from engine.figures.charts import Figure, by_class
 from engine.figures.markdown import bold, plain
 from engine.figures.recognition.curves import with_interval

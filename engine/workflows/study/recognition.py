@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Bools, Floats, Ints
-from engine.classify.curves import balanced_threshold, log_odds
+from engine.classify.curves import balanced_threshold
+from engine.classify.odds import log_odds
 from engine.classify.regions import (
     FEATURE_GROUPS,
     RegionSample,
