@@ -80,6 +80,13 @@ def dataset_named(cursor: Cursor, name: str) -> DatasetRecord:
     return known[name]
 
 
+def default_datasets(cursor: Cursor) -> list[DatasetRecord]:
+    """Return what is studied when no data set is named: the imported ones, else the demo's."""
+    known = datasets(cursor).values()
+    imported = [dataset for dataset in known if dataset.kind == "imported"]
+    return imported or [dataset for dataset in known if dataset.kind == "generated"]
+
+
 def ensure_dataset(
     cursor: Cursor, name: str, kind: Kind, format: str | None = None, origin: str | None = None
 ) -> int:

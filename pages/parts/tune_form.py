@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from db.catalogue import datasets
+from db.catalogue import default_datasets
 from db.planning import class_photo_counts
 from db.study import has_photos
 from engine.segmenters.table import SEGMENTERS
@@ -22,11 +22,9 @@ def tune_form(job: Job) -> None:
     """Draw the choices of a search, and the button that starts it as `job`."""
     if not read(has_photos):
         stop_without_photos()
-    known = read(datasets)
-    names = [name for name, own in known.items() if own.kind == "imported"]
-    names = names or [name for name, own in known.items() if own.kind == "generated"]
-    chosen = st.multiselect("Data sets", names, placeholder="All") or names
-    counts = read(class_photo_counts, [known[name].dataset_id for name in chosen])
+    ids = {dataset.name: dataset.dataset_id for dataset in read(default_datasets)}
+    chosen = st.multiselect("Data sets", list(ids), placeholder="All") or list(ids)
+    counts = read(class_photo_counts, [ids[name] for name in chosen])
     if not (classes := [name for name, photos in counts.items() if photos]):
         stop_with("These photos have no masks yet.", "label", "Label some")
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from db import planning, runs
-from db.catalogue import DatasetRecord, dataset_named, datasets
+from db.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
 from db.connection import Cursor
 from db.masks import winning_masks
 from db.rows import insert
@@ -109,9 +109,7 @@ def _choose_datasets(cursor: Cursor, names: Sequence[str]) -> list[DatasetRecord
     if names:
         chosen = [dataset_named(cursor, name) for name in sorted(set(names))]
     else:
-        known = [found for _, found in sorted(datasets(cursor).items())]
-        chosen = [found for found in known if found.kind == "imported"]
-        chosen = chosen or [found for found in known if found.kind == "generated"]
+        chosen = default_datasets(cursor)
     if not chosen:
         raise InputError(
             "The workspace has no photos. Use `eigenregions import FOLDER`, or `eigenregions demo`."
