@@ -27,8 +27,9 @@ def predictions_answer(predictions: pd.DataFrame, class_name: str) -> str:
         return f"Nothing can be said of {bold(class_name)}: {plain(reason)}."
     best = rows.iloc[0]
     tied = [bold(name) for name in rows["segmenter"][rows["verdict"] == "tied"]]
+    rank = "best, " if len(rows) > 1 else ""
     answer = (
-        f"{bold(best['segmenter'])} predicts {bold(class_name)} {'best, ' * (len(rows) > 1)}with "
+        f"{bold(best['segmenter'])} predicts {bold(class_name)} {rank}with "
         f"an IoU of **{best['iou']:.3f}** on {best['photos']:,} photos"
         f"{f', tied with {listed(tied)}' if tied else ''}."
     )

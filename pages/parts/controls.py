@@ -156,9 +156,9 @@ def _bind(key: str, value: object) -> dict[str, Any]:
 
 
 def _write(key: str, value: object) -> None:
-    values = (
-        value if isinstance(value, list) else [int(value) if isinstance(value, bool) else value]
-    )
+    if isinstance(value, bool):
+        value = int(value)
+    values = value if isinstance(value, list) else [value]
     texts = list(map(str, values)) or [""]
     if st.query_params.get_all(key) != texts:
         st.query_params[key] = texts

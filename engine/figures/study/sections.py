@@ -16,10 +16,10 @@ def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
     with_bases = [name for name in names if results.basis(name, HUMAN)]
     ranked = [name for name in names if segmenters.leaders(results, name)]
     drawn = [name for name in ranked if len(rows_of(results.subsets, name))]
-    general = [GENERAL] * bool(bases.basis_owners(results, GENERAL))
+    general = [GENERAL] if bases.basis_owners(results, GENERAL) else []
     usual = rates.default_segmenter(results)
     with_paper = bool(paper.DISTANCES.keys() & set(names))
-    note = paper.NOTE * with_paper
+    note = paper.NOTE if with_paper else ""
 
     def each(title: str, draw: Callable[[Results, str], Figure], classes: list[str]) -> list[Item]:
         return [Item(f"{title}: {name}", draw(results, name)) for name in classes]
@@ -65,7 +65,7 @@ def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
         ],
     )
     curves = [
-        Item(f"{title}: {name}", draw(results, name), meaning * (name == drawn[0]))
+        Item(f"{title}: {name}", draw(results, name), meaning if name == drawn[0] else "")
         for name in drawn
         for title, draw, meaning in (
             ("A subset against the whole", with_best, subsets.CURVE_MEANING),

@@ -172,10 +172,13 @@ def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:
         map(_published, table["class"], table["segmenter"]), dtype=float
     )
     columns = [
-        *_KEYS, "verdict", "fit", "low", "high", "distance", *["paper_distance"] * with_paper,
-        "spread_low", "spread_high", "frechet", "iou", "missed", "regions_per_photo",
-        "ms_per_photo", "photos", *["reason"] * bool(table["reason"].notna().any()),
+        *_KEYS, "verdict", "fit", "low", "high", "distance", "paper_distance", "spread_low",
+        "spread_high", "frechet", "iou", "missed", "regions_per_photo", "ms_per_photo", "photos",
     ]  # fmt: skip
+    if not with_paper:
+        columns.remove("paper_distance")
+    if table["reason"].notna().any():
+        columns.append("reason")
     return table[columns]
 
 

@@ -50,8 +50,9 @@ def summary_answer(results: Results) -> str:
         return " ".join(segmenters.why_undefined(results, n) for n in results.class_names[:3])
     commonest = sorted(won, key=lambda lead: -len(won[lead]))[:_MOST_NAMED]
     parts = [f"{lead} for {_some(won[lead])}" for lead in commonest]
-    answer = f"Of {len(results.segmenters)} segmenters, " * (len(results.segmenters) > 1)
-    answer += f"{'; '.join(parts)}."
+    answer = f"{'; '.join(parts)}."
+    if len(results.segmenters) > 1:
+        answer = f"Of {len(results.segmenters)} segmenters, {answer}"
     if disputed:
         answer += f" For {_some(disputed)}, the closest by the paper's distance is another one."
     return answer
@@ -66,8 +67,9 @@ def _lead(results: Results, class_name: str) -> str:
 
 
 def _some(classes: list[str]) -> str:
-    more = len(classes) - _MOST_NAMED
-    return listed([*map(plain, classes[:_MOST_NAMED]), *[f"{more} more"] * (more > 0)])
+    named = [plain(name) for name in classes[:_MOST_NAMED]]
+    more = len(classes) - len(named)
+    return listed([*named, f"{more} more"] if more else named)
 
 
 class Card(NamedTuple):
