@@ -3,7 +3,7 @@
 import streamlit as st
 
 from db.runs import Run
-from engine.workflows.mistakes import mistake_panels
+from engine.workflows.explore.mistakes import mistake_panels
 from pages.parts.panels import panel_style, show_panels
 from pages.parts.runs import results
 from pages.parts.text import plain

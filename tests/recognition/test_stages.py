@@ -18,8 +18,8 @@ from engine.figures.recognition.errors import choose_threshold
 from engine.figures.recognition.sections import recognition_sections
 from engine.photos.casts import bluish_gains, cast
 from engine.scenes.scene import scene, write_scenes
+from engine.workflows.explore.mistakes import mistake_panels
 from engine.workflows.importing import import_paths
-from engine.workflows.mistakes import mistake_panels
 from engine.workflows.study import detectors, recognition
 from engine.workflows.study.execute import execute_run
 from engine.workflows.study.plan import queue_run

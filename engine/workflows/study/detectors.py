@@ -30,7 +30,7 @@ from engine.classify.detectors.methods import (
 )
 from engine.classify.training import shortage
 from engine.masks.legend import NO, UNKNOWN, YES
-from engine.workflows.detector_examples import described_examples
+from engine.workflows.study.detector_examples import described_examples
 from engine.workflows.study.error_rows import Examples, held_out_scores, unjudged
 from engine.workflows.study.study import Study, Tables, stack
 
