@@ -10,7 +10,7 @@ from pathlib import Path
 from engine.segmenters.table import DEFAULT_SEGMENTERS
 from tests.browser.driver import Server, Visitor, chromium
 
-STEPS = 5
+STEPS = 3  # mean shift's first slider ends four steps above its default
 
 
 def time_step(visitor: Visitor) -> float:
