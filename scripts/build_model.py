@@ -1,6 +1,6 @@
 """Rebuild the built-in model of sky, vegetation and skin.
 
-Run ``python -m scripts.build_model`` in a checkout. It takes about five minutes of one core, and
+Run ``python -m scripts.build_model`` in a checkout. It takes about six minutes of one core, and
 reads the data sets in ``$EIGENREGIONS_TEST_DATA/photos``.
 """
 

@@ -73,11 +73,16 @@ def folds() -> Iterator[str]:
     names = np.array([name for name, _ in photos])
     for name in dict.fromkeys(names):
         yield from lines(f"cross-validated, {name}", counts[names == name])
+    whole = np.flatnonzero(names != "objects")  # whose skin takes in hair, and leaves out hands
+    yield from skin_tones([photos[i][1] for i in whole], counts[whole])
 
+
+def skin_tones(examples: Sequence[Example], counts: Ints) -> Iterator[str]:
+    """Yield a table of the share of skin that is found, by its lightness in the photo."""
     yield "\n| Median L* of the skin | Photos | Share of skin pixels found |\n|---|---|---|"
-    lightness = np.array([_skin_lightness(example) for _, example in photos])
+    lightness = np.array([_skin_lightness(example) for example in examples])
     for title, (low, high) in SKIN_LIGHTNESS.items():
-        own = counts[(low <= lightness) & (lightness < high) & (names != "objects"), SKIN, 0, :2]
+        own = counts[(low <= lightness) & (lightness < high), SKIN, 0, :2]
         drawn = resampled_sums(own, np.arange(len(own)), seed=0)
         found, (least, most) = own[:, 0].sum() / own.sum(), interval(drawn[:, 0] / drawn.sum(1))
         yield f"| {title} | {len(own)} | {found:.2f} ({least:.2f}-{most:.2f}) |"

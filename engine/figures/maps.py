@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import cv2
 import numpy as np
+from PIL.ImageColor import getrgb
 
 from engine.arrays import Bools, Floats, Pixels
 from engine.figures.colours import class_colour
@@ -22,8 +23,7 @@ def classes_overlay(pixels: Pixels, found: Mapping[str, Bools]) -> Pixels:
 
 def map_picture(name: str, chances: Floats) -> Pixels:
     """Return a class's map: black where it is surely absent, its own colour where surely there."""
-    colour = np.frombuffer(bytes.fromhex(class_colour(name).removeprefix("#")), np.uint8)
-    return np.asarray(chances[..., None] * colour, np.uint8)
+    return np.asarray(chances[..., None] * getrgb(class_colour(name)), np.uint8)
 
 
 def photo_answer(photo: str, scores: Mapping[str, float], maps: Mapping[str, Floats]) -> str:

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import cv2
+import numpy as np
 
 from engine.arrays import Floats, SizeWH
 from engine.classify.maps.model import MapModel, Prediction
@@ -38,7 +39,8 @@ def score_columns(model: MapModel) -> list[str]:
 
 def map_png(chances: Floats, size_wh: SizeWH) -> bytes:
     """Encode a map of probabilities as 0 to 255, at `size_wh`."""
-    return encode_png(cv2.resize(cv2.convertScaleAbs(chances, alpha=255), size_wh))
+    levels = cv2.resize(cv2.convertScaleAbs(chances, alpha=255), size_wh)
+    return encode_png(np.asarray(levels, np.uint8))
 
 
 def maps_zip(prediction: Prediction, size_wh: SizeWH) -> bytes:

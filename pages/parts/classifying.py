@@ -5,20 +5,19 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from db.catalogue import datasets
 from db.planning import class_photo_counts
 from engine.arrays import Pixels, SizeWH
 from engine.classify.maps.fit import MOST_CLASSES
 from engine.classify.maps.model import MapModel, Prediction
-from engine.errors import InputError
 from engine.masks.legend import DEFAULT_CLASSES
 from engine.photos.read import decode_photo
 from engine.photos.write import encode_png
 from engine.workflows.jobs import Job
 from engine.workflows.models import ChosenModel
 from pages.parts.display import table
+from pages.parts.dropping import dropped_photos
 from pages.parts.job_progress import job_outcome, job_progress
 from pages.parts.navigation import link
 from pages.parts.text import plain
@@ -42,15 +41,13 @@ class Classified:
 
 def classified_photos(model: MapModel) -> list[Classified]:
     """Draw the drop zone, list the files that cannot be used, and classify the others."""
-    files = st.file_uploader("Photos", accept_multiple_files=True, label_visibility="collapsed")
+
+    def classify(data: bytes, name: str) -> Classified:
+        photo = decode_photo(data, name)
+        return Classified(name, photo.size_wh, model.predict(photo.pixels))
+
     weights = model.second[0].layers[-1].tobytes()  # tells one model from another
-    known = st.session_state.get("classified photos", {})
-    keys = {(file.file_id, weights): file for file in files}
-    outcomes = {key: known.get(key) or _classify(model, file) for key, file in keys.items()}
-    st.session_state["classified photos"] = outcomes
-    for problem in (outcome for outcome in outcomes.values() if isinstance(outcome, str)):
-        st.warning(plain(problem), icon=":material/warning:")
-    return [outcome for outcome in outcomes.values() if not isinstance(outcome, str)]
+    return dropped_photos(classify, weights)
 
 
 def picture(pixels: Pixels, caption: str) -> None:
@@ -103,11 +100,3 @@ def training_form() -> None:
         )
         start = partial(job.start, "Training", ["train", *(f"--class={name}" for name in classes)])
         st.button("Train", type="primary", disabled=not classes, on_click=start)
-
-
-def _classify(model: MapModel, file: UploadedFile) -> Classified | str:
-    try:
-        photo = decode_photo(file.getvalue(), file.name)
-    except InputError as error:
-        return str(error)
-    return Classified(file.name, photo.size_wh, model.predict(photo.pixels))

@@ -82,7 +82,7 @@ def _reframed(example: Example, rng: Generator) -> Example:
         cv2.copyMakeBorder(part, *margins, cv2.BORDER_REFLECT)
         for part in (scaled(example.pixels[window], part_wh), *example.truth_at(part_wh, window))
     )
-    return Example(pixels, np.stack(truth))
+    return Example(np.asarray(pixels, np.uint8), np.stack(truth))
 
 
 def _pasted(front: Example, back: Example, rng: Generator) -> Example:

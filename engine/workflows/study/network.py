@@ -42,7 +42,7 @@ def classify_with_network(study: Study) -> Tables:
 def _cross_validate(study: Study, segmenter: str, every: Sequence[str]) -> list[Answers]:
     """Return each class's answers. The networks learn from a capped draw, and answer for all."""
     settings, measured = study.settings, study.measured
-    labelled = (measured.yes + measured.no).any(axis=(1, 2))
+    labelled = (measured.yes + measured.no).sum(axis=(1, 2)) > 0
     if not labelled.any():
         return [Answers.none_yet(study, "no photo has a mask") for _ in settings.classes]
     chosen = _training_photos(study, labelled, segmenter)
