@@ -32,7 +32,9 @@ if rows.empty:
     page.answer("There is nothing to compare: choose two segmenters, or runs that share a class.")
 else:
     page.answer(compare.differences_answer(rows, measure, name))
-    meaning = f"{MEANINGS[measure]} {compare.PAIRED * (measure != 'distance')}"
+    meaning = MEANINGS[measure]
+    if measure != "distance":
+        meaning += f" {compare.PAIRED}"
     picked = chart("Differences", compare.differences_chart, rows, measure, caption=meaning)
 if others and len(differing := compute(setting_differences, baseline.run, others)):
     table("Settings and data that differ", differing, columns={"what": ""})

@@ -78,7 +78,7 @@ else:
     busy = sum(status in UNDER_WAY for status in statuses.values())
     counts = {"done": done, "under way": busy, "stopped early": len(runs) - done - busy}
     told = ", ".join(f"{count} {what}" for what, count in counts.items() if count)
-    waiting = " Runs take turns, the oldest first." * (busy > 1)
+    waiting = " Runs take turns, the oldest first." if busy > 1 else ""
     page.answer(f"{bold(len(runs))} run{'s' * (len(runs) > 1)}: {told}.{waiting}")
     cards = st.container()
     first = PER_PAGE * (pager("page", math.ceil(len(runs) / PER_PAGE)) - 1)

@@ -52,7 +52,7 @@ for view in views[first : first + VIEWS_ON_A_PAGE]:
     with st.container(border=True, gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             link(view.page, bold(view.title), dict(parse_qs(query, keep_blank_values=True)))
-            kept = f" · keeps run {listed(map(str, view.run_ids))}" * bool(view.run_ids)
+            kept = f" · keeps run {listed(map(str, view.run_ids))}" if view.run_ids else ""
             st.caption(f"{view.created:%d %b %Y}{kept}")
             if is_owner():
                 with st.popover("Delete", type="tertiary", key=f"ask-{view.view_id}"):

@@ -29,7 +29,7 @@ def run_card(run: Run, status: str) -> None:
     """Draw a run: where it stands, its settings, and what can be done with it."""
     with st.container(border=True, key=f"run-{run.run_id}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
-            demo = ":orange-badge[Demo]" * run.generated
+            demo = ":orange-badge[Demo]" if run.generated else ""
             st.markdown(f"{bold(run_label(run))} &nbsp;{_BADGES[status]} {demo}", width="stretch")
             if status == "done":
                 link(HOME, "Results", {"run": run.run_id})

@@ -76,7 +76,7 @@ def _leaders(rows: pd.DataFrame, by: str) -> str:
     if judged[by].nunique() < 2 or judged["segmenter"].nunique() < 2:
         return ""
     behind = set(judged["segmenter"][judged["verdict"] == "behind"])
-    where = PARTS[by] + " that has enough photos" * (len(judged) < len(rows))
+    where = f"{PARTS[by]} that has enough photos" if len(judged) < len(rows) else PARTS[by]
     if always := [name for name in judged["segmenter"].unique() if name not in behind]:
         verb = "are" if len(always) > 1 else "is"
         return f"{listed(map(bold, always))} {verb} best or tied for best in every {where}."

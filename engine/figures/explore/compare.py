@@ -36,13 +36,17 @@ def pair_names(rows: pd.DataFrame) -> list[str]:
     """Name each comparison by no more than tells it from the others."""
     several_runs = rows["run"].nunique() > 1
     several_rates = len(rows[["eigenregions", "classifier"]].drop_duplicates()) > 1
-    return [
-        f"run {row['run']}: " * several_runs
-        + f"{row['baseline_segmenter']} → " * (row["baseline_segmenter"] != row["segmenter"])
-        + row["segmenter"]
-        + f", {row['eigenregions']}, {row['classifier']}" * several_rates
-        for row in rows.to_dict("records")
-    ]
+    names = []
+    for row in rows.to_dict("records"):
+        name = row["segmenter"]
+        if row["baseline_segmenter"] != name:
+            name = f"{row['baseline_segmenter']} → {name}"
+        if several_runs:
+            name = f"run {row['run']}: {name}"
+        if several_rates:
+            name += f", {row['eigenregions']}, {row['classifier']}"
+        names.append(name)
+    return names
 
 
 def differences_chart(rows: pd.DataFrame, measure: str) -> Figure:
@@ -105,11 +109,9 @@ def _change(row: dict[Any, Any], measure: str) -> str:
     before, after = (
         format(row[side], ".1f" if measure == "distance" else ".3f") for side in ("before", "after")
     )
-    old, new = (
-        f"{bold(row[f'{side}segmenter'])}"
-        + f" in run {row[f'{side}run']}" * (row["run"] != row["baseline_run"])
-        for side in ("baseline_", "")
-    )
+    old, new = bold(row["baseline_segmenter"]), bold(row["segmenter"])
+    if row["run"] != row["baseline_run"]:
+        old, new = f"{old} in run {row['baseline_run']}", f"{new} in run {row['run']}"
     moved = f"the {NOUNS[measure]} goes from {before} for {old} to {after} for {new}"
     if pd.isna(row["verdict"]):
         return f"{moved}. There is no verdict: {plain(row['reason'])}."

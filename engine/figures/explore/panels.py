@@ -53,7 +53,7 @@ def mean_colours(working: Pixels, regions: Regions, shape: tuple[int, ...]) -> P
 
 def panels_html(panels: Iterable[Panel], large: bool = False) -> str:
     """Return panels as one piece of HTML, which a browser draws far sooner than many elements."""
-    return f'<div class="panels {"large" * large}">{"".join(map(_figure, panels))}</div>'
+    return f'<div class="panels {"large" if large else ""}">{"".join(map(_figure, panels))}</div>'
 
 
 def _enlarged(picture: Pixels, shape: tuple[int, ...]) -> Pixels:
@@ -74,7 +74,8 @@ def _figure(panel: Panel) -> str:
         jpeg = cv2.imencode(".jpg", cv2.cvtColor(panel.pixels, cv2.COLOR_RGB2BGR), options)[1]
         data = base64.b64encode(jpeg.tobytes()).decode()
         picture = f'<img alt="{title}" src="data:image/jpeg;base64,{data}">'
+    kind = "chosen" if panel.chosen else ""
     return (
-        f'<figure class="{"chosen" * panel.chosen}" style="--colour: {panel.colour}">{picture}'
+        f'<figure class="{kind}" style="--colour: {panel.colour}">{picture}'
         f'<figcaption><b title="{title}">{title}</b>{escape(panel.note)}</figcaption></figure>'
     )

@@ -49,7 +49,7 @@ class Trial:
         cut += " regions" if self.regions.any() else " region"
         name = bold(self.subject.class_name)
         if (truth := self.subject.truth) is None:
-            marks = f" that marks {name}" * bool(self.subject.class_name)
+            marks = f" that marks {name}" if self.subject.class_name else ""
             return f"{cut}. It has no mask{marks}, so there is no fit."
         scored = f"{cut}, with a fit of **{fit(self.regions, truth):.2f}** for {name}."
         if not self.spec.changes:
