@@ -6,7 +6,7 @@ from db.behind import Cell, part_sizes
 from engine.figures.explore import breakdown
 from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.breakdown import rates_by, scores_by
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.cells import pick_classifier
 from pages.parts.computed import compute
 from pages.parts.controls import choose, pager

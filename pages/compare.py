@@ -5,7 +5,7 @@ import streamlit as st
 from engine.figures.explore import compare
 from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.compare import result_differences, setting_differences
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.cells import pick_classifier
 from pages.parts.changes import photo_changes_section
 from pages.parts.computed import compute

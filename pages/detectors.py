@@ -5,7 +5,7 @@ import streamlit as st
 from engine.classify.detectors.examples import BLUISH_CAST
 from engine.figures.recognition import curves, detectors
 from engine.figures.recognition.sections import DETECTORS
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.controls import choose
 from pages.parts.display import chart, table
 from pages.parts.empty import stop_with

@@ -5,7 +5,7 @@ import streamlit as st
 from db.recognition import mistakes_by_fold
 from engine.figures.recognition import curves, errors
 from engine.figures.recognition.sections import ERRORS
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.controls import choose, slider
 from pages.parts.display import chart, table
 from pages.parts.empty import stop_with

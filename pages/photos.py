@@ -8,7 +8,7 @@ from db.behind import Cell, cell_photos, cell_totals
 from engine.figures.explore import photos
 from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.evidence import changed_algorithms, open_evidence
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.cells import forget_page_on_change, pick_classifier, pick_photos
 from pages.parts.controls import choose, pager, select
 from pages.parts.empty import stop_with

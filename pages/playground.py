@@ -11,14 +11,13 @@ from db.runs import all_runs
 from db.study import has_photos
 from engine.figures.explore.measures import MEANINGS
 from engine.segmenters.table import SegmenterSpec
-from engine.workflows.explore.outline import settings_of
 from engine.workflows.explore.playground import (
     Trial,
     dropped_subject,
     masked_source,
     stored_subject,
 )
-from engine.workflows.study.settings import parse_size, size_text
+from engine.workflows.study.settings import parse_size, settings_of, size_text
 from pages.parts.access import is_owner
 from pages.parts.controls import select, text
 from pages.parts.empty import stop_with, stop_without_photos

@@ -7,9 +7,9 @@ import streamlit as st
 
 from db.runs import all_runs
 from db.study import has_photos
-from engine.workflows.explore.outline import settings_of
 from engine.workflows.study.manifest import plan_manifest
 from engine.workflows.study.plan import queue_plan, queue_run
+from engine.workflows.study.settings import settings_of
 from engine.workflows.study.status import run_status, start_run
 from pages.parts.access import is_owner, require_owner
 from pages.parts.controls import choose, pager

@@ -76,7 +76,7 @@ def run(
     from engine.photos.pictures import read_bytes
     from engine.workflows.study.manifest import plan_manifest
     from engine.workflows.study.plan import queue_plan, queue_run
-    from engine.workflows.study.settings import Settings, parse_size
+    from engine.workflows.study.settings import Settings, parse_size, settings_of
 
     options = {
         "segmenters": segmenters or None,
@@ -105,7 +105,7 @@ def run(
     else:
         if like is not None:
             with workspace.read() as cursor:
-                given = dict(Settings.model_validate_json(get_run(cursor, like).settings)) | given
+                given = dict(settings_of(get_run(cursor, like))) | given
         run_id = queue_run(workspace, Settings.checked(**given), name)
     carry_out(workspace, run_id, jobs, scheduler)
 

@@ -15,7 +15,7 @@ from engine.eigenregions.representative import (
 )
 from engine.errors import InputError
 from engine.parallel import threads
-from engine.workflows.study.settings import Settings
+from engine.workflows.study.settings import settings_of
 
 LEAST_PHOTOS = 2
 
@@ -26,7 +26,7 @@ def pick_photos(workspace: Workspace, run: Run, name: str, size: int) -> None:
     A pick is fitted to its own pool. So a second one is made from half of the photos, and is
     measured against the other half.
     """
-    settings = Settings.model_validate_json(run.settings)
+    settings = settings_of(run)
     if name not in settings.classes:
         raise InputError(f"Run {run.run_id} studied {', '.join(settings.classes)}, not {name!r}.")
     with workspace.read() as cursor:

@@ -32,7 +32,7 @@ from engine.workflows.grouping import group_photos
 from engine.workflows.photo_work import PhotoWork, map_batches, open_photos, photo_sources
 from engine.workflows.study.measure import in_sample
 from engine.workflows.study.plan import Plan, plan_run, queue_run
-from engine.workflows.study.settings import Settings
+from engine.workflows.study.settings import Settings, settings_of
 
 Objective = Literal["fit", "distance"]
 
@@ -123,7 +123,7 @@ def queue_winner(workspace: Workspace, tuned_with: str, spec: str) -> int:
     """
     tuned = Settings.model_validate_json(tuned_with)
     with workspace.read() as cursor:
-        earlier = [Settings.model_validate_json(run.settings) for run in all_runs(cursor)]
+        earlier = [settings_of(run) for run in all_runs(cursor)]
     comparable = (
         own
         for own in earlier

@@ -7,8 +7,8 @@ import streamlit as st
 from db.behind import NO_TAG, By
 from db.runs import Run, all_runs
 from engine.workflows.explore.breakdown import narrowed_settings
-from engine.workflows.explore.outline import settings_of
 from engine.workflows.study.plan import queue_run
+from engine.workflows.study.settings import settings_of
 from engine.workflows.study.status import start_run
 from pages.parts.access import is_owner
 from pages.parts.navigation import go, link

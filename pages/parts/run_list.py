@@ -7,8 +7,9 @@ import streamlit as st
 from db.explore import has_erased_masks
 from db.runs import Run, describe_run
 from db.saved import forget_views_of, titles_pinning
-from engine.workflows.explore.outline import settings_of, unusual_settings
+from engine.workflows.explore.outline import unusual_settings
 from engine.workflows.study.manifest import run_manifest
+from engine.workflows.study.settings import settings_of
 from engine.workflows.study.status import delete_run, run_job, start_run
 from pages.parts.access import is_owner
 from pages.parts.job_progress import job_progress

@@ -7,7 +7,7 @@ import streamlit as st
 from db.runs import Run
 from engine.figures.explore.compare import PAIRING
 from engine.workflows.explore.compare import Side
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 from pages.parts.controls import select, select_many
 from pages.parts.empty import stop_with
 from pages.parts.header import Header

@@ -8,7 +8,7 @@ from db.results import view
 from engine.classify.rates import COUNTS
 from engine.figures.explore.breakdown import parts_answer
 from engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 
 KEYS = ["class", "segmenter"]
 

@@ -5,9 +5,8 @@ from streamlit.testing.v1 import AppTest
 
 from db.runs import all_runs
 from engine.workflows.datasets import remove_dataset
-from engine.workflows.explore.outline import settings_of
 from engine.workflows.jobs import Job
-from engine.workflows.study.settings import Settings
+from engine.workflows.study.settings import Settings, settings_of
 from tests.conftest import ROOT
 from tests.explore.studied import copy_of, finish
 

@@ -17,8 +17,7 @@ from engine.arrays import Floats, Ints
 from engine.bootstrap import MIN_GROUPS
 from engine.classify.rates import COUNTS, rate, rate_intervals
 from engine.eigenregions.ranking import rank_by_fit
-from engine.workflows.explore.outline import settings_of
-from engine.workflows.study.settings import Settings
+from engine.workflows.study.settings import Settings, settings_of
 
 _SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "iou", "missed"]
 _KEYS = ["class", "segmenter", "eigenregions", "classifier"]

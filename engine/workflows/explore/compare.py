@@ -17,8 +17,9 @@ from db.workspace import Workspace
 from engine.errors import InputError
 from engine.figures.study.results import HUMAN
 from engine.segmenters.table import SegmenterSpec
-from engine.workflows.explore.outline import settings_of, settings_text, versions_text
+from engine.workflows.explore.outline import settings_text, versions_text
 from engine.workflows.explore.paired import paired_figures
+from engine.workflows.study.settings import settings_of
 
 COLUMNS = [
     "measure", "class", "baseline_run", "baseline_segmenter", "run", "segmenter", "eigenregions",

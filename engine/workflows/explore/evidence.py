@@ -18,10 +18,9 @@ from engine.figures.overlays import scaled
 from engine.lazy import lazy
 from engine.masks.legend import YES
 from engine.segmenters.table import SEGMENTERS
-from engine.workflows.explore.outline import settings_of
 from engine.workflows.photo_work import HUMAN, PhotoSource, PhotoWork, open_photos
 from engine.workflows.study.pinned import pinned_sources
-from engine.workflows.study.settings import Settings, size_text
+from engine.workflows.study.settings import Settings, settings_of, size_text
 
 _SIDE = 224
 

@@ -41,11 +41,6 @@ def outline_run(cursor: Cursor, selected: str) -> Outline:
     return Outline(plan.settings, len(plan.photos), samples, plan.generated)
 
 
-def settings_of(run: Run) -> Settings:
-    """Return a run's settings."""
-    return Settings.model_validate_json(run.settings)
-
-
 def settings_text(settings: Settings) -> dict[str, str]:
     """Return each setting as text, by its title."""
     return {TITLES.get(name, name): _text(name, value) for name, value in settings}

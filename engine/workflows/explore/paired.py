@@ -14,7 +14,7 @@ from engine.arrays import Floats
 from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
 from engine.classify.rates import COUNTS, rate
 from engine.figures.explore.measures import MEASURES
-from engine.workflows.explore.outline import settings_of
+from engine.workflows.study.settings import settings_of
 
 _ROUNDING = 1e-9
 

@@ -17,7 +17,7 @@ from engine.workflows.cluster import cluster
 from engine.workflows.jobs import CancelledError
 from engine.workflows.study.pinned import pinned_sources
 from engine.workflows.study.plan import algorithm_versions
-from engine.workflows.study.settings import Settings
+from engine.workflows.study.settings import settings_of
 from engine.workflows.study.stages import STAGES
 from engine.workflows.study.status import run_folder, run_job
 from engine.workflows.study.study import Study, Tables
@@ -54,7 +54,7 @@ def execute_run(
         started = time.monotonic()
         try:
             with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
-                settings = Settings.model_validate_json(run.settings)
+                settings = settings_of(run)
                 photos, sources = pinned_sources(workspace, run_id)
                 _check_versions(run, algorithm_versions(settings, sources[0].maps))
                 study = Study(

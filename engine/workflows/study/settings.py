@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
+from db.runs import Run
 from engine.arrays import SizeWH
 from engine.eigenregions.coverage import GRID_WH
 from engine.eigenregions.matching import Matching
@@ -97,6 +98,11 @@ class Settings(BaseModel):
         if not 2 <= self.cells <= MAX_CELLS:
             raise ValueError(f"The grid must have 2 to {MAX_CELLS} cells, not {self.cells}.")
         return self
+
+
+def settings_of(run: Run) -> Settings:
+    """Return a run's settings."""
+    return Settings.model_validate_json(run.settings)
 
 
 def parse_size(text: str) -> SizeWH:
