@@ -22,6 +22,8 @@ class Entry(NamedTuple):
     url: str
     title: str
     icon: str
+    under: str | None = None
+    """The page in the menu beside which this one is a tab. That keeps the menu short."""
 
 
 PAGES = [
@@ -31,19 +33,19 @@ PAGES = [
     Entry("Study", "distances", "Distances", "straighten"),
     Entry("Study", "subsets", "Subset size", "filter_alt"),
     Entry("Study", "classification", "Classification", "category"),
+    Entry("Study", "predictions", "Predictions", "fact_check", under="distances"),
+    Entry("Study", "representative", "Representative", "filter_center_focus", under="subsets"),
+    Entry("Study", "errors", "Errors", "troubleshoot", under="classification"),
+    Entry("Study", "features", "Features", "checklist", under="classification"),
+    Entry("Study", "detectors", "Detectors", "radar", under="classification"),
     Entry("Explore", "photos", "Photos", "photo_library"),
-    Entry("Explore", "breakdown", "Breakdown", "splitscreen"),
-    Entry("Explore", "playground", "Playground", "science"),
+    Entry("Explore", "breakdown", "Breakdown", "splitscreen", under="photos"),
     Entry("Explore", "compare", "Compare", "compare_arrows"),
+    Entry("Explore", "playground", "Playground", "science"),
     Entry("Explore", "tune", "Tune", "tune"),
-    Entry("Explore", "predictions", "Predictions", "fact_check"),
-    Entry("Explore", "representative", "Representative", "filter_center_focus"),
-    Entry("Recognise", "errors", "Errors", "troubleshoot"),
-    Entry("Recognise", "features", "Features", "checklist"),
-    Entry("Recognise", "detectors", "Detectors", "radar"),
     Entry("Apply", "classify", "Classify", "image_search"),
     Entry("Apply", "correct", "Correct", "auto_fix_high"),
-    Entry("Apply", "corrections", "Correction errors", "rule"),
+    Entry("Apply", "corrections", "Correction errors", "rule", under="correct"),
     Entry("Workspace", "data", "Data", "database"),
     Entry("Workspace", "label", "Label", "brush"),
     Entry("Workspace", "runs", "Runs", "play_circle"),
@@ -68,6 +70,7 @@ def show_page() -> None:
     st.html(FOLDER / "parts/style.css")
     st.html(FOLDER / "parts/history.html", unsafe_allow_javascript=True)
     st.session_state["page"] = page.url_path or HOME
+    _tabs(_entry(st.session_state["page"]))
     page.run()
 
 
@@ -94,13 +97,33 @@ def _go_home() -> None:
     go(HOME, {key: st.query_params.get_all(key) for key in st.query_params})
 
 
+def _tabs(current: Entry) -> None:
+    first = current.under or current.url
+    family = [entry for entry in PAGES if first in (entry.url, entry.under)]
+    with st.container(horizontal=True, gap="xsmall", key="tabs"):
+        for entry in family if len(family) > 1 else ():
+            st.page_link(_page(entry.url))
+    if current.under:
+        selector = f'[data-testid="stSidebarNavLink"][href$="/{first}"]'
+        st.html(f"<style>{selector} {{ background: rgb(151 166 195 / 0.25) }}</style>")
+
+
+def _entry(url: str) -> Entry:
+    return next(entry for entry in PAGES if entry.url == url)
+
+
 def _page(url: str) -> st.Page:
-    entry = next(entry for entry in PAGES if entry.url == url)
+    entry = _entry(url)
     icon = f":material/{entry.icon}:"
     path = FOLDER / f"{url}.py"
     home = url == HOME
     return st.Page(
-        path, title=entry.title, icon=icon, url_path="home" if home else url, default=home
+        path,
+        title=entry.title,
+        icon=icon,
+        url_path="home" if home else url,
+        default=home,
+        visibility="hidden" if entry.under else "visible",
     )
 
 

@@ -12,6 +12,8 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
+from pages.parts.navigation import PAGES
+
 ROOT = Path(__file__).parents[2]
 PATIENCE_SECONDS = 90
 
@@ -133,6 +135,11 @@ class Visitor:
         self.settle()
 
     def menu_item(self, title):
+        """Return the link to a page. If it is a tab of another, go to that one first."""
+        titles = {entry.url: entry.title for entry in PAGES}
+        if under := next(entry.under for entry in PAGES if entry.title == title):
+            self.go(titles[under])
+            return self.page.locator(".st-key-tabs a").filter(has_text=title)
         items = self.page.get_by_test_id("stSidebarNavLink")
         return items.filter(has=self.page.get_by_text(title, exact=True))
 
