@@ -36,7 +36,7 @@ class Photos:
             folder, _, file = path.rpartition("/")
             place, name = _place(folder), stem(file)
             places.add(place)
-            for key in {name, folded(name), folded(file), core(name) or name}:
+            for key in {name, folded(name), folded(file), core(name)}:
                 by_place = self._by_name[key]
                 by_place[place] = (*by_place.get(place, ()), path)
         self._folders = {name for place in places for name in place}
@@ -61,7 +61,7 @@ class Photos:
         name, place = stem(mask), _place(mask.rpartition("/")[0])
         shared = core(name)
         keys: list[tuple[object, str]] = [(name, ""), (folded(name), ""), (shared, "")]
-        for count in range(1, min(len(shared), _MOST_EXTRA_WORDS + 1)):
+        for count in range(1, min(len(shared), _MOST_EXTRA_WORDS) + 1):
             added = shared[-count:]
             if added[0].isdigit():
                 break
@@ -80,6 +80,8 @@ class Photos:
         by_place = self._by_name.get(key, {})
         if same := tuple(photo for photo in by_place.get(place, ()) if photo != mask):
             return same, []
+        if not key:  # image.jpg and mask.png have only their folder in common
+            return (), []
         shorter = [p for at in range(len(place)) if (p := place[:at] + place[at + 1 :]) in by_place]
         by_place = {other: by_place[other] for other in shorter} or by_place
         best: tuple[str, ...] = ()

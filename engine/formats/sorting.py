@@ -71,10 +71,19 @@ def in_mask_folders(folder: Folder) -> set[str]:
     }
 
 
+def lone_masks(folder: Folder) -> set[str]:
+    """Return the masks, and their by-products, in a folder where none has its photo."""
+    name = folder.path.name
+    named = in_mask_folders(Folder(folder.path.parent, [f"{name}/{f}" for f in folder.pictures]))
+    files = sorted(f.partition("/")[2] for f in named if suffix(f) not in JPEG_SUFFIXES)
+    masks = [file for file in files if lies_in(f"{name}/{file}", MASK_WORDS)]
+    return set(files) if any(_looks_like_mask(folder.path / f) for f in _sample(masks)) else set()
+
+
 def _holds_masks(place: str, root: Path, files: list[str]) -> bool:
     """Judge by the innermost folder that says anything: ``skin_masks/images`` holds photos.
 
-    ``Ann birthday``, ``wine labels`` and ``images/Ann`` may hold photos too, so they get a look.
+    ``Ann birthday`` and ``images/Ann`` may hold photos too, so a camera's files there get a look.
     """
     for name in reversed(place.split("/")):
         if says(name, ASIDE_WORDS):
@@ -143,7 +152,9 @@ def _glimpse(path: Path) -> tuple[NDArray[np.int64], bool] | None:
 
 
 def _looks_like_photo(path: Path) -> bool:
-    """Say whether a picture is in colour, and varies from pixel to pixel as no mask does."""
+    """Say whether a camera's file is in colour, and varies from pixel to pixel as no mask does."""
+    if path.suffix.lower() not in (*JPEG_SUFFIXES, *_CAMERA_SUFFIXES):
+        return False
     if not (glimpse := _glimpse(path)) or _looks_like_mask(path):
         return False
     rgb = glimpse[0][..., :3]

@@ -1,10 +1,12 @@
 """The table of formats, and finding the data sets at a path."""
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from posixpath import dirname
 
 from engine.arrays import SizeWH
 from engine.errors import InputError
@@ -14,7 +16,6 @@ from engine.formats.folder import Folder
 from engine.formats.legends import Classes
 from engine.formats.meanings import UNNAMED_PREFIXES
 from engine.formats.names import (
-    JPEG_SUFFIXES,
     MASK_WORDS,
     PHOTO_WORDS,
     core,
@@ -28,7 +29,7 @@ from engine.formats.names import (
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
 from engine.formats.sidecar import SIDECAR
-from engine.formats.sorting import in_mask_folders, sort_pictures
+from engine.formats.sorting import in_mask_folders, lone_masks, sort_pictures
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
 from engine.photos.pictures import read_bytes
@@ -50,27 +51,67 @@ _ANNOTATION_SUFFIXES = (".json", ".xml", ".yaml", ".npy", ".npz", ".mat", ".psd"
 
 
 def find_datasets(
-    path: Path, classes_file: Path | None = None, *, unnamed: bool = False
+    path: Path,
+    classes_file: Path | None = None,
+    *,
+    unnamed: bool = False,
+    beside: Sequence[Path] = (),
 ) -> list[Dataset]:
     """Find the data sets in a folder, or the one that a photo or an annotation file makes.
 
+    `beside` are the other paths of its group, from `grouped`.
     Masks without a legend are refused, unless `unnamed` or the class file renames their values:
     then their classes are called ``value 255`` or ``colour #800000``.
     """
     classes = read_legend(classes_file) if classes_file else Classes()
     unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in classes.renaming)
     if path.is_dir():
-        folder = Folder(path, list(walk(path)), classes, unnamed)
+        folder = _of_parts([path, *beside]) if beside else Folder(path, list(walk(path)))
+        folder = replace(folder, classes=classes, unnamed=unnamed)
         datasets = _annotated(folder) or [_plain(folder)]
     else:
-        datasets = [_of_file(path, classes)]
+        datasets = [_of_file(path, beside, classes)]
     if not any(dataset.entries for dataset in datasets):
         causes = [cause for dataset in datasets for cause in dataset.skipped]
         raise InputError("\n".join(causes[:5]) or f"{path}: no photos were found there")
     return datasets
 
 
-def _of_file(path: Path, classes: Classes) -> Dataset:
+def grouped(paths: Sequence[Path]) -> list[list[Path]]:
+    """Group what must be read together: ``images`` with ``masks``, and a folder's LabelMe files."""
+    by_parent = defaultdict(list)
+    for path in dict.fromkeys(paths):
+        by_parent[path.absolute().parent].append(path)
+    groups = []
+    for parent, siblings in by_parent.items():
+        named = Folder(parent, [path.name for path in siblings if path.is_file()])
+        folders = [path for path in siblings if path.is_dir() and path.name not in ("", "..")]
+        if folders[1:] and any(map(_lacks_photos, folders)):
+            group = [*folders, *(path for path in siblings if path.absolute() in named.legends())]
+        else:
+            drawn = set(named.json_files("labelme"))
+            group = [path for path in siblings if path.name in drawn]
+        members = set(group)
+        groups += [group, *([path] for path in siblings if path not in members)]
+    return list(filter(None, groups))
+
+
+def _lacks_photos(path: Path) -> bool:
+    if not says(path.name, MASK_WORDS):
+        return False
+    folder = Folder(path.parent, [f"{path.name}/{file}" for file in walk(path)])
+    return len(in_mask_folders(folder)) == len(folder.pictures)
+
+
+def _of_parts(parts: Sequence[Path]) -> Folder:
+    """Return the folder that `parts` lie in, as if it held only them and its legends."""
+    root = parts[0].parent
+    files = [f"{part.name}/{file}" for part in parts if part.is_dir() for file in walk(part)]
+    legends = Folder(root, [path.name for path in root.iterdir()]).legends()
+    return Folder(root, [*(legend.name for legend in legends), *files])
+
+
+def _of_file(path: Path, beside: Sequence[Path], classes: Classes) -> Dataset:
     if not path.is_file():
         raise InputError(f"{path}: no such file or folder")
     if path.suffix.lower() in PHOTO_SUFFIXES:
@@ -82,9 +123,27 @@ def _of_file(path: Path, classes: Classes) -> Dataset:
     folder = Folder(root, [own], classes)
     if not folder.json_files() and not folder.unreadable_json():
         raise InputError(f"{path}: not a photo, nor a COCO, LabelMe or Label Studio file")
-    folder = replace(folder, files=[own, *(f for f in walk(root) if suffix(f) in PHOTO_SUFFIXES)])
+    files = list(walk(root))
+    if folder.json_files("labelme"):  # the files around it say which classes were looked for
+        files = [f for f in files if suffix(f) != ".json" or dirname(f) == dirname(own)]
+        dataset = _read(replace(folder, files=files), (labelme.find,))
+        if dataset:
+            return _narrowed(dataset, {str(each.absolute()) for each in (path, *beside)})
+    folder = replace(folder, files=[own, *(f for f in files if suffix(f) in PHOTO_SUFFIXES)])
     dataset = _read(folder, FORMATS[:-1]) or _plain(folder)
     return replace(dataset, entries=[entry for entry in dataset.entries if entry.annotation])
+
+
+def _narrowed(dataset: Dataset, names: set[str]) -> Dataset:
+    """Keep only what the annotations of these `names` gave."""
+    return replace(
+        dataset,
+        entries=[e for e in dataset.entries if e.annotation and e.annotation.name in names],
+        skipped=[
+            cause for cause in dataset.skipped if cause.partition(".json: ")[0] + ".json" in names
+        ],
+        notes=[],
+    )
 
 
 def _annotated(folder: Folder) -> list[Dataset]:
@@ -154,11 +213,14 @@ def _plain(folder: Folder) -> Dataset:
     found = Found(PLAIN)
     for file in folder.json_files():
         found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
-    masks = [file for file in in_mask_folders(folder) if lies_in(file, MASK_WORDS)]
-    if len(masks) < len(folder.pictures):
-        found.not_photos = {file for file in masks if suffix(file) not in JPEG_SUFFIXES}
-    for file in sorted(found.not_photos):
-        found.skipped.append(f"{folder.path / file}: this mask has no photo")
+    found.not_photos = lone_masks(folder)
+    if found.not_photos and len(found.not_photos) == len(folder.pictures):
+        found.skipped.append(
+            f"{folder.path}: holds masks, but not their photos. Import a folder that holds both."
+        )
+    else:
+        for file in sorted(found.not_photos):
+            found.skipped.append(f"{folder.path / file}: this mask has no photo")
     if brushed := [file for file in folder.files if label_studio.is_brush_file(file)]:
         found.not_photos.update(brushed)
         found.skipped.append(

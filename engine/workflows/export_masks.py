@@ -179,14 +179,14 @@ def _new_folder(out: Path) -> Iterator[Path]:
     """Lend a folder that becomes `out`, or is zipped to it, once it is complete."""
     if out.exists() and (out.is_file() or any(out.iterdir())):
         raise InputError(f"{out} already holds something. Name a new folder or .zip file.")
-    zipped = out.suffix == ".zip"
+    zipped = out.suffix.lower() == ".zip"
     parent = out.parent if zipped else out
     parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", dir=parent) as scratch:
         yield Path(scratch)
         if zipped:
             with replacing(out) as partial:
-                shutil.make_archive(str(partial.with_suffix("")), "zip", scratch)
+                Path(shutil.make_archive(str(partial), "zip", scratch)).replace(partial)
         else:
             for dataset in Path(scratch).iterdir():
                 dataset.replace(out / dataset.name)

@@ -14,7 +14,7 @@ from engine.formats.meanings import UNNAMED_PREFIXES
 from engine.formats.placing import Frame
 from engine.formats.renaming import rename
 from engine.formats.sidecar import PhotoNote, read_sidecar
-from engine.formats.table import find_datasets
+from engine.formats.table import find_datasets, grouped
 from engine.masks.mask import Mask
 from engine.text import printable
 from engine.workflows.scratch import scratch_folder
@@ -100,10 +100,10 @@ def found_sources(
     by_origin: dict[str, list[Source]] = {}
     problems = []
     with ExitStack() as stack:
-        for path in paths:
+        for path, *beside in grouped(paths):
             try:
                 folder = stack.enter_context(unpacked(workspace, path))
-                for dataset in find_datasets(folder, classes_file, unnamed=unnamed):
+                for dataset in find_datasets(folder, classes_file, unnamed=unnamed, beside=beside):
                     origin = printable(str(_origin(dataset, path, folder).resolve()))
                     by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
             except InputError as error:
@@ -132,7 +132,7 @@ def joined(sources: Sequence[Source], name: str) -> Source:
 def _origin(dataset: Dataset, path: Path, content: Path) -> Path:
     if content != path:  # an archive
         return path / dataset.root.relative_to(content)
-    annotates_many = path.is_file() and len(dataset.entries) > 1
+    annotates_many = path.is_file() and len(dataset.entries) > 1 and dataset.format != "LabelMe"
     return path if annotates_many else dataset.root
 
 
