@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from engine.arrays import Floats
+from engine.arrays import Floats, Ints
 from engine.moments import Moments
 
 _NEGLIGIBLE_VARIANCE = 1e-11
@@ -31,9 +31,20 @@ class Basis:
     variances: Floats
 
     @classmethod
-    def of(cls, coverages: Floats) -> "Basis":
-        """Return the basis of `coverages`, shape (samples, cells)."""
-        return cls.from_moments(Moments.of(coverages))
+    def of(cls, coverages: Floats, repeats: Ints | None = None) -> "Basis":
+        """Return the basis of `coverages`, shape (samples, cells), each taken `repeats` times.
+
+        With fewer samples than cells, it follows from the samples' smaller matrix of products.
+        """
+        counts = np.ones(len(coverages)) if repeats is None else repeats.astype(np.float64)
+        taken = np.flatnonzero(counts)
+        if not 1 < len(taken) < coverages.shape[1]:
+            return cls.from_moments(Moments.of(coverages, repeats))
+        samples, counts = coverages[taken], counts[taken]
+        mean = counts @ samples / counts.sum()
+        scaled = (samples - mean) * np.sqrt(counts / (counts.sum() - 1))[:, None]
+        variances, mixtures = _largest_first(scaled @ scaled.T)
+        return cls(mean, mixtures @ scaled / np.sqrt(variances)[:, None], variances)
 
     @classmethod
     def from_moments(cls, moments: Moments) -> "Basis":
@@ -41,9 +52,8 @@ class Basis:
         cells = len(moments.total)
         if moments.count == 0:
             return cls(np.zeros(cells), np.empty((0, cells)), np.empty(0))
-        variances, columns = np.linalg.eigh(moments.covariance)
-        rank = np.count_nonzero(variances > _NEGLIGIBLE_VARIANCE)
-        return cls(moments.mean, columns.T[::-1][:rank], variances[::-1][:rank])
+        variances, vectors = _largest_first(moments.covariance)
+        return cls(moments.mean, vectors, variances)
 
     @property
     def rank(self) -> int:
@@ -75,3 +85,10 @@ class Basis:
     def reconstruct(self, coverages: Floats, components: int) -> Floats:
         """Rebuild `coverages` from the mean and the first eigenregions."""
         return self.mean + self.project(coverages, components) @ self.vectors[:components]
+
+
+def _largest_first(matrix: Floats) -> tuple[Floats, Floats]:
+    """Return the eigenvalues that are not negligible, and their eigenvectors as rows."""
+    values, columns = np.linalg.eigh(matrix)
+    rank = np.count_nonzero(values > _NEGLIGIBLE_VARIANCE)
+    return values[::-1][:rank], columns.T[::-1][:rank]

@@ -85,10 +85,15 @@ def subset_curve(
 
 def _leading_bases(coverages: Floats, place: Ints, sizes: Sequence[int]) -> list[Basis]:
     """Return the bases of the samples whose photo's `place` is below each size."""
-    moments, bases = Moments.empty(coverages.shape[1]), []
-    for start, stop in zip([0, *sizes], sizes, strict=False):
-        moments += Moments.of(coverages[(start <= place) & (place < stop)])
-        bases.append(Basis.from_moments(moments))
+    cells = coverages.shape[1]
+    moments, summed, bases = Moments.empty(cells), 0, []
+    for size in sizes:
+        if size < cells and np.count_nonzero(place < size) < cells:
+            bases.append(Basis.of(coverages[place < size]))
+        else:
+            moments += Moments.of(coverages[(summed <= place) & (place < size)])
+            summed = size
+            bases.append(Basis.from_moments(moments))
     return bases
 
 

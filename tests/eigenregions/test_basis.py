@@ -86,3 +86,15 @@ def test_moments_add_subtract_and_repeat_as_samples_do(seed):
     repeats = np.random.default_rng(seed).integers(4, size=20)
     expected = np.cov(np.repeat(values, repeats, axis=0).T)
     np.testing.assert_allclose(Moments.of(values, repeats).covariance, expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("samples", [2, 9, 60])
+def test_few_samples_on_a_fine_grid_give_the_same_basis(samples):
+    random = np.random.default_rng(samples)
+    coverages, repeats = random.random((samples, 192)), np.arange(1, samples + 1) % 4
+    ours = Basis.of(coverages, repeats)
+    theirs = PCA(ours.rank, svd_solver="full").fit(coverages.repeat(repeats, axis=0))
+    assert ours.rank == np.count_nonzero(repeats) - 1
+    np.testing.assert_allclose(ours.mean, theirs.mean_)
+    np.testing.assert_allclose(ours.variances, theirs.explained_variance_)
+    np.testing.assert_allclose(np.abs(np.vecdot(ours.vectors, theirs.components_)), 1)

@@ -76,7 +76,7 @@ def _spreads(study: Study, c: int) -> _Spreads:
     drawn = []
     for taken in repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS):
         human, *others = (
-            Basis.from_moments(Moments.of(coverages, taken[own]))
+            Basis.of(coverages, taken[own])
             for (coverages, _), own in zip(samples, group_of, strict=True)
         )
         drawn.append([distance(human, other) for other in others])
