@@ -4,6 +4,7 @@ import streamlit as st
 
 from db.study import rate_counts
 from engine.figures.study import rates
+from engine.names import GAUSSIAN
 from pages.parts.controls import choose, select
 from pages.parts.display import chart, table
 from pages.parts.header import header
@@ -21,7 +22,7 @@ with page.controls:
     measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
 name = pick_class(page, results.class_names)
 with_paper = paper_switch(page, results)
-counts = read_run(run, rate_counts, segmenter, rates.GAUSSIAN)
+counts = read_run(run, rate_counts, segmenter, GAUSSIAN)
 page.answer(remember(rates.rates_answer, results, segmenter, counts))
 
 charts = st.grid(2, min_column_width=420, gap="medium")

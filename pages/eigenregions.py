@@ -4,7 +4,8 @@ import streamlit as st
 
 from engine.figures.study import bases, segmenters
 from engine.figures.study.marks import eigenregion_tile
-from engine.figures.study.results import GENERAL, NORMAL, rows_of
+from engine.figures.study.results import rows_of
+from engine.names import GENERAL, NORMAL
 from engine.workflows.findings import eigenregion_ends
 from pages.parts.controls import choose, select
 from pages.parts.display import chart, table

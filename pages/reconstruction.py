@@ -4,7 +4,7 @@ import streamlit as st
 
 from db.study import class_photos
 from engine.figures.study import bases, paper
-from engine.figures.study.results import HUMAN
+from engine.names import HUMAN
 from engine.workflows.findings import masked_photos
 from pages.parts.controls import select, slider, text
 from pages.parts.display import chart, table

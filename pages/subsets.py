@@ -4,7 +4,8 @@ import streamlit as st
 
 from engine.eigenregions.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
 from engine.figures.study import segmenters, subsets
-from engine.figures.study.results import NORMAL, rows_of
+from engine.figures.study.results import rows_of
+from engine.names import NORMAL
 from pages.parts.controls import select, slider
 from pages.parts.display import chart, table
 from pages.parts.header import header

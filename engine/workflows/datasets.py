@@ -10,6 +10,7 @@ from filelock import ReadWriteLock, Timeout
 from db import catalogue, erasing
 from db.workspace import Workspace
 from engine.errors import InputError
+from engine.names import BEST, HUMAN
 from engine.text import printable
 from engine.workflows.jobs import Job
 
@@ -24,7 +25,7 @@ def checked_name(name: str, kind: catalogue.Kind) -> str:
     if kind == "segmenter":
         from engine.segmenters.table import SEGMENTERS
 
-        if name.lower() in (*SEGMENTERS, "human", "best"):
+        if name.lower() in (*SEGMENTERS, HUMAN, BEST):
             raise InputError(f"{name!r} is the name of a built-in segmenter. Choose another.")
         if ":" in name:
             raise InputError("A segmenter's name cannot have a colon, which starts its settings.")

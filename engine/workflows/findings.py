@@ -14,7 +14,8 @@ from db.results import view
 from db.runs import finished_run
 from db.study import extreme_photos
 from engine.figures.overlays import mask_overlay, scaled
-from engine.figures.study.results import GENERAL, NORMAL, Results
+from engine.figures.study.results import Results
+from engine.names import GENERAL, NORMAL
 from engine.photos.read import decode_photo
 from engine.workflows.stored import load_mask
 

@@ -24,13 +24,13 @@ from engine.masks.colours import ColourRule
 from engine.masks.encoding import encode_values
 from engine.masks.legend import UNKNOWN
 from engine.masks.mask import Mask
+from engine.names import HUMAN
 from engine.parallel import Workers
 from engine.photos.read import WORKING_SIZE_WH, decode_photo, working_image
 from engine.segmenters.labels import renumber
 from engine.segmenters.table import SegmenterSpec
 from engine.workflows.stored import mask_of
 
-HUMAN = "human"
 _WORKING = "working"
 Result = TypeVar("Result")
 

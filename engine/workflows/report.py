@@ -17,9 +17,9 @@ from engine.figures.predictions import prediction_sections
 from engine.figures.recognition.sections import recognition_sections
 from engine.figures.report import Item, Section, report_html
 from engine.figures.study import rates
-from engine.figures.study.results import GENERAL, HUMAN, NORMAL
 from engine.figures.study.sections import study_sections
 from engine.figures.tables import table_file
+from engine.names import GAUSSIAN, GENERAL, HUMAN, NORMAL
 from engine.workflows.findings import eigenregion_ends, load_results
 
 _EIGENREGIONS_WITH_PHOTOS = 2
@@ -28,7 +28,7 @@ _EIGENREGIONS_WITH_PHOTOS = 2
 def _study(workspace: Workspace, run: Run) -> Iterable[Section]:
     with workspace.read() as cursor:
         results = load_results(cursor, run.run_id)
-        counts = rate_counts(cursor, run.run_id, rates.default_segmenter(results), rates.GAUSSIAN)
+        counts = rate_counts(cursor, run.run_id, rates.default_segmenter(results), GAUSSIAN)
     return study_sections(results, counts)
 
 

@@ -7,7 +7,7 @@ from db.behind import Narrowing, part_sizes
 from db.runs import Run
 from engine.figures.explore.breakdown import PARTS
 from engine.figures.explore.photos import EIGENREGIONS
-from engine.figures.study.rates import GAUSSIAN
+from engine.names import GAUSSIAN
 from pages.parts.controls import select, text
 from pages.parts.runs import read_run
 

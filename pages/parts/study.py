@@ -8,7 +8,8 @@ import streamlit as st
 from db.pictures import Pictures
 from db.runs import Run
 from engine.figures.study import paper
-from engine.figures.study.results import HUMAN, Results
+from engine.figures.study.results import Results
+from engine.names import HUMAN
 from engine.workflows.findings import MaskedPhoto, load_results
 from pages.parts.controls import choose, toggle
 from pages.parts.header import Header

@@ -7,6 +7,7 @@ from engine.figures.charts import Figure, by_segmenter, clickable
 from engine.figures.explore.measures import MEASURES, NOUNS
 from engine.figures.markdown import bold, listed, plain
 from engine.figures.study.marks import heatmap, layers, names_axis, sized, tooltips
+from engine.names import HUMAN
 
 PARTS = {"dataset": "data set", "tag": "tag", "orientation": "orientation"}
 INTERVALS_MEANING = {
@@ -60,7 +61,7 @@ def parts_answer(rows: pd.DataFrame, measure: str, class_name: str) -> str:
             f"Only one {PARTS[by]}, {bold(rows[by].iloc[0])}, has a {NOUNS[measure]} for "
             f"{bold(class_name)}, so there is nothing to set it against."
         )
-    automatic = rows[rows["segmenter"] != "human"]
+    automatic = rows[rows["segmenter"] != HUMAN]
     ranked = automatic if len(automatic) else rows
     tops = ranked.sort_values(measure, ascending=shown.best < shown.worst).drop_duplicates(by)
     first, last = (

@@ -17,8 +17,9 @@ from engine.figures.study.marks import (
     tiles,
     tooltips,
 )
-from engine.figures.study.results import GENERAL, HUMAN, NORMAL, Results, rows_of
+from engine.figures.study.results import Results, rows_of
 from engine.figures.study.segmenters import closest, why_undefined
+from engine.names import GENERAL, HUMAN, NORMAL
 
 MEANING = (
     "Eigenregions are the principal components of where a class lies in the frame: the patterns by "

@@ -9,7 +9,8 @@ from engine.figures.charts import Figure, by_class
 from engine.figures.markdown import bold, listed, plain
 from engine.figures.study import paper
 from engine.figures.study.marks import Measure, heatmap, intervals, sized
-from engine.figures.study.results import HUMAN, Results, rows_of
+from engine.figures.study.results import Results, rows_of
+from engine.names import BEST, GAUSSIAN, HUMAN
 
 MEASURES = {
     "rate": Measure("rate", "Rate on regions (higher is better)", ".3f", 0.5, 1),
@@ -24,7 +25,6 @@ MEANING = (
     "network is a stronger one, with features of its own."
 )
 KEYS = ("class", "segmenter", "eigenregions", "classifier")
-GAUSSIAN = "gaussian"
 
 
 def default_segmenter(results: Results) -> str:
@@ -41,7 +41,7 @@ def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.Da
         ("No eigenregions", segmenter, "none", GAUSSIAN),
         ("General eigenregions", segmenter, "general", GAUSSIAN),
         ("Class-specific", segmenter, "specific", GAUSSIAN),
-        ("Best segmenter", "best", "specific", GAUSSIAN),
+        ("Best segmenter", BEST, "specific", GAUSSIAN),
         ("Human regions", HUMAN, "specific", GAUSSIAN),
     ]
     names = [row[0] for row in rows]

@@ -7,10 +7,7 @@ import pandas as pd
 
 from engine.arrays import SizeWH
 from engine.eigenregions.basis import Basis
-
-HUMAN = "human"
-GENERAL = "general"
-NORMAL = "normal"
+from engine.names import HUMAN
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,8 @@ import pandas as pd
 from engine.figures.charts import Figure
 from engine.figures.report import Item, Section
 from engine.figures.study import bases, paper, rates, segmenters, subsets, summary
-from engine.figures.study.results import GENERAL, HUMAN, Results, rows_of
+from engine.figures.study.results import Results, rows_of
+from engine.names import GENERAL, HUMAN
 
 
 def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:

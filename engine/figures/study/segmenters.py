@@ -7,7 +7,8 @@ from engine.figures.charts import INK, Figure, by_segmenter, clickable
 from engine.figures.markdown import bold, listed, plain
 from engine.figures.study import paper
 from engine.figures.study.marks import Measure, heatmap, intervals, layers, sized, tooltips
-from engine.figures.study.results import HUMAN, Results, rows_of
+from engine.figures.study.results import Results, rows_of
+from engine.names import HUMAN
 
 FIT = Measure("fit", "Fit (0 to 1, higher is better)", ".2f", 0, 1)
 DISTANCES = {

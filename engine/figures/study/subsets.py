@@ -17,8 +17,9 @@ from engine.figures.colours import segmenter_colour
 from engine.figures.markdown import bold
 from engine.figures.study import paper
 from engine.figures.study.marks import layers, sized, tooltips
-from engine.figures.study.results import NORMAL, Results, rows_of
+from engine.figures.study.results import Results, rows_of
 from engine.figures.study.segmenters import ranked
+from engine.names import NORMAL
 
 CURVE_MEANING = (
     "How far the basis of a random subset is from that of all the photos: mean, least and most of "

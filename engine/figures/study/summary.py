@@ -11,7 +11,8 @@ from engine.figures.colours import class_colour
 from engine.figures.markdown import bold, listed, plain
 from engine.figures.study import bases, segmenters, subsets
 from engine.figures.study.marks import coverage_tile
-from engine.figures.study.results import HUMAN, Results
+from engine.figures.study.results import Results
+from engine.names import HUMAN
 
 _MOST_NAMED = 6
 

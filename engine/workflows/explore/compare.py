@@ -15,7 +15,7 @@ from db.results import view_records
 from db.runs import Run
 from db.workspace import Workspace
 from engine.errors import InputError
-from engine.figures.study.results import HUMAN
+from engine.names import BEST, HUMAN
 from engine.segmenters.table import SegmenterSpec
 from engine.workflows.explore.outline import settings_text, versions_text
 from engine.workflows.explore.paired import paired_figures
@@ -124,7 +124,8 @@ def _pairs(
         old, new = (_figures(cursor, own.run, measure) for own in (baseline, side))
         fits = _figures(cursor, baseline.run, "fit")
     whole_runs = measure == "rate" and not (baseline.segmenter or side.segmenter)
-    own, theirs = ((*s.segmenters, *[HUMAN, "best"] * whole_runs) for s in (baseline, side))
+    also = (HUMAN, BEST) if whole_runs else ()
+    own, theirs = (*baseline.segmenters, *also), (*side.segmenters, *also)
     for cell, figure in new.items():
         if cell.segmenter not in theirs or (classes and cell.class_name not in classes):
             continue

@@ -12,8 +12,7 @@ from engine.bootstrap import MIN_GROUPS, interval, repeats
 from engine.eigenregions.basis import Basis
 from engine.eigenregions.distance import distance, frechet_distance
 from engine.moments import Moments
-from engine.workflows.photo_work import HUMAN
-from engine.workflows.study.plan import GENERAL, NORMAL
+from engine.names import GENERAL, HUMAN, NORMAL
 from engine.workflows.study.study import Study, Tables, stack
 
 SPREAD_DRAWS = 200

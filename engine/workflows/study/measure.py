@@ -11,7 +11,8 @@ from engine.eigenregions.coverage import cell_counts, coverage
 from engine.eigenregions.fit import MaskParts, connected_parts
 from engine.eigenregions.matching import matched, matched_iou, overlaps
 from engine.masks.legend import NO, YES
-from engine.workflows.photo_work import HUMAN, PhotoWork, Segmentation
+from engine.names import HUMAN
+from engine.workflows.photo_work import PhotoWork, Segmentation
 from engine.workflows.study.regions import PhotoTable, RegionTable
 from engine.workflows.study.settings import Settings
 

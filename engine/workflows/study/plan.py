@@ -17,12 +17,10 @@ from db.workspace import Workspace
 from engine.errors import InputError
 from engine.features.region import FEATURES_VERSION
 from engine.masks.legend import DEFAULT_CLASSES
+from engine.names import GENERAL, NORMAL
 from engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
 from engine.workflows.grouping import group_photos
 from engine.workflows.study.settings import Settings
-
-GENERAL, NORMAL = "general", "normal"
-"""In results, these stand as classes: for all regions, and for those that match no class."""
 
 _LIBRARIES = ("eigenregions", "numpy", "numba", "pillow", "scikit-image", "scikit-learn")
 

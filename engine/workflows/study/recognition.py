@@ -24,9 +24,9 @@ from engine.classify.search import Selection
 from engine.classify.training import fit_gaussian, is_trainable, shortage
 from engine.features.photo import AREA, global_features
 from engine.masks.legend import NO, YES
+from engine.names import NORMAL
 from engine.workflows.photo_work import PhotoWork
 from engine.workflows.study.error_rows import Examples, held_out_scores, unjudged
-from engine.workflows.study.plan import NORMAL
 from engine.workflows.study.regions import RegionTable
 from engine.workflows.study.study import Study, Tables, stack
 

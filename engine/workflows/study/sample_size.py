@@ -8,8 +8,7 @@ import pandas as pd
 
 from engine.arrays import Floats, Ints
 from engine.eigenregions.subsets import subset_curve
-from engine.workflows.photo_work import HUMAN
-from engine.workflows.study.plan import NORMAL
+from engine.names import HUMAN, NORMAL
 from engine.workflows.study.regions import RegionTable
 from engine.workflows.study.study import Study, Tables, stack
 

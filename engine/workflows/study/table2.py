@@ -17,11 +17,11 @@ from engine.eigenregions.distance import distance
 from engine.features.region import FEATURE_NAMES, TABLE_2_FEATURES
 from engine.masks.legend import NO, YES
 from engine.moments import Moments
+from engine.names import BEST, GAUSSIAN
 from engine.workflows.study.rate_rows import Answers, Variant, rate_tables
 from engine.workflows.study.regions import RegionTable
 from engine.workflows.study.study import Study, Tables, stack
 
-BEST = "best"
 COMPONENTS = 10
 EIGENREGIONS = ("none", "general", "specific")
 
@@ -57,7 +57,7 @@ def classify_regions(study: Study) -> Tables:
         by_segmenter = {name: own[c] for name, own in zip(study.segmenters, tested, strict=True)}
         by_segmenter[BEST] = _best(study, c, [own[c] for own in tested[1:]])
         answers = {
-            Variant(segmenter, kind, "gaussian"): own[kind]
+            Variant(segmenter, kind, GAUSSIAN): own[kind]
             for segmenter, own in by_segmenter.items()
             for kind in EIGENREGIONS
         }
