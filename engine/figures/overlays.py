@@ -6,6 +6,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL.ImageColor import getrgb
 
 from engine.arrays import Bools, Ints, Pixels
 from engine.figures.colours import class_colour
@@ -27,15 +28,15 @@ def tinted(pixels: Pixels, where: Bools, colour: str) -> Pixels:
     """Return the photo washed with `colour` (``#rrggbb``) inside `where`, with a solid rim."""
     inside = _stretched(where, pixels)
     result = pixels.copy()
-    result[inside] = (1 - _OPACITY) * pixels[inside] + _OPACITY * _rgb(colour)
-    result[inside & (_edges(inside) | _edges(inside[::-1, ::-1])[::-1, ::-1])] = _rgb(colour)
+    result[inside] = (1 - _OPACITY) * pixels[inside] + _OPACITY * np.array(getrgb(colour))
+    result[inside & (_edges(inside) | _edges(inside[::-1, ::-1])[::-1, ::-1])] = getrgb(colour)
     return result
 
 
 def outlined(pixels: Pixels, regions: Ints, colour: str = "#ffffff") -> Pixels:
     """Return the photo with a line wherever two regions meet."""
     result = pixels.copy()
-    result[_edges(_stretched(regions, pixels))] = _rgb(colour)
+    result[_edges(_stretched(regions, pixels))] = getrgb(colour)
     return result
 
 
@@ -81,7 +82,3 @@ def _edges(plane: NDArray[Any]) -> Bools:
     edges[1:] = plane[1:] != plane[:-1]
     edges[:, 1:] |= plane[:, 1:] != plane[:, :-1]
     return edges
-
-
-def _rgb(colour: str) -> NDArray[np.uint8]:
-    return np.frombuffer(bytes.fromhex(colour.removeprefix("#")), np.uint8)

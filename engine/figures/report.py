@@ -1,6 +1,5 @@
 """A report as one HTML file, with no script and nothing to fetch."""
 
-import base64
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -12,6 +11,7 @@ from markdown_it import MarkdownIt
 
 from engine.figures.charts import Figure, figure_file, to_spec
 from engine.figures.tables import cell_text
+from engine.photos.write import data_url
 from engine.text import printable
 
 _STYLE = Path(__file__).with_name("report.css")
@@ -87,5 +87,5 @@ def _table(table: pd.DataFrame) -> str:
 
 
 def _photo(name: str, jpeg: bytes) -> str:
-    source = f"data:image/jpeg;base64,{base64.b64encode(jpeg).decode()}"
+    source = data_url(jpeg, "jpeg")
     return f'<span><img src="{source}" alt="{escape(name)}">{escape(name)}</span>'

@@ -1,10 +1,15 @@
-"""Encoding pictures without loss."""
+"""Encoding pictures, as files and as addresses that a browser can show."""
 
-from typing import Any
+import base64
+import io
+from typing import Any, Literal
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL import Image
+
+from engine.arrays import Pixels
 
 
 def encode_png(array: NDArray[np.integer[Any]]) -> bytes:
@@ -16,3 +21,15 @@ def encode_png(array: NDArray[np.integer[Any]]) -> bytes:
         raise ValueError("A PNG holds values from 0 to 65535.")
     depth = np.uint8 if array.max() < 256 else np.uint16
     return cv2.imencode(".png", array.astype(depth, copy=False))[1].tobytes()
+
+
+def encode_jpeg(pixels: Pixels, quality: int, *, subsampling: str = "4:2:0") -> bytes:
+    """Encode RGB. Thin coloured lines need the `subsampling` ``4:4:4``."""
+    file = io.BytesIO()
+    Image.fromarray(pixels).save(file, "JPEG", quality=quality, subsampling=subsampling)
+    return file.getvalue()
+
+
+def data_url(picture: bytes, kind: Literal["png", "jpeg"]) -> str:
+    """Return an address that holds an encoded picture."""
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"

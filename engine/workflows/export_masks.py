@@ -1,6 +1,5 @@
 """Exporting masks, so that other tools read them and an import gives the same labels back."""
 
-import io
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from PIL import Image
 
 from db import catalogue
@@ -26,7 +26,7 @@ from engine.masks.encoding import decode_legend
 from engine.parallel import Workers, threads
 from engine.photos.batch import PhotoFile, output_paths
 from engine.photos.read import decode_photo
-from engine.photos.write import encode_png
+from engine.photos.write import encode_jpeg, encode_png
 from engine.progress import Progress, silent
 from engine.workflows.datasets import nothing_removed
 from engine.workflows.scratch import scratch_folder
@@ -163,9 +163,8 @@ def _photo_file(pictures: Pictures, key: str, size_wh: SizeWH | None) -> tuple[b
         return stored, ".png" if stored.startswith(b"\x89PNG") else ".jpg"
     if size_wh is None:
         return encode_png(photo.pixels), ".png"
-    file = io.BytesIO()
-    Image.fromarray(photo.pixels).resize(size_wh).save(file, "JPEG", quality=95)
-    return file.getvalue(), ".jpg"
+    resized = np.asarray(Image.fromarray(photo.pixels).resize(size_wh))
+    return encode_jpeg(resized, 95), ".jpg"
 
 
 def _file_names(names: Sequence[str]) -> list[str]:

@@ -1,11 +1,9 @@
 """A finished run's results and photos, ready to be shown."""
 
-import io
 import json
 from dataclasses import dataclass, fields
 
 import pandas as pd
-from PIL import Image
 
 from db.connection import Cursor
 from db.masks import MaskRecord, mask_records
@@ -17,6 +15,7 @@ from engine.figures.overlays import mask_overlay, scaled
 from engine.figures.study.results import Results
 from engine.names import GENERAL, NORMAL
 from engine.photos.read import decode_photo
+from engine.photos.write import encode_jpeg
 from engine.workflows.stored import load_mask
 
 _PHOTOS_AT_EACH_END = 5
@@ -46,8 +45,7 @@ class MaskedPhoto:
         pixels = scaled(decode_photo(pictures.get(self.picture), self.name).pixels, _THUMBNAIL_SIDE)
         if self.mask.picture:
             pixels = mask_overlay(pixels, load_mask(pictures, self.mask), [self.class_name])
-        Image.fromarray(pixels).save(encoded := io.BytesIO(), "JPEG", quality=88)
-        return encoded.getvalue()
+        return encode_jpeg(pixels, 88)
 
 
 def masked_photos(cursor: Cursor, rows: pd.DataFrame) -> list[MaskedPhoto]:

@@ -1,17 +1,17 @@
 """The kinds of chart that the study's figures are made of."""
 
-import base64
 from collections.abc import Sequence
 from typing import Any, NamedTuple, cast
 
 import altair as alt
 import numpy as np
 import pandas as pd
+from PIL.ImageColor import getrgb
 
 from engine.arrays import Floats, SizeWH
 from engine.figures.charts import INK, Figure, clickable
 from engine.figures.colours import BETTER, WORSE
-from engine.photos.write import encode_png
+from engine.photos.write import data_url, encode_png
 
 _WORST_TO_BEST = ("#f3f8fb", "#bfe0ee", "#6fb7d9", "#1f74ad", "#0a3d6e")
 _UNDEFINED = "#c9ced4"
@@ -161,8 +161,8 @@ def coverage_tile(coverage: Floats, grid_wh: SizeWH, colour: str) -> str:
 
 
 def _tile(values: Floats, grid_wh: SizeWH, positive: str) -> str:
-    stops = np.array([list(bytes.fromhex(colour[1:])) for colour in (WORSE, "#f1f3f5", positive)])
+    stops = np.array([getrgb(colour) for colour in (WORSE, "#f1f3f5", positive)])
     colours = np.stack([np.interp(values, (-1, 0, 1), channel) for channel in stops.T], axis=-1)
     zoom = max(1, _TILE_WIDTH // grid_wh[0])  # PDF viewers smooth a tiny picture whatever it says
     pixels = colours.reshape(*grid_wh[::-1], 3).astype(np.uint8).repeat(zoom, 0).repeat(zoom, 1)
-    return f"data:image/png;base64,{base64.b64encode(encode_png(pixels)).decode()}"
+    return data_url(encode_png(pixels), "png")

@@ -1,6 +1,5 @@
 """The Python side of the labelling canvas: what it is sent, and storing what it sends back."""
 
-import base64
 from collections.abc import Sequence
 from functools import cache
 from itertools import groupby
@@ -18,7 +17,7 @@ from engine.masks.encoding import run_lengths
 from engine.masks.legend import class_name
 from engine.masks.mask import Mask
 from engine.photos.read import STORED_SIDE
-from engine.photos.write import encode_png
+from engine.photos.write import data_url, encode_png
 from engine.workflows.labelling import Labeller
 
 _KEY = "canvas"
@@ -78,7 +77,7 @@ def canvas(
         "photo": photo_id,
         "width": pixels.shape[1],
         "height": pixels.shape[0],
-        "picture": f"data:image/png;base64,{base64.b64encode(encode_png(pixels)).decode()}",
+        "picture": data_url(encode_png(pixels), "png"),
         "regions": _runs(regions),
         "classes": list(classes),
         "colours": [(name, class_colour(name)) for name in sorted(painted)],
