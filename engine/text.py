@@ -1,4 +1,4 @@
-"""Keeping users' text inert in terminals and spreadsheets."""
+"""Plain text: counts and times in words, and keeping users' text inert."""
 
 import re
 
@@ -14,3 +14,13 @@ def printable(text: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def counted(number: int, noun: str) -> str:
+    """Return ``1 photo`` or ``1,200 photos``, for a noun whose plural adds an s."""
+    return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def duration(seconds: float) -> str:
+    """Return a length of time in whole seconds, or in minutes if it is long."""
+    return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"

@@ -8,7 +8,6 @@ from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.breakdown import rates_by, scores_by
 from engine.workflows.study.settings import settings_of
 from pages.parts.cells import pick_classifier
-from pages.parts.computed import compute
 from pages.parts.controls import choose, pager
 from pages.parts.display import chart, table
 from pages.parts.empty import stop_with
@@ -18,6 +17,7 @@ from pages.parts.navigation import go
 from pages.parts.runs import pick_run, read_run, results
 from pages.parts.study import CLICK, pick_class
 from pages.parts.text import bold
+from pages.parts.workspace import compute
 
 PER_PAGE = 12
 

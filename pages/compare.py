@@ -8,12 +8,12 @@ from engine.workflows.explore.compare import result_differences, setting_differe
 from engine.workflows.study.settings import settings_of
 from pages.parts.cells import pick_classifier
 from pages.parts.changes import photo_changes_section
-from pages.parts.computed import compute
 from pages.parts.controls import choose
 from pages.parts.display import chart, table
 from pages.parts.header import header
 from pages.parts.runs import finished_runs, results
 from pages.parts.sides import pick_sides
+from pages.parts.workspace import compute
 
 page = header("What changed, and is it real?")
 runs = {run.run_id: run for run in finished_runs()}

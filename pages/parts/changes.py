@@ -12,12 +12,11 @@ from db.runs import Run
 from engine.figures.explore.compare import clearest_change, pair_names
 from engine.workflows.explore.evidence import open_evidence
 from engine.workflows.explore.paired import photo_changes
-from pages.parts.computed import compute
 from pages.parts.controls import select
 from pages.parts.display import table
 from pages.parts.panels import colour_key, panel_style, show_panels
 from pages.parts.text import plain
-from pages.parts.workspace import current_workspace
+from pages.parts.workspace import compute, current_workspace
 
 _AT_EACH_END = 3
 _LEAST_CHANGE = 1e-6

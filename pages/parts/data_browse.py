@@ -20,7 +20,7 @@ from engine.workflows.stored import load_mask
 from pages.parts.access import is_owner
 from pages.parts.controls import pager, select, toggle
 from pages.parts.display import table
-from pages.parts.text import bold, plain
+from pages.parts.text import bold, colour_chip, plain
 from pages.parts.workspace import current_workspace, read
 
 _PER_PAGE = 18
@@ -73,10 +73,7 @@ def picture_grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> None:
     """Draw photos under their masks, each above its file's name, after a key to the colours."""
     masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
     classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
-    keys = [
-        f':color[\N{BLACK SQUARE}]{{foreground="{class_colour(name)}"}}&nbsp;{plain(name)}'
-        for name in classes[:_MOST_KEYS]
-    ]
+    keys = [colour_chip(class_colour(name), plain(name)) for name in classes[:_MOST_KEYS]]
     if keys:
         st.markdown(" &nbsp; ".join(keys))
     with st.container(horizontal=True, vertical_alignment="bottom"):

@@ -4,6 +4,7 @@ import math
 
 import streamlit as st
 
+from engine.text import duration
 from engine.workflows.jobs import Job, JobState
 from pages.parts.access import is_owner
 from pages.parts.text import bold, plain
@@ -55,8 +56,7 @@ def _caption(state: JobState) -> str:
     if state.total > 1:
         parts.append(f"{state.done:,} of {state.total:,}")
     if left := state.seconds_left:
-        time = f"{math.ceil(left)} s" if left < 90 else f"{left / 60:.0f} min"
-        parts.append(f"about {time} left")
+        parts.append(f"about {duration(math.ceil(left))} left")
     return " · ".join(parts)
 
 

@@ -7,20 +7,19 @@ import streamlit as st
 
 from engine.figures.colours import class_colour
 from engine.figures.explore.panels import FALSE_ALARM, MISSED, Panel, panels_html
-from pages.parts.text import plain
+from pages.parts.text import colour_chip, plain
 
 
 def colour_key(class_name: str, *, mistakes: bool = False) -> None:
     """Say what the colours of panels mean."""
-    meanings = [
-        (class_colour(class_name), f"{plain(class_name)}, and the regions that match it"),
-        *[(MISSED, "missed by the classifier"), (FALSE_ALARM, "false alarm")] * mistakes,
+    keys = [
+        colour_chip(class_colour(class_name), f"{plain(class_name)}, and the regions that match it")
     ]
-    square = ':color[\N{BLACK SQUARE}]{{foreground="{}"}}&nbsp;{}'
-    keys = [square.format(*meaning) for meaning in meanings]
-    st.caption(
-        " &nbsp; ".join([*keys, "\N{SQUARE WITH UPPER RIGHT TO LOWER LEFT FILL}&nbsp;not labelled"])
-    )
+    if mistakes:
+        keys.append(colour_chip(MISSED, "missed by the classifier"))
+        keys.append(colour_chip(FALSE_ALARM, "false alarm"))
+    keys.append("\N{SQUARE WITH UPPER RIGHT TO LOWER LEFT FILL}&nbsp;not labelled")
+    st.caption(" &nbsp; ".join(keys))
 
 
 def panel_style() -> None:

@@ -12,6 +12,7 @@ from db.tags import tag_counts
 from engine.eigenregions.matching import Matching
 from engine.errors import InputError
 from engine.segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
+from engine.text import counted
 from engine.workflows.explore.outline import TITLES, Outline, outline_run, selection
 from engine.workflows.study.settings import Orientation, Settings, parse_size, size_text
 from pages.parts.controls import choose, select, select_many, text, toggle
@@ -91,7 +92,7 @@ def outline_text(settings: Settings) -> str:
     count = len(settings.segmenters)
     return (
         f"This run will cut **{outline.photos:,} {what}** of "
-        f"{listed(map(plain, settings.datasets))} with {count} segmenter{'s' * (count > 1)}, "
+        f"{listed(map(plain, settings.datasets))} with {counted(count, 'segmenter')}, "
         f"and study {listed(classes)} of them."
     )
 

@@ -7,6 +7,7 @@ import streamlit as st
 from db.explore import has_erased_masks
 from db.runs import Run, describe_run
 from db.saved import forget_views_of, titles_pinning
+from engine.text import duration
 from engine.workflows.explore.outline import unusual_settings
 from engine.workflows.study.manifest import run_manifest
 from engine.workflows.study.settings import settings_of
@@ -51,7 +52,7 @@ def run_card(run: Run, status: str) -> None:
 def _facts(run: Run) -> str:
     facts = [f"{run.created:%d %b %Y, %H:%M}".lstrip("0"), f"{run.photos:,} photos"]
     if run.status == "done":
-        facts.append(f"{run.seconds:.0f} s" if run.seconds < 90 else f"{run.seconds / 60:.0f} min")
+        facts.append(duration(run.seconds))
     settings = unusual_settings(settings_of(run)).items()
     return " · ".join(facts + [f"{title}: {plain(text)}" for title, text in settings])
 

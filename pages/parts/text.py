@@ -11,7 +11,12 @@ from engine.errors import InputError
 from engine.figures.markdown import bold, listed, plain
 from pages.parts.access import is_owner
 
-__all__ = ["bold", "explain_error", "listed", "plain"]
+__all__ = ["bold", "colour_chip", "explain_error", "listed", "plain"]
+
+
+def colour_chip(colour: str, label: str) -> str:
+    """Return Markdown for a square of `colour` (``#rrggbb``) before `label`, which is Markdown."""
+    return f':color[\N{BLACK SQUARE}]{{foreground="{colour}"}}&nbsp;{label}'
 
 
 def explain_error(error: Exception) -> bool:

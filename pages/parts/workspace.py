@@ -35,6 +35,19 @@ def read_as_of(version: object, query: Callable[..., Result], *args: Any, **kwar
     return cast(Result, remember(_query, version, query, args, kwargs))
 
 
+def compute(
+    function: Callable[Concatenate[Workspace, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """Return ``function(workspace, ...)``, remembered for good. It may read only frozen runs."""
+    return cast(Result, remember(_call, function, str(current_workspace().folder), args, kwargs))
+
+
+def _call(function: Callable[..., object], folder: str, args: Any, kwargs: Any) -> object:
+    return function(Workspace(Path(folder)), *args, **kwargs)
+
+
 def _query(version: object, query: Callable[..., object], args: Any, kwargs: Any) -> object:
     with Workspace().read() as cursor:
         return query(cursor, *args, **kwargs)

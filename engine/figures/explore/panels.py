@@ -1,6 +1,5 @@
 """A photo's mask and regions as pictures, to be set side by side."""
 
-import base64
 from collections.abc import Iterable
 from dataclasses import dataclass
 from html import escape
@@ -11,6 +10,7 @@ import numpy as np
 from engine.arrays import Bools, Pixels, Regions, Truth
 from engine.figures.overlays import outlined, tinted
 from engine.masks.legend import UNKNOWN, YES
+from engine.photos.write import data_url, encode_jpeg
 
 MISSED, FALSE_ALARM = "#d651c4", "#f0d020"
 
@@ -69,11 +69,8 @@ def _backdrop(pixels: Pixels) -> Pixels:
 def _figure(panel: Panel) -> str:
     title, picture = escape(panel.title), '<div class="erased">Erased with its data set</div>'
     if panel.pixels is not None:
-        options = [cv2.IMWRITE_JPEG_QUALITY, 82]
-        options += [cv2.IMWRITE_JPEG_SAMPLING_FACTOR, cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444]
-        jpeg = cv2.imencode(".jpg", cv2.cvtColor(panel.pixels, cv2.COLOR_RGB2BGR), options)[1]
-        data = base64.b64encode(jpeg.tobytes()).decode()
-        picture = f'<img alt="{title}" src="data:image/jpeg;base64,{data}">'
+        source = data_url(encode_jpeg(panel.pixels, 82, subsampling="4:4:4"), "jpeg")
+        picture = f'<img alt="{title}" src="{source}">'
     kind = "chosen" if panel.chosen else ""
     return (
         f'<figure class="{kind}" style="--colour: {panel.colour}">{picture}'

@@ -7,6 +7,7 @@ import numpy as np
 
 from engine.classify.rates import COUNTS, rate
 from engine.figures.markdown import bold
+from engine.text import counted
 
 EIGENREGIONS = {"none": "None", "general": "General", "specific": "Class-specific"}
 
@@ -14,7 +15,7 @@ EIGENREGIONS = {"none": "None", "general": "General", "specific": "Class-specifi
 def fit_answer(totals: Mapping[str, Any], class_name: str, segmenter: str) -> str:
     """Say how a segmenter does on some photos."""
     return (
-        f"On {_count(totals['photos'], 'photo')} of {bold(class_name)}, {bold(segmenter)} has a "
+        f"On {counted(totals['photos'], 'photo')} of {bold(class_name)}, {bold(segmenter)} has a "
         f"fit of **{totals['fit']:.2f}**, and misses the class in {totals['missed'] or 'none'}."
     )
 
@@ -24,9 +25,9 @@ def rate_answer(totals: Mapping[str, Any], class_name: str) -> str:
     hits, misses, alarms, rejections = counts = np.array([totals[name] for name in COUNTS])
     figure = "no rate" if np.isnan(rate(counts)) else f"a rate of **{rate(counts):.3f}**"
     return (
-        f"On {_count(totals['photos'], 'photo')}, the classifier has {figure}: it misses "
-        f"{misses:,} of {_count(hits + misses, 'region')} of {bold(class_name)}, and raises a "
-        f"false alarm on {alarms:,} of {_count(alarms + rejections, 'other')}."
+        f"On {counted(totals['photos'], 'photo')}, the classifier has {figure}: it misses "
+        f"{misses:,} of {counted(hits + misses, 'region')} of {bold(class_name)}, and raises a "
+        f"false alarm on {alarms:,} of {counted(alarms + rejections, 'other')}."
     )
 
 
@@ -37,10 +38,6 @@ def photo_remark(row: Mapping[str, Any]) -> str:
         return f"fit {row['fit']:.2f}{behind} · IoU {row['iou']:.2f}"
     return (
         f"{row['wrong_share']:.0%} of labelled pixels wrong · "
-        f"{_count(row['false_negatives'], 'region')} missed · "
-        f"{_count(row['false_positives'], 'false alarm')}"
+        f"{counted(row['false_negatives'], 'region')} missed · "
+        f"{counted(row['false_positives'], 'false alarm')}"
     )
-
-
-def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * int(number != 1)}"

@@ -8,6 +8,7 @@ from db import tags
 from db.labelling import revisions
 from engine.classify.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
 from engine.masks.legend import class_name
+from engine.text import counted
 from engine.workflows.label_aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from engine.workflows.labelling import Labeller
 from pages.parts.text import bold, plain
@@ -72,7 +73,7 @@ def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
         else:
             verdict = "enough" if count >= wanted else f"about {wanted - count:,} more are needed"
         done = min(1.0, count / (wanted or max(ESTIMATE_FROM, 4 * count)))
-        st.progress(done, f"{bold(name)}: {count:,} photo{'s' * (count != 1)}, {verdict}")
+        st.progress(done, f"{bold(name)}: {counted(count, 'photo')}, {verdict}")
 
 
 @st.cache_data(show_spinner="Estimating how many photos are needed")
