@@ -48,15 +48,16 @@ def make_photos(folder: Path, count: int) -> None:
         list(pool.map(partial(write_variants, folder, count, len(paths)), enumerate(paths)))
 
 
-def timed(workspace: Path, *arguments: object) -> tuple[float, float]:
-    """Run a command, and return its seconds and its peak memory in MB."""
+def timed(workspace: Path, *arguments: object) -> str:
+    """Run a command, and return its seconds, processor seconds and peak memory."""
     started = time.perf_counter()
     command = [sys.executable, ROOT / "cli.py", "--workspace", workspace, *map(str, arguments)]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         raise SystemExit(f"{arguments} failed")
-    return time.perf_counter() - started, usage.ru_maxrss / 1024
+    seconds, processor = time.perf_counter() - started, usage.ru_utime + usage.ru_stime
+    return f"{seconds:.0f} s ({processor:.0f} s of processor), {usage.ru_maxrss / 1024:.0f} MB"
 
 
 def kilobytes(path: Path) -> float:
@@ -79,7 +80,7 @@ def main() -> None:
             make_photos(photos, count)
         shutil.rmtree(workspace, ignore_errors=True)
         steps = [timed(workspace, "import", photos), timed(workspace, "run")]
-        times = " | ".join(f"{seconds:.0f} s, {memory:.0f} MB" for seconds, memory in steps)
+        times = " | ".join(steps)
         parts = ("pictures", "cache.sqlite", "workspace.duckdb")
         sizes = ", ".join(f"{kilobytes(workspace / part) / count:.1f}" for part in parts)
         print(f"| {count:,} | {times} | {sizes} |", flush=True)

@@ -9,6 +9,8 @@ from engine.arrays import Floats, Ints
 DRAWS = 1000
 MIN_GROUPS = 5
 """With fewer groups than this, a bootstrap interval means nothing."""
+_MOST_BLOCKS = 2000
+"""More groups are dealt into this many blocks, which are as independent and quicker to draw."""
 
 
 def repeats(group_count: int, *, seed: int, draws: int = DRAWS) -> Iterator[Ints]:
@@ -20,11 +22,11 @@ def repeats(group_count: int, *, seed: int, draws: int = DRAWS) -> Iterator[Ints
 
 def resampled_sums(values: Floats | Ints, groups: Ints, *, seed: int) -> Floats:
     """Return the sum of `values`, shape (n, ...), in each draw: shape (``DRAWS``, ...)."""
-    names, group_of = np.unique(groups, return_inverse=True)
-    sums = np.zeros((len(names), *values.shape[1:]))
-    np.add.at(sums, group_of, values)
-    flat = sums.reshape(len(names), -1)
-    drawn = np.array([taken @ flat for taken in repeats(len(names), seed=seed)])
+    block_of = np.unique(groups, return_inverse=True)[1] % _MOST_BLOCKS
+    sums = np.column_stack(
+        [np.bincount(block_of, own) for own in values.reshape(len(values), -1).T]
+    )
+    drawn: Floats = np.array(list(repeats(len(sums), seed=seed))) @ sums
     return drawn.reshape(DRAWS, *values.shape[1:])
 
 

@@ -9,10 +9,12 @@ from engine.eigenregions.ranking import rank_by_fit
 from engine.eigenregions.subsets import photos_needed, subset_curve, subset_sizes
 
 
-def test_interval_agrees_with_students():
-    values = np.random.default_rng(0).normal(size=400)
-    expected = stats.t.interval(0.95, 399, values.mean(), stats.sem(values))
-    assert mean_interval(values, np.arange(400), seed=0) == pytest.approx(expected, abs=0.012)
+@pytest.mark.parametrize("count", [400, 25_000])
+def test_interval_agrees_with_students(count):
+    values = np.random.default_rng(0).normal(size=count)
+    expected = stats.t.interval(0.95, count - 1, values.mean(), stats.sem(values))
+    found = mean_interval(values, np.arange(count), seed=0)
+    assert found == pytest.approx(expected, abs=0.24 / np.sqrt(count))
 
 
 def test_copies_of_a_photo_do_not_narrow_an_interval():
