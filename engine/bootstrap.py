@@ -13,6 +13,11 @@ _MOST_BLOCKS = 2000
 """More groups are dealt into this many blocks, which are as independent and quicker to draw."""
 
 
+def enough_groups(groups: Ints) -> bool:
+    """Say whether samples that lie in these `groups` are varied enough for an interval."""
+    return len(np.unique(groups)) >= MIN_GROUPS
+
+
 def repeats(group_count: int, *, seed: int, draws: int = DRAWS) -> Iterator[Ints]:
     """Yield, for each draw with replacement, how often it takes each group."""
     random = np.random.default_rng(seed)
@@ -48,6 +53,6 @@ def interval(drawn: Floats) -> tuple[float, float]:
 
 def mean_interval(values: Floats, groups: Ints, *, seed: int) -> tuple[float, float]:
     """Return the 95% interval of the mean of `values`, shape (n,); NaN for too few groups."""
-    if len(np.unique(groups)) < MIN_GROUPS:
+    if not enough_groups(groups):
         return np.nan, np.nan
     return interval(resampled_means(values[:, None], groups, seed=seed))

@@ -3,7 +3,7 @@
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.bootstrap import enough_groups, interval, resampled_sums
 
 COUNTS = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 """The last axis of every array of counts."""
@@ -47,6 +47,6 @@ def rate_intervals(counts: Ints, groups: Ints, *, seed: int) -> list[tuple[float
 
     `counts` has shape (photos, k, 4), and `groups` gives each photo's group of near-copies.
     """
-    if len(np.unique(groups)) < MIN_GROUPS:
+    if not enough_groups(groups):
         return [(np.nan, np.nan)] * counts.shape[1]
     return [interval(drawn) for drawn in rate(resampled_sums(counts, groups, seed=seed)).T]

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Floats, Ints
-from engine.bootstrap import MIN_GROUPS, interval, resampled_means
+from engine.bootstrap import MIN_GROUPS, enough_groups, interval, resampled_means
 
 _ROUNDING = 1e-9
 
@@ -33,7 +33,7 @@ def rank_by_fit(
     means = fits.mean(axis=0)
     best = int(means.argmax())
     table = pd.DataFrame({"segmenter": segmenters, "fit": means, "gap": means[best] - means})
-    if len(np.unique(groups)) < MIN_GROUPS:
+    if not enough_groups(groups):
         return table.assign(reason=f"intervals need at least {MIN_GROUPS} different photos")
     drawn = resampled_means(fits, groups, seed=seed).T
     table[["low", "high"]] = [interval(own) for own in drawn]

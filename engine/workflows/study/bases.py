@@ -8,7 +8,7 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from engine.bootstrap import MIN_GROUPS, interval, repeats
+from engine.bootstrap import enough_groups, interval, repeats
 from engine.eigenregions.basis import Basis
 from engine.eigenregions.distance import distance, frechet_distance
 from engine.moments import Moments
@@ -68,7 +68,7 @@ def _sum_coverages(study: Study, segmenter: str) -> dict[str, Moments]:
 def _spreads(study: Study, c: int) -> _Spreads:
     """Resample a class's photos, for the human basis and each segmenter's together."""
     groups = np.unique(study.groups[study.measured.in_sample[:, c]])
-    if len(groups) < MIN_GROUPS:
+    if not enough_groups(groups):
         return {}
     samples = [study.class_samples(segmenter)[c] for segmenter in study.segmenters]
     group_of = [np.searchsorted(groups, study.groups[photos]) for _, photos in samples]

@@ -10,7 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from engine.arrays import Bools, Floats, Ints, Truth
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.bootstrap import enough_groups, interval, resampled_sums
 from engine.classify.detectors.cascade import STAGES
 from engine.classify.detectors.described import Described
 from engine.classify.detectors.examples import (
@@ -160,7 +160,7 @@ def _by_kind(trial: _Trial, scores: dict[str, Floats]) -> pd.DataFrame:
     rows = []
     for s, (negated, kind) in enumerate(sorts):
         truth, own = -negated, members[:, s]
-        enough = len(np.unique(trial.groups[own])) >= MIN_GROUPS
+        enough = enough_groups(trial.groups[own])
         draws = drawn[drawn[:, s, -1] > 0, s]
         for m, method in enumerate(scores):
             low, high = interval(draws[:, m] / draws[:, -1]) if enough else (np.nan, np.nan)

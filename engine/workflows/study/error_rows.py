@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from engine.arrays import Bools, Floats, Ints
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.bootstrap import MIN_GROUPS, enough_groups, interval, resampled_sums
 from engine.classify.curves import ErrorCurve
 from engine.classify.rates import confusion_counts, rate
 from engine.workflows.study.study import Tables
@@ -41,7 +41,7 @@ class Examples:
             "negatives": false_alarms + rejections,
         }
         drawn = resampled_sums(counts, names, seed=self.seed)
-        enough = min(len(np.unique(group_of[side])) for side in sides) >= MIN_GROUPS
+        enough = all(enough_groups(group_of[side]) for side in sides)
         for (name, share), draws in zip(
             _shares(total).items(), _shares(drawn).values(), strict=True
         ):
