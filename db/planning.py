@@ -24,10 +24,12 @@ def candidate_photos(
     query = """
         WITH named AS (
             SELECT photo_id, arg_min(photo, dataset) AS photo, min(dataset) AS dataset
-            FROM photo_names WHERE list_contains($datasets::INTEGER[], dataset_id) GROUP BY photo_id
-        ), scenes AS (  -- labels made on the demo's scenes must not bring those into a real run
-            SELECT photo_id FROM photo_names
-            WHERE kind = 'generated' AND NOT list_contains($datasets::INTEGER[], dataset_id)
+            FROM photo_names WHERE list_contains($datasets::INTEGER[], dataset_id)
+            -- Labels made on the demo's scenes must not bring those into a real run.
+            AND (kind <> 'labelled' OR photo_id NOT IN (
+                SELECT photo_id FROM photo_names WHERE kind = 'generated'
+            ))
+            GROUP BY photo_id
         ), tagged AS (
             SELECT photo_id, list(DISTINCT tag ORDER BY tag) AS tags FROM tags GROUP BY photo_id
         ), described AS (
@@ -36,7 +38,6 @@ def candidate_photos(
                        WHEN 1 THEN 'landscape' WHEN -1 THEN 'portrait' ELSE 'square'
                    END AS orientation
             FROM named JOIN photos USING (photo_id) LEFT JOIN tagged USING (photo_id)
-            ANTI JOIN scenes USING (photo_id)
             WHERE grouped AND picture IS NOT NULL
         )
         FROM described

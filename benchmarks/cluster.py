@@ -1,0 +1,55 @@
+"""``python -m benchmarks.cluster``: where the coordinator of a run becomes the limit.
+
+The real photos are studied on a loopback cluster, from an empty cache. The coordinator's processor
+time, against that of the workers, says how many worker cores it could keep busy.
+"""
+
+import time
+from collections import defaultdict
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from distributed import Client, LocalCluster
+
+from benchmarks.harness import DATA
+from db.workspace import Workspace
+from engine.workflows.importing import import_paths
+from engine.workflows.study.execute import execute_run
+from engine.workflows.study.plan import queue_run
+from engine.workflows.study.settings import Settings
+
+
+def main() -> None:
+    """Print each stage's processor seconds on the coordinator and on the workers."""
+    options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with (
+        TemporaryDirectory() as scratch,
+        LocalCluster(n_workers=2, **options) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        workspace = Workspace(Path(scratch))
+        import_paths(workspace, [DATA / "photos"])
+        address = cluster.scheduler_address
+        warm_up = queue_run(workspace, Settings(datasets=("portraits",)))
+        execute_run(workspace, warm_up, scheduler=address)
+        workspace.cache.path.unlink()
+        spent: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
+
+        def clocks() -> list[float]:
+            return [time.process_time(), sum(client.run(time.process_time).values())]
+
+        def progress(stage: str, done: int, total: int) -> None:
+            if done == total:
+                now = clocks()
+                spent[stage] = [s + n - b for s, n, b in zip(spent[stage], now, last, strict=True)]
+                last[:] = now
+
+        run_id, last = queue_run(workspace, Settings()), clocks()
+        execute_run(workspace, run_id, scheduler=address, progress=progress)
+    print("| Stage | Coordinator and scheduler, s | Workers, s |\n|---|--:|--:|")
+    for stage, (own, theirs) in spent.items():
+        print(f"| {stage} | {own:.2f} | {theirs:.2f} |")
+
+
+if __name__ == "__main__":
+    main()
