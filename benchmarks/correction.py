@@ -69,7 +69,7 @@ def measure() -> Iterator[Result]:
     cv2.setNumThreads(1)
     photo = large_photo()
     correction = METHODS["auto"].advise(working_image(photo, (480, 360))).correction
-    runners = {"ours": correction.apply, "copy": np.copy}
+    runners: dict[str, Callable[[Pixels], object]] = {"ours": correction.apply, "copy": np.copy}
     runners |= {name: run for name, run in balancers().items() if name == "GrayworldWB"}
     times = race(runners, [photo], rounds=25)
     note = f"{times['ours'] / times.pop('copy'):.2f} times the time of copying the array"
@@ -86,7 +86,7 @@ def memory() -> pd.DataFrame:
             Image.fromarray(working_image(photo, (480, 360))).save(small)
             cv2.imwrite(large, pixels[..., ::-1])
             command = [sys.executable, "-c", _PEAK_MEMORY, small, large, Path(folder, "out")]
-            added = int(subprocess.check_output(command, cwd=ROOT))
+            added = int(subprocess.check_output(list(map(str, command)), cwd=ROOT))
         rows.append((f"{8 * pixels.itemsize}-bit {suffix}", added / pixels.nbytes))
     return pd.DataFrame(rows, columns=["file", "peak over the decoded size"]).set_index("file")
 
@@ -186,8 +186,9 @@ def main() -> None:
         by_photo = part.groupby(["set", "photo"]).mean()
         by_cast = part.groupby("cast", sort=False).mean().T
         _show(f"{title} ({len(by_photo)})", by_cast.assign(mean=by_photo.mean()))
-        gains = by_photo["network without classes"] - by_photo["network with classes"]
-        print(f"Classes lower the error by {gains.mean():.3f} +- {1.96 * gains.sem():.3f}")
+        gains = np.array(by_photo["network without classes"] - by_photo["network with classes"])
+        margin = 1.96 * gains.std(ddof=1) / len(gains) ** 0.5
+        print(f"Classes lower the error by {gains.mean():.3f} +- {margin:.3f}")
     _show("Untouched close-ups", close_ups())
     _show("Skin", skin_tones())
     _show("Memory", memory())

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Pixels
+from engine.arrays import Floats, Ints
 from engine.kernels import kernel
 from engine.photos.colour import RGB_TO_XYZ
 
@@ -99,7 +99,7 @@ _Three = tuple[np.int16, np.int16, np.int16]
 
 
 @kernel
-def _apply(values: Pixels, change: NDArray[np.int16], slope: np.int16, out: Pixels) -> None:
+def _apply(values: Ints, change: NDArray[np.int16], slope: np.int16, out: Ints) -> None:
     to_red = change[0, 0], change[0, 1], change[0, 2]
     to_green = change[1, 0], change[1, 1], change[1, 2]
     to_blue = change[2, 0], change[2, 1], change[2, 2]

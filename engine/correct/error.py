@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from engine.arrays import Pixels
 from engine.correct.correction import NO_CORRECTION, Correction
 from engine.correct.table import METHODS
 from engine.photos.casts import BLUISH_GAINS
 from engine.photos.colour import srgb_to_lab
+from engine.photos.pictures import Value
 
 UNCORRECTED = "uncorrected"
 """The name under which doing nothing is measured, beside the methods."""
@@ -43,10 +45,10 @@ def colour_error(pixels: Pixels, right: Pixels) -> float:
     return float(np.mean(deltaE_ciede2000(srgb_to_lab(pixels), srgb_to_lab(right))))
 
 
-def sample(pixels: Pixels) -> Pixels:
+def sample(pixels: NDArray[Value]) -> NDArray[Value]:
     """Return an even lattice of a picture's pixels, not averaged, to measure errors on."""
     rows, columns = (
         ((np.arange(_SAMPLE_SIDE) + 0.5) * side / _SAMPLE_SIDE).astype(int)
         for side in pixels.shape[:2]
     )
-    return pixels[np.ix_(rows, columns)]
+    return np.asarray(pixels[np.ix_(rows, columns)])

@@ -88,12 +88,13 @@ def _from_pillow(data: bytes, image: Image.Image) -> Original:
     note = "Only its first picture is kept." if image.format == "MPO" else ""
     if image.format == "AVIF" and data[data.find(b"av1C") + 6] & _AV1_HIGH_DEPTH:
         note = "It is reduced to 8 bits."
+    space = image.info
     if image.mode in ("CMYK", "LAB"):
         note = f"It is turned from {image.mode} into sRGB."
         pixels = _array(image, lambda strip: to_srgb(strip, image))
         space = {"icc_profile": ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()}
     else:
-        pixels, space = _array(image, eight_bit), image.info
+        pixels = _array(image, eight_bit)
     profile = space.get("icc_profile")
     return Original(pixels[..., :3], space, lambda file: write(file, pixels, profile), note)
 
@@ -186,5 +187,5 @@ def _array(image: Image.Image, convert: Callable[[Image.Image], Image.Image | Pi
     rows = max(1, _STRIP_PIXELS // image.width)
     for top in range(0, image.height, rows):
         strip = image.crop((0, top, image.width, min(top + rows, image.height)))
-        pixels[top : top + rows] = convert(strip)
+        pixels[top : top + rows] = np.asarray(convert(strip))
     return pixels

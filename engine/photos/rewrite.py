@@ -47,7 +47,7 @@ def writer_like(image: Image.Image, data: bytes) -> Writer:
         return partial(_save, "JPEG", _jpeg_options(image))
     if image.format == "TIFF":
         return partial(_write_tiff, _tiff_metadata(image))
-    options = {key: image.info[key] for key in ("exif", "xmp", "dpi") if key in image.info}
+    options = {str(key): image.info[key] for key in ("exif", "xmp", "dpi") if key in image.info}
     if image.format == "WEBP":
         options |= {"lossless": _is_lossless_webp(data), "exact": True}
     return partial(_save, str(image.format), options | {"quality": QUALITY})

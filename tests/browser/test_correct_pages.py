@@ -39,9 +39,10 @@ def test_drop_compare_choose_and_download(serve, visit, workspace, files):
         "after => getComputedStyle(after).clipPath"
     )
 
-    visitor.click("grey-world")
+    visitor.page.get_by_role("button", name="grey-world", exact=True).click()
     advice = METHODS["grey-world"].advise(WRONG)
-    assert advice.at_strength(0.5) in visitor.text()
+    visitor.page.get_by_text(advice.at_strength(0.5)).wait_for()
+    visitor.settle()
     single = download(visitor, "Download this photo")
     assert single.suggested_filename == "lamp.png"
     assert np.array_equal(Image.open(single.path()), advice.correction.scaled(0.5).apply(WRONG))

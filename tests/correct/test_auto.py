@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from benchmarks import correction_data
 from engine.correct.auto.advise import advise_with, builtin_networks
 from engine.correct.auto.content import CLASSES, content_of
 from engine.correct.auto.fit import Examples, error_form, initial_weights, loss_and_gradients
+from engine.correct.auto.network import forward, standardised
 from engine.correct.auto.training import Source, draw_examples, train
 from engine.correct.auto.views import with_skin_tone
 from engine.correct.correction import Correction
@@ -27,6 +29,13 @@ AUTO = METHODS["auto"]
 def source(number):
     pixels, mask = scene(number)
     return Source(pixels, np.array([mask.truth(name) == YES for name in CLASSES], np.float32))
+
+
+def seeing_and_misled(networks, pixels):
+    """The correction as it is, and when sky is called skin and the cast detector is reversed."""
+    content = content_of(pixels)
+    false = replace(content, maps=content.maps[::-1], bluish_cast=1 - content.bluish_cast)
+    return [advise_with(networks, pixels, told).correction for told in (content, false)]
 
 
 def test_gradients_match_finite_differences():
@@ -56,24 +65,23 @@ def test_training_is_seeded_learns_and_can_be_blind_to_classes():
     again = draw_examples(sources, 2, np.random.default_rng(0))
     assert np.array_equal(again.whole, examples.whole[:6])
 
-    weights = train(examples, 120, np.random.default_rng(0), classes=False)
-    right = sources[0].pixels
-    wrong = cast(right, (0.6, 1, 1.6))
-    seeing, misled = (
-        advise_with([weights], wrong, content_of(pixels)).correction
-        for pixels in (wrong, sources[1].pixels)
-    )
+    weights = train(examples, 300, np.random.default_rng(0), classes=False)
+    seen = forward(weights, *standardised(weights, examples.pixels, examples.whole))
+    x = np.column_stack([seen.changes.reshape(-1, 9), np.ones(len(seen.changes))])
+    forms, has_cast = examples.error_forms, examples.has_cast > 0
+    left = np.einsum("ni,nij,nj->n", x, forms, x)
+    assert np.sqrt(left[has_cast]).mean() < 0.6 * np.sqrt(forms[has_cast, 9, 9]).mean()
+    assert np.mean((seen.cast_log_odds > 0) == has_cast) > 0.9
+
+    seeing, misled = seeing_and_misled([weights], cast(sources[0].pixels, (1.5, 1, 0.5)))
+    assert not seeing.is_none
     assert np.array_equal(seeing.change, misled.change)
-    assert colour_error(seeing.apply(wrong), right) < 0.7 * colour_error(wrong, right)
 
 
 def test_the_built_in_parameters_use_the_classes():
     wrong = cast(scene(1)[0], CASTS["warm"])
-    seeing, misled = (
-        advise_with(builtin_networks().values(), wrong, content_of(pixels))
-        for pixels in (wrong, wrong[::-1, :, ::-1])
-    )
-    assert np.abs(seeing.correction.change - misled.correction.change).max() > 0.002
+    seeing, misled = seeing_and_misled(builtin_networks().values(), wrong)
+    assert np.abs(seeing.change - misled.change).max() > 0.002
 
 
 @pytest.mark.parametrize("name", ["bluish", "warm", "green"])

@@ -55,8 +55,8 @@ def measure(working: Pixels, peaks: Pixels, content: Content) -> Cues:
     """Return the cues of a photo's working image and `peak_image`."""
     height, width = working.shape[:2]
     log_light = np.asarray(cv2.LUT(working, _LOG_LIGHT))
-    colours = np.asarray(cv2.transform(log_light, _AXES))
-    warmth, tint, brightness = cv2.split(colours)
+    colours = np.asarray(cv2.transform(log_light, _AXES), np.float32)
+    warmth, tint, brightness = np.moveaxis(colours, 2, 0).copy()
     red, green, blue = cv2.split(working)
     ranked, crowding = _ranked(working, _RANKS)
     highlights, highlight_crowding = _ranked(peaks, _RANKS[:4])
@@ -106,7 +106,7 @@ def _ranked(picture: Pixels, ranks: Floats) -> tuple[Floats, Floats]:
     ordered = np.sort([channel.ravel() for channel in cv2.split(picture)], kind="stable")
     count = ordered.shape[1]
     ends = [ordered >= CLIPPED, ordered >= ordered[:, -1:] - np.int16(2), ordered <= 1]
-    colours = _LOG_LIGHT[ordered[:, (ranks * (count - 1)).astype(int)]].T @ _AXES.T
+    colours = _LOG_LIGHT[ordered[:, (ranks * (count - 1)).astype(int)].astype(int)].T @ _AXES.T
     return colours, np.log(np.count_nonzero(ends, axis=2) / count + 0.002)
 
 

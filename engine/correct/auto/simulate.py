@@ -33,7 +33,8 @@ def random_cast(view: Pixels, rng: Generator) -> Pixels:
     if rng.random() < 0.6:
         raw = np.minimum(raw, 1)
     linear = cv2.transform(raw, np.linalg.inv(to_sensor)).clip(0, 1)
-    return curve.round().astype(np.uint8).take((np.sqrt(linear) * _CURVE_STEPS).astype(int))
+    levels = curve.round().astype(np.uint8)
+    return np.asarray(levels.take((np.sqrt(linear) * _CURVE_STEPS).astype(int)))
 
 
 def with_overlay(wrong: Pixels, right: Pixels, rng: Generator) -> tuple[Pixels, Pixels]:

@@ -35,7 +35,7 @@ def draw_examples(sources: Sequence[Source], views: int, rng: Generator) -> Exam
     pixels, whole, forms = [], [], []
     opinions = [_opinions(source.pixels, rng) for source in sources]
     for number in range(views):
-        own, other = number % len(sources), rng.integers(len(sources))
+        own, other = number % len(sources), int(rng.integers(len(sources)))
         opinion = opinions[own][rng.integers(len(opinions[own]))]
         for wrong, right, maps in _pairs(sources[own], opinion, sources[other], rng):
             working, peaks = _unpacked(wrong)

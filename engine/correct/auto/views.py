@@ -66,7 +66,7 @@ def with_skin_tone(pixels: Pixels, skin: Floats, depth: float) -> Pixels:
 def _window(pixels: Pixels, rng: Generator, subject: Floats | None = None) -> tuple[slice, slice]:
     """Choose a crop: a close-up of `subject` if there is one."""
     shape = np.array(pixels.shape[:2])
-    places = np.argwhere(subject[::4, ::4] > 0.5) * 4 if subject is not None else []
+    places = np.argwhere(subject[::4, ::4] > 0.5) * 4 if subject is not None else np.empty(0, int)
     close = len(places) or rng.random() < 0.25
     zoom = rng.uniform(0.2, 0.6) if close else rng.uniform(0.7, 1.15)
     sides = np.clip(shape * zoom * np.exp(rng.normal(0, 0.12, 2)), 32, shape).astype(int)
@@ -82,7 +82,9 @@ def _with_patch(view: Pixels, other: Pixels, rng: Generator) -> tuple[Pixels, Bo
     if rng.random() < 0.5:
         patch = _repainted(patch, rng.uniform(0, 2 * np.pi), rng.uniform(1, 2))
     centre, sides = (rng.uniform(*span, 2) * (width, height) for span in ((0.1, 0.9), (0.25, 0.9)))
-    oval = cv2.ellipse(np.zeros((height, width), np.uint8), (centre, sides, 0), (1,), -1)
+    oval = cv2.ellipse(
+        np.zeros((height, width), np.uint8), (tuple(centre), tuple(sides), 0), (1,), -1
+    )
     return np.asarray(cv2.copyTo(patch, oval, view.copy()), np.uint8), oval > 0
 
 
@@ -90,8 +92,8 @@ def _with_paint(view: Pixels, rng: Generator) -> tuple[Pixels, Bools]:
     """Give some blobs, often the bright ones, one strong colour, as of petals or a painted wall."""
     height, width = view.shape[:2]
     noise = rng.normal(0, 1, rng.integers(3, 10, 2)).astype(np.float32)
-    field = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
-    field += view[..., 1] * np.float32(rng.uniform(0, 0.04))
+    smooth = cv2.resize(noise, (width, height), interpolation=cv2.INTER_CUBIC)
+    field = smooth + view[..., 1] * np.float32(rng.uniform(0, 0.04))
     blobs = field > np.quantile(field[::4, ::4], rng.uniform(0.55, 0.92))
     logs = rng.uniform(0.25, 0.6) * np.cos(rng.uniform(0, 2 * np.pi) + np.arange(3) * 2 * np.pi / 3)
     gains = np.exp(logs - logs.max() + rng.uniform(0, 0.4))

@@ -28,4 +28,5 @@ class Scene:
 
 def power_mean(colours: Floats, where: Bools, power: int) -> Floats:
     """Return the Minkowski mean of the pixels `where`, or black if there are none."""
-    return np.array(cv2.mean(cv2.pow(colours, power), where.view(np.uint8))[:3]) ** (1 / power)
+    means = cv2.mean(cv2.pow(colours, power), where.view(np.uint8))[:3]
+    return np.asarray(np.power(means, 1 / power))
