@@ -25,7 +25,7 @@ def set_pick(
     cursor: Cursor, run_id: int, name: str, distances: pd.DataFrame, photos: pd.DataFrame
 ) -> None:
     """Store the rows of ``picks`` and ``picked_photos`` for a class, replacing any of that size."""
-    keys = {"run_id": run_id, "class": name, "size": len(photos)}
+    keys: dict[str, int | str] = {"run_id": run_id, "class": name, "size": len(photos)}
     for table, rows in {"picks": distances, "picked_photos": photos}.items():
         query = f"DELETE FROM {table} WHERE run_id = $run_id AND class = $class AND size = $size"
         cursor.execute(query, keys)

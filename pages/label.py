@@ -3,6 +3,7 @@
 import numpy as np
 import streamlit as st
 
+from engine.arrays import Ints
 from engine.segmenters.table import DEFAULT_SEGMENTERS
 from engine.workflows.label_aids import FINENESS, draft, over_segment
 from engine.workflows.labelling import Labeller
@@ -60,7 +61,7 @@ with side:
     )
     if mode == "paint":
         fineness = slider("Fineness of regions", "fineness", *FINENESS, default=3)
-        suggested = (np.zeros(pixels.shape[:2], np.int64), "")
+        suggested: tuple[Ints, str] = (np.zeros(pixels.shape[:2], np.int64), "")
         if toggle("Start from a suggestion", "suggest", default=True):
             key, kept = (photo_id, classes), st.session_state.get("draft")
             if not kept or kept[0] != key:

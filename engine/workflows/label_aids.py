@@ -81,7 +81,7 @@ def least_certain(
 def finished_masks(cursor: Cursor, name: str, dataset_ids: Sequence[int]) -> dict[int, int]:
     """Return the mask id of each photo that is in a class's sample by now."""
     winners = winning_masks(cursor, [name], dataset_ids)
-    sample = winners[winners["looked"] & (winners["share"] >= Settings().min_share)]
+    sample = winners[winners["looked"] & (winners["share"] >= Settings.checked().min_share)]
     return dict(zip(sample["photo_id"].tolist(), sample["mask_id"].tolist(), strict=True))
 
 

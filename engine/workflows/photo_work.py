@@ -90,8 +90,8 @@ class Segmentation:
     def encode(self) -> bytes:
         """Return the bytes that the cache keeps."""
         head = struct.pack("<dI", self.milliseconds, len(self.features))
-        regions = zlib.compress(self.regions.astype(np.min_scalar_type(len(self.features) - 1)), 1)
-        return head + self.features.tobytes() + regions
+        narrow = self.regions.astype(np.min_scalar_type(len(self.features) - 1))
+        return head + self.features.tobytes() + zlib.compress(narrow.tobytes(), 1)
 
     @classmethod
     def decode(cls, data: bytes, size_wh: SizeWH) -> "Segmentation":

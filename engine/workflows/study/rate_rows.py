@@ -103,7 +103,7 @@ def _photo_rows(study: Study, variant: Variant, answers: Answers) -> pd.DataFram
     by_fold = [answers.chosen.get(fold, variant.segmenter) for fold in range(study.settings.folds)]
     mistakes = np.concatenate(answers.mistakes)
     photos, numbers = mistakes[np.argsort(mistakes[:, 0], kind="stable")].T
-    starts = np.searchsorted(photos, [*np.flatnonzero(known), len(known)]).astype(np.int32)
+    starts = np.searchsorted(photos, [*np.flatnonzero(known), len(study.photos)]).astype(np.int32)
     return pd.DataFrame(answers.regions[known], columns=COUNTS).assign(
         photo_id=study.photos["photo_id"].to_numpy()[known],
         wrong_share=(pixels[:, 1:3].sum(axis=1) / pixels.sum(axis=1)).astype(np.float32),

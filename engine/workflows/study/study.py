@@ -118,8 +118,7 @@ class Study:
     def normal(self, table: RegionTable) -> Bools:
         """Say which regions are known to match no studied class."""
         matches = matched(table.yes, table.no, self.settings.matching)
-        normal: Bools = ~matches.any(axis=1) & table.no.any(axis=1)
-        return normal
+        return np.asarray(~matches.any(axis=1) & table.no.any(axis=1))
 
     def class_samples(self, segmenter: str) -> list[tuple[Floats, Ints]]:
         """Return, for each class, the coverages that its basis is made of, and their photos."""
