@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from db.connection import Cursor
 from db.errors import WorkspaceError
-from db.rows import insert, records, value
+from db.rows import column, insert, records, value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -180,6 +180,15 @@ def add_members(cursor: Cursor, dataset_id: int, members: Sequence[tuple[int, st
     rows = pd.DataFrame(new, columns=["photo_id", "path", "name"])
     insert(cursor, "dataset_photos", rows.assign(dataset_id=dataset_id))
     return len({member[0] for member in new} - {member[0] for member in known})
+
+
+def reused_paths(cursor: Cursor, dataset_id: int) -> list[str]:
+    """Return the paths inside a data set that several of its photos have had."""
+    query = """
+        SELECT path FROM dataset_photos WHERE dataset_id = ?
+        GROUP BY path HAVING count(DISTINCT photo_id) > 1 ORDER BY path
+    """
+    return column(cursor, query, [dataset_id])
 
 
 _SUMMARIES = """

@@ -2,6 +2,7 @@
 
 _FULL = "Free some disk space and try again: all that was committed is kept."
 _READ_ONLY = "Make it writable, or copy it to a folder that is."
+_A_FILE = "A file is in the way: name a folder."
 _ADVICE = {
     "no space left": _FULL,
     "disk is full": _FULL,
@@ -10,6 +11,8 @@ _ADVICE = {
     "read-only file system": _READ_ONLY,
     "readonly database": _READ_ONLY,
     "permission denied": "Change its permissions, or copy it to a folder of your own.",
+    "file exists": _A_FILE,
+    "not a directory": _A_FILE,
     "could not set lock": "Another program has it open. Close that program and try again.",
 }
 
@@ -21,5 +24,7 @@ class WorkspaceError(Exception):
 def with_advice(error: Exception, otherwise: str = "") -> str:
     """Return the text of a fault from the system, DuckDB or SQLite, and what to do about it."""
     text = str(error).strip().rstrip(".")
+    if isinstance(error, OSError) and error.filename:
+        text = f"{error.filename}: {error.strerror}"
     advice = next((say for cause, say in _ADVICE.items() if cause in text.lower()), otherwise)
     return f"{text}. {advice}".strip()

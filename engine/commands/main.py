@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
@@ -49,6 +50,8 @@ def choose_workspace(
 
 def main() -> None:
     """Run the command that was asked for, and report bad input without a traceback."""
+    if isinstance(sys.stdout, TextIOWrapper):  # on Windows, `> FILE` would use a code page
+        sys.stdout.reconfigure(encoding="utf-8")
     # Twice, so that the job has its message in the log before it shows as ended.
     with _messages_for_faults(), detached_job(), _messages_for_faults():
         app(prog_name="eigenregions")

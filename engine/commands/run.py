@@ -117,8 +117,12 @@ def carry_out(
     from db.results import view_records
     from engine.workflows.study.execute import execute_run
 
-    with progress_bars() as progress:
-        execute_run(workspace, run_id, jobs=jobs, scheduler=scheduler, progress=progress)
+    try:
+        with progress_bars() as progress:
+            execute_run(workspace, run_id, jobs=jobs, scheduler=scheduler, progress=progress)
+    except KeyboardInterrupt:
+        say(f"Run {run_id} is cancelled. `eigenregions runs resume {run_id}` goes on with it.")
+        raise
     with workspace.read() as cursor:
         classes, scores = (view_records(cursor, view, run_id) for view in ("classes", "scores"))
     for summary in classes:

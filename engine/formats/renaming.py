@@ -37,5 +37,6 @@ def renamed_legend(
 def rename(mask: Mask, renaming: Mapping[str, str], may_contain: Containment | None = None) -> Mask:
     """Return `mask` with its classes renamed. Its values stay as they are."""
     new = {class_name(old): class_name(name) for old, name in renaming.items()}
-    looked_for = {new.get(name, name) for name in mask.looked_for} - {OTHER_NAME, UNKNOWN_NAME}
+    no_classes = {OTHER_NAME, UNKNOWN_NAME}  # given a name, either becomes a class like any other
+    looked_for = {new.get(name, name) for name in mask.looked_for | no_classes} - no_classes
     return Mask(mask.values, renamed_legend(mask.legend, new, may_contain), frozenset(looked_for))

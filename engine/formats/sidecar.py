@@ -9,6 +9,7 @@ from engine.errors import InputError
 from engine.formats.renaming import renamed_legend
 from engine.masks.legend import class_name
 from engine.masks.mask import Mask
+from engine.photos.batch import folded
 from engine.photos.pictures import read_bytes
 
 SIDECAR = "eigenregions.jsonl"
@@ -43,7 +44,7 @@ def write_sidecar(folder: Path, notes: Iterable[PhotoNote]) -> None:
 
 
 def read_sidecar(folder: Path) -> dict[str, PhotoNote]:
-    """Return the notes in `folder` by photo, if it has any."""
+    """Return the notes in `folder` by the `folded` stem of their photo, if it has any."""
     path = folder / SIDECAR
     if not path.is_file():
         return {}
@@ -57,5 +58,5 @@ def read_sidecar(folder: Path) -> dict[str, PhotoNote]:
                 fault = error.errors()[0]
                 where = "".join(f"{part}: " for part in fault["loc"])
                 raise InputError(f"{path}, line {number}: {where}{fault['msg']}") from error
-            notes[note.photo] = note
+            notes[folded(note.photo)] = note
     return notes

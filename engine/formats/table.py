@@ -69,6 +69,8 @@ def find_datasets(
         folder = _of_parts([path, *beside]) if beside else Folder(path, list(walk(path)))
         folder = replace(folder, classes=classes, unnamed=unnamed)
         datasets = _annotated(folder) or [_plain(folder)]
+        if folder.files and not any(dataset.entries or dataset.skipped for dataset in datasets):
+            raise InputError(f"{path}: no photos were found there, only {some(folder.files, 3)}")
     else:
         datasets = [_of_file(path, beside, classes)]
     if not any(dataset.entries for dataset in datasets):

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 from engine.parallel import chunks
 from engine.progress import Progress
+from engine.text import counted
 
 BATCH = 8
 COMMIT_SECONDS = 3.0
@@ -31,8 +32,9 @@ class Imported:
     def summary(self) -> str:
         """One line of counts."""
         return (
-            f"{self.name} ({self.format}): {self.photos:,} photos, {self.new_photos:,} new; "
-            f"{self.masks:,} masks, {self.new_masks:,} new or changed."
+            f"{self.name} ({self.format}): {counted(self.photos, 'photo')}, "
+            f"{self.new_photos:,} new; {counted(self.masks, 'mask')}, "
+            f"{self.new_masks:,} new or changed."
         )
 
 

@@ -1,8 +1,10 @@
 """Importing another tool's label maps, or a second person's masks, to rank as a segmenter."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
+from typing import cast
 
 from db import catalogue
 from db.masks import NewMask, add_masks
@@ -10,6 +12,7 @@ from db.workspace import Workspace
 from engine.errors import InputError
 from engine.formats.label_maps import find_label_maps
 from engine.formats.placing import Frame
+from engine.formats.table import find_datasets
 from engine.masks.mask import Mask
 from engine.parallel import threads
 from engine.photos.read import decode_photo
@@ -80,10 +83,38 @@ def matched_maps(
         for dataset in datasets:
             catalogue.dataset_named(cursor, dataset)
         paths = catalogue.photo_paths(cursor, datasets)
-        photos = {photo.photo_id: photo for photo in catalogue.photo_records(cursor).values()}
+        records = catalogue.photo_records(cursor)
+    photos = {photo.photo_id: photo for photo in records.values()}
     if not paths:
         raise InputError("Maps attach to photos in the workspace. Import the photos first.")
+    by_digest = {digest: r.photo_id for digest, r in records.items() if r.photo_id in paths}
+    drawn, skipped = _second_opinions(folder, classes_file, by_digest)
+    if drawn:
+        return [Match(photos[key], paths[key], read) for key, read in drawn.items()], skipped
     readers, skipped = find_label_maps(folder, classes_file).match(
         paths, lambda key: decode_photo(workspace.pictures.get(photos[key].picture), "").pixels
     )
     return [Match(photos[key], paths[key], read) for key, read in readers.items()], list(skipped)
+
+
+def _second_opinions(
+    path: Path, classes_file: Path | None, photo_ids: Mapping[str, int]
+) -> tuple[dict[int, Callable[[Frame], Mask]], list[str]]:
+    """Where `path` is a whole data set, in any format, find its photos by their digests."""
+    try:
+        datasets = find_datasets(path, classes_file)
+    except InputError:
+        return {}, []
+    readers = {}
+    skipped = [cause for dataset in datasets for cause in dataset.skipped]
+    for entry in (each for dataset in datasets for each in dataset.entries if each.annotation):
+        try:
+            photo_id = photo_ids.get(hashlib.sha256(entry.read_bytes()).hexdigest())
+        except InputError as error:
+            skipped.append(str(error))
+            continue
+        if photo_id is None:
+            skipped.append(f"{entry.path}: this photo has not been imported")
+        else:
+            readers[photo_id] = cast("Callable[[Frame], Mask]", entry.read_mask)
+    return readers, skipped

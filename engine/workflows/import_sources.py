@@ -16,6 +16,7 @@ from engine.formats.renaming import rename
 from engine.formats.sidecar import PhotoNote, read_sidecar
 from engine.formats.table import find_datasets, grouped
 from engine.masks.mask import Mask
+from engine.photos.batch import folded
 from engine.text import printable
 from engine.workflows.scratch import scratch_folder
 
@@ -142,7 +143,7 @@ def _source(dataset: Dataset, origin: str, renaming: Renaming) -> Source:
         Item(
             entry,
             printable(entry.relative),
-            notes_in(entry.path.parent.parent).get(entry.path.stem),
+            notes_in(entry.path.parent.parent).get(folded(entry.path.stem)),
             renaming,
         )
         for entry in dataset.entries

@@ -20,6 +20,7 @@ from db.pictures import Pictures
 from db.tags import add_tags
 from db.workspace import Workspace
 from engine.errors import InputError
+from engine.formats.dataset import some
 from engine.masks.legend import class_name
 from engine.parallel import Workers, threads
 from engine.photos.copies import signature
@@ -117,6 +118,14 @@ class _Importer:
                     self._commit(cursor, dataset_id, reads, report)
                 self.workspace.cache.put({k: v for r in reads for k, v in r.to_cache.items()})
         report.photos, report.masks = len(seen), sum(map(bool, seen.values()))
+        if dataset_id and report.new_photos and name is None:
+            with self.workspace.read() as cursor:
+                reused = catalogue.reused_paths(cursor, dataset_id)
+            if reused:
+                report.notes.append(
+                    f"These files have changed, and both versions count: {some(reused, 3)}. To "
+                    f"keep only the new ones, remove {report.name!r} and import it again."
+                )
         return report
 
     def _reads(self, source: Source) -> Iterator[list[_Read | str]]:

@@ -118,7 +118,7 @@ def test_download_checks_and_imports(files, address, tmp_path, monkeypatch, cli,
     done = CliRunner().invoke(app, command)
     assert done.exit_code == 0, done.output
     assert public.credit in done.stderr and public.terms in done.stderr
-    assert "1 photos, 1 new; 1 masks" in done.stderr
+    assert "1 photo, 1 new; 1 mask" in done.stderr
     assert ",0.25" in cli("results", "masks", "--format", "csv").stdout
 
 
