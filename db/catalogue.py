@@ -65,6 +65,11 @@ def is_unused(cursor: Cursor) -> bool:
     return not value(cursor, "SELECT count(*) FROM datasets")
 
 
+def has_photos(cursor: Cursor) -> bool:
+    """Tell whether the workspace has any photo, generated or not."""
+    return bool(value(cursor, "SELECT EXISTS (FROM photo_names)"))
+
+
 def datasets(cursor: Cursor) -> dict[str, DatasetRecord]:
     """Return the data sets by name, in order."""
     query = "SELECT dataset_id, name, kind, origin FROM datasets WHERE NOT removed ORDER BY name"
@@ -136,6 +141,12 @@ def photo_paths(cursor: Cursor, names: Iterable[str] = ()) -> dict[int, str]:
         GROUP BY photo_id ORDER BY place, photo_id
     """
     return dict(cursor.execute(query, [list(names)]).fetchall())
+
+
+def photo_pictures(cursor: Cursor, photo_ids: Sequence[int]) -> dict[int, str | None]:
+    """Return the key of each photo's stored picture."""
+    query = "SELECT photo_id, picture FROM photos WHERE photo_id IN (SELECT unnest(?::INTEGER[]))"
+    return dict(cursor.execute(query, [list(photo_ids)]).fetchall())
 
 
 def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:

@@ -75,3 +75,13 @@ def masks_of_photos(cursor: Cursor, digests: Sequence[str]) -> pd.DataFrame:
         WHERE photos.picture IS NOT NULL AND digest IN (SELECT unnest(?::VARCHAR[]))
     """
     return cursor.execute(query, [list(digests)]).df()
+
+
+def sample_sizes(cursor: Cursor, masks: pd.DataFrame, min_share: float) -> dict[str, int]:
+    """Count, for each class, the rows of `masks` (class, mask_id) that have `min_share` of it."""
+    cursor.register("planned", masks)
+    query = """
+        SELECT class, count(*) FROM planned JOIN mask_shares USING (mask_id, class)
+        WHERE share > 0 AND share >= ? GROUP BY class
+    """
+    return dict(cursor.execute(query, [min_share]).fetchall()) if len(masks) else {}

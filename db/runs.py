@@ -134,3 +134,12 @@ def pinned_masks(
         ).fetchall()
         for table in ("run_masks", "run_maps")
     ]
+
+
+def has_erased_masks(cursor: Cursor, run_id: int) -> bool:
+    """Tell whether a mask or a label map that a run read has been erased with its data set."""
+    query = """
+        SELECT mask_id FROM (FROM run_masks UNION ALL FROM run_maps) JOIN masks USING (mask_id)
+        WHERE run_id = ? AND picture IS NULL LIMIT 1
+    """
+    return bool(records(cursor, query, [run_id]))

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.behind import Cell, part_sizes
+from db.photo_figures import Cell, part_sizes
 from engine.figures.explore import breakdown
 from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.breakdown import rates_by, scores_by

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.study import rate_counts
+from db.findings import rate_counts
 from engine.figures.study import rates
 from engine.names import GAUSSIAN
 from pages.parts.controls import choose, select

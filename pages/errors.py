@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.recognition import mistakes_by_fold
+from db.findings import mistakes_by_fold
 from engine.figures.recognition import curves, errors
 from engine.figures.recognition.sections import ERRORS
 from engine.workflows.study.settings import settings_of

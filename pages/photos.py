@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from db.behind import Cell, cell_photos, cell_totals
+from db.photo_figures import Cell, cell_photos, cell_totals
 from engine.figures.explore import photos
 from engine.figures.explore.measures import MEANINGS, NAMES
 from engine.workflows.explore.evidence import changed_algorithms, open_evidence

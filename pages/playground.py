@@ -4,11 +4,10 @@ import random
 
 import streamlit as st
 
-from db.catalogue import datasets
-from db.explore import playground_photos
+from db.catalogue import datasets, has_photos
 from db.planning import class_photo_counts
+from db.playground import playground_photos
 from db.runs import all_runs
-from db.study import has_photos
 from engine.figures.explore.measures import MEANINGS
 from engine.segmenters.table import SegmenterSpec
 from engine.workflows.explore.playground import (

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from db.study import class_photos
+from db.findings import class_photos
 from engine.figures.study import bases, paper
 from engine.names import HUMAN
 from engine.workflows.findings import masked_photos

@@ -5,8 +5,8 @@ from typing import NoReturn
 
 import streamlit as st
 
+from db.catalogue import has_photos
 from db.runs import all_runs
-from db.study import has_photos
 from engine.workflows.study.manifest import plan_manifest
 from engine.workflows.study.plan import queue_plan, queue_run
 from engine.workflows.study.settings import settings_of

@@ -9,7 +9,7 @@ import streamlit as st
 
 from db.links import Links, Role, link_address
 from db.runs import all_runs
-from db.saved import forget_view, saved_views
+from db.saved_views import forget_view, saved_views
 from engine.workflows.report import report
 from pages.parts.access import is_owner
 from pages.parts.controls import pager, toggle

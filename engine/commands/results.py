@@ -20,7 +20,7 @@ from engine.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
 
-    from db.behind import By
+    from db.photo_figures import By
     from db.runs import Run
     from db.workspace import Workspace
 

@@ -6,11 +6,11 @@ from dataclasses import dataclass, fields
 import pandas as pd
 
 from db.connection import Cursor
+from db.findings import extreme_photos
 from db.masks import MaskRecord, mask_records
 from db.pictures import Pictures
 from db.results import view
 from db.runs import finished_run
-from db.study import extreme_photos
 from engine.figures.overlays import mask_overlay, scaled
 from engine.figures.study.results import Results
 from engine.names import GENERAL, NORMAL
@@ -49,7 +49,7 @@ class MaskedPhoto:
 
 
 def masked_photos(cursor: Cursor, rows: pd.DataFrame) -> list[MaskedPhoto]:
-    """Return the photos of `rows`, which `db.study` gave, except those that have been erased."""
+    """Return the photos of `rows`, which `db.findings` gave, except those that have been erased."""
     masks = mask_records(cursor, rows["mask_id"].tolist())
     columns = rows[["photo", "picture", "class", "mask_id"]].dropna()
     return [MaskedPhoto(name, key, of, masks[mask]) for name, key, of, mask in columns.to_numpy()]

@@ -6,9 +6,9 @@ from itertools import chain
 
 import numpy as np
 
+from db.catalogue import photo_pictures
 from db.connection import Cursor
 from db.masks import mask_records, winning_masks
-from db.training import photo_pictures
 from db.workspace import Workspace
 from engine.arrays import Floats, Ints, Pixels, Regions
 from engine.bootstrap import mean_interval

@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pandas as pd
 
+from db.differences import changes_since
+from db.findings import rate_counts
 from db.pictures import replacing
 from db.results import view, view_columns, view_names
 from db.runs import Run
-from db.study import changes_since, rate_counts
 from db.workspace import Workspace
 from engine.figures.charts import Spec, figure_file, file_stem, to_spec
 from engine.figures.markdown import bold, listed, plain

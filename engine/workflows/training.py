@@ -5,11 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from db.catalogue import dataset_named
+from db.catalogue import dataset_named, photo_pictures
 from db.groups import held_out_photo_ids, training_photo_ids
 from db.masks import winning_masks
 from db.pictures import replacing
-from db.training import photo_pictures
 from db.workspace import Workspace
 from engine.arrays import Ints
 from engine.classify.maps.assess import count_answers, report_rows

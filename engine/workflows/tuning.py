@@ -10,9 +10,9 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from db.catalogue import photo_pictures
 from db.groups import held_out_photo_ids, training_photo_ids
 from db.runs import all_runs
-from db.training import photo_pictures
 from db.tunings import add_tuning
 from db.workspace import Workspace
 from engine.arrays import Floats, Pixels

@@ -3,7 +3,7 @@
 import pandas as pd
 import streamlit as st
 
-from db.behind import Narrowing, part_sizes
+from db.photo_figures import Narrowing, part_sizes
 from db.runs import Run
 from engine.figures.explore.breakdown import PARTS
 from engine.figures.explore.photos import EIGENREGIONS

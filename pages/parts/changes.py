@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from db.behind import Cell
+from db.photo_figures import Cell
 from db.runs import Run
 from engine.figures.explore.compare import clearest_change, pair_names
 from engine.workflows.explore.evidence import open_evidence

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from db.behind import NO_TAG, By
+from db.photo_figures import NO_TAG, By
 from db.runs import Run, all_runs
 from engine.workflows.explore.breakdown import narrowed_settings
 from engine.workflows.study.plan import queue_run

@@ -4,9 +4,8 @@ from functools import partial
 
 import streamlit as st
 
-from db.explore import has_erased_masks
-from db.runs import Run, describe_run
-from db.saved import forget_views_of, titles_pinning
+from db.runs import Run, describe_run, has_erased_masks
+from db.saved_views import forget_views_of, titles_pinning
 from engine.text import duration
 from engine.workflows.explore.outline import unusual_settings
 from engine.workflows.study.manifest import run_manifest

@@ -6,10 +6,11 @@ from typing import Concatenate
 import pandas as pd
 import streamlit as st
 
+from db.catalogue import has_photos
 from db.connection import Cursor
+from db.differences import changes_since
 from db.results import view
 from db.runs import Run, all_runs
-from db.study import changes_since, has_photos
 from pages.parts.controls import select
 from pages.parts.empty import stop_during_demo, stop_with, stop_without_photos
 from pages.parts.header import Header

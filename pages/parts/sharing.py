@@ -5,7 +5,7 @@ from urllib.parse import parse_qs, urlencode, urljoin
 import streamlit as st
 
 from db.links import Links, Role, link_address
-from db.saved import SavedView, save_view, saved_views
+from db.saved_views import SavedView, save_view, saved_views
 from pages.parts.access import is_owner
 from pages.parts.gate import needs_links
 from pages.parts.navigation import HOME

@@ -5,9 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from db.catalogue import default_datasets
+from db.catalogue import default_datasets, has_photos
 from db.planning import class_photo_counts
-from db.study import has_photos
 from engine.segmenters.table import SEGMENTERS
 from engine.workflows.jobs import Job
 from engine.workflows.study.status import start_run

@@ -12,7 +12,7 @@ from playwright.sync_api import expect
 from db.catalogue import photo_records
 from db.results import view
 from db.runs import all_runs
-from db.saved import save_view, saved_views
+from db.saved_views import save_view, saved_views
 from engine.scenes.scene import write_scenes
 from engine.workflows.importing import import_paths
 from tests.browser.driver import PATIENCE_SECONDS

@@ -9,9 +9,10 @@ import pandas as pd
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from db.differences import Changes, changes_since
+from db.findings import extreme_photos
 from db.results import view
 from db.runs import finished_run
-from db.study import Changes, changes_since, extreme_photos
 from db.workspace import Workspace
 from engine.figures.charts import Figure
 from engine.scenes.scene import write_scenes

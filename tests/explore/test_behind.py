@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from db.behind import Cell, Narrowing, cell_photos, cell_totals
-from db.explore import has_erased_masks, playground_photos
+from db.photo_figures import Cell, Narrowing, cell_photos, cell_totals
+from db.playground import playground_photos
 from db.results import view
+from db.runs import has_erased_masks
 from engine.classify.rates import COUNTS
 from engine.figures.explore.panels import (
     FALSE_ALARM,

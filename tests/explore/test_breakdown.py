@@ -3,7 +3,7 @@ import json
 import pandas as pd
 import pytest
 
-from db.behind import NO_TAG
+from db.photo_figures import NO_TAG
 from db.results import view
 from engine.classify.rates import COUNTS
 from engine.figures.explore.breakdown import parts_answer

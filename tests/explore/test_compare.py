@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import bootstrap
 
-from db.behind import Cell
+from db.photo_figures import Cell
 from db.results import view
 from engine.errors import InputError
 from engine.figures.charts import to_spec

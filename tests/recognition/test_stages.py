@@ -9,7 +9,7 @@ import pytest
 from PIL import Image
 from streamlit.testing.v1 import AppTest
 
-from db.recognition import mistakes_by_fold
+from db.findings import mistakes_by_fold
 from db.results import view
 from db.runs import get_run
 from db.workspace import Workspace

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from db.behind import By, Cell, photo_figures, photo_parts
+from db.photo_figures import By, Cell, photo_figures, photo_parts
 from db.results import view_records
 from db.runs import Run
 from db.workspace import Workspace

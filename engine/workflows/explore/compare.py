@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from db.behind import Cell
-from db.comparing import data_differences
 from db.connection import Cursor
+from db.differences import data_differences
+from db.photo_figures import Cell
 from db.results import view_records
 from db.runs import Run
 from db.workspace import Workspace

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from db.behind import Cell, mistakes_of_photos, scores_of_photos
 from db.masks import MaskRecord
+from db.photo_figures import Cell, mistakes_of_photos, scores_of_photos
 from db.runs import Run
 from db.workspace import Workspace
 from engine.arrays import Pixels, Regions, Truth

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from db.behind import Cell
+from db.photo_figures import Cell
 from db.runs import Run
 from db.workspace import Workspace
 from engine.figures.explore.panels import FALSE_ALARM, MISSED, Panel, regions_picture

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 
 from db.connection import Cursor
-from db.explore import sample_sizes
+from db.planning import sample_sizes
 from db.runs import Run
 from engine.workflows.study.plan import plan_run
 from engine.workflows.study.settings import Settings, size_text

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from db.behind import Cell, photo_figures
-from db.comparing import shared_photos
+from db.differences import shared_photos
+from db.photo_figures import Cell, photo_figures
 from db.runs import Run
 from db.workspace import Workspace
 from engine.arrays import Floats

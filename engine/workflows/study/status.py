@@ -4,7 +4,7 @@ import shutil
 from pathlib import Path
 
 from db import runs
-from db.saved import titles_pinning
+from db.saved_views import titles_pinning
 from db.workspace import Workspace
 from engine.errors import InputError
 from engine.workflows.jobs import Job

@@ -1,52 +1,13 @@
-"""What the study's pages ask beyond the documented views."""
+"""What a finished run's pages and report read beyond the documented views."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from db.connection import Cursor
-from db.rows import records, value
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@dataclass(frozen=True)
-class Changes:
-    """How many photos have been added, given a new mask, or removed since a run was queued."""
-
-    added: int
-    remasked: int
-    removed: int
-
-    def summary(self) -> str:
-        """Return the changes in words; nothing if there are none."""
-        counts = {"added": self.added, "given a new mask": self.remasked, "removed": self.removed}
-        return ", ".join(f"{n:,} photo{'s' * (n > 1)} {what}" for what, n in counts.items() if n)
-
-
-def changes_since(cursor: Cursor, run_id: int) -> Changes:
-    """Tell how the data have moved on since a run pinned them."""
-    query = """
-        WITH pinned AS (SELECT photo_id FROM run_photos WHERE run_id = $1),
-        masked AS (
-            SELECT DISTINCT photo_id FROM current_masks, runs
-            WHERE run_id = $1 AND current_masks.created > runs.created AND (
-                list_contains(runs.datasets, dataset)
-                OR kind = 'labelled' AND photo_id IN (FROM pinned)
-            )
-        )
-        SELECT (SELECT count(*) FROM masked ANTI JOIN pinned USING (photo_id)) AS added,
-               (SELECT count(*) FROM masked SEMI JOIN pinned USING (photo_id)) AS remasked,
-               (SELECT count(*) FROM pinned ANTI JOIN photo_names USING (photo_id)) AS removed
-    """
-    return Changes(**records(cursor, query, [run_id])[0])
-
-
-def has_photos(cursor: Cursor) -> bool:
-    """Tell whether the workspace has any photo, generated or not."""
-    return bool(value(cursor, "SELECT EXISTS (FROM photo_names)"))
 
 
 def extreme_photos(
@@ -99,3 +60,12 @@ def rate_counts(cursor: Cursor, run_id: int, segmenter: str, classifier: str) ->
         GROUP BY ALL ORDER BY ALL
     """
     return cursor.execute(query, [run_id, segmenter, classifier]).df()
+
+
+def mistakes_by_fold(cursor: Cursor, run_id: int, name: str) -> pd.DataFrame:
+    """Return the error curve of a class's regions: thresholds, and each fold's mistakes."""
+    query = """
+        SELECT threshold, false_positives, false_negatives FROM error_curves
+        WHERE run_id = ? AND class = ? AND method = 'searched' ORDER BY threshold
+    """
+    return cursor.execute(query, [run_id, name]).df()

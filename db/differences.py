@@ -1,7 +1,8 @@
-"""What two runs have in common."""
+"""How a run's data differ from another run's, or from the workspace's as they are now."""
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from db.connection import Cursor
@@ -46,3 +47,35 @@ def shared_photos(cursor: Cursor, baseline_id: int, run_id: int) -> pd.DataFrame
     """
     ids = sorted([baseline_id, run_id], reverse=True)
     return cursor.execute(query, ids).df().set_index("photo_id")
+
+
+@dataclass(frozen=True)
+class Changes:
+    """How many photos have been added, given a new mask, or removed since a run was queued."""
+
+    added: int
+    remasked: int
+    removed: int
+
+    def summary(self) -> str:
+        """Return the changes in words; nothing if there are none."""
+        counts = {"added": self.added, "given a new mask": self.remasked, "removed": self.removed}
+        return ", ".join(f"{n:,} photo{'s' * (n > 1)} {what}" for what, n in counts.items() if n)
+
+
+def changes_since(cursor: Cursor, run_id: int) -> Changes:
+    """Tell how the data have moved on since a run pinned them."""
+    query = """
+        WITH pinned AS (SELECT photo_id FROM run_photos WHERE run_id = $1),
+        masked AS (
+            SELECT DISTINCT photo_id FROM current_masks, runs
+            WHERE run_id = $1 AND current_masks.created > runs.created AND (
+                list_contains(runs.datasets, dataset)
+                OR kind = 'labelled' AND photo_id IN (FROM pinned)
+            )
+        )
+        SELECT (SELECT count(*) FROM masked ANTI JOIN pinned USING (photo_id)) AS added,
+               (SELECT count(*) FROM masked SEMI JOIN pinned USING (photo_id)) AS remasked,
+               (SELECT count(*) FROM pinned ANTI JOIN photo_names USING (photo_id)) AS removed
+    """
+    return Changes(**records(cursor, query, [run_id])[0])

@@ -1,33 +1,9 @@
-"""What the Runs page and the playground ask."""
+"""Finding a photo for the playground."""
 
-from __future__ import annotations
-
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from db.connection import Cursor
 from db.rows import records
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-
-def has_erased_masks(cursor: Cursor, run_id: int) -> bool:
-    """Tell whether a mask or a label map that a run read has been erased with its data set."""
-    query = """
-        SELECT mask_id FROM (FROM run_masks UNION ALL FROM run_maps) JOIN masks USING (mask_id)
-        WHERE run_id = ? AND picture IS NULL LIMIT 1
-    """
-    return bool(records(cursor, query, [run_id]))
-
-
-def sample_sizes(cursor: Cursor, masks: pd.DataFrame, min_share: float) -> dict[str, int]:
-    """Count, for each class, the rows of `masks` (class, mask_id) that have `min_share` of it."""
-    cursor.register("planned", masks)
-    query = """
-        SELECT class, count(*) FROM planned JOIN mask_shares USING (mask_id, class)
-        WHERE share > 0 AND share >= ? GROUP BY class
-    """
-    return dict(cursor.execute(query, [min_share]).fetchall()) if len(masks) else {}
 
 
 def playground_photos(
