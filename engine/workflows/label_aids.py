@@ -20,7 +20,8 @@ from engine.parallel import chunks, threads
 from engine.photos.read import decode_photo
 from engine.segmenters.table import SegmenterSpec
 from engine.workflows.models import choose_model
-from engine.workflows.photo_work import PhotoWork, map_batches, open_photos, photo_sources
+from engine.workflows.photo_sources import photo_sources
+from engine.workflows.photo_work import PhotoWork, map_batches, open_photos
 from engine.workflows.stored import load_mask
 from engine.workflows.study.settings import Settings
 

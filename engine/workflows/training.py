@@ -23,7 +23,7 @@ from engine.photos.read import decode_photo
 from engine.progress import Progress, silent
 from engine.workflows.grouping import group_photos
 from engine.workflows.models import DEMO, TRAINED, ChosenModel, model_path
-from engine.workflows.photo_work import PhotoSource, photo_sources
+from engine.workflows.photo_sources import PhotoSource, photo_sources
 from engine.workflows.stored import load_mask
 from engine.workflows.study.plan import plan_run
 from engine.workflows.study.settings import Settings

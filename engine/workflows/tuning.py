@@ -29,7 +29,8 @@ from engine.progress import Progress, silent
 from engine.segmenters.search import search_parameters, winner
 from engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
 from engine.workflows.grouping import group_photos
-from engine.workflows.photo_work import PhotoWork, map_batches, open_photos, photo_sources
+from engine.workflows.photo_sources import photo_sources
+from engine.workflows.photo_work import PhotoWork, map_batches, open_photos
 from engine.workflows.study.measure import in_sample
 from engine.workflows.study.plan import Plan, plan_run, queue_run
 from engine.workflows.study.settings import Settings, settings_of

@@ -19,7 +19,8 @@ from engine.lazy import lazy
 from engine.masks.legend import YES
 from engine.names import HUMAN
 from engine.segmenters.table import SEGMENTERS
-from engine.workflows.photo_work import PhotoSource, PhotoWork, open_photos
+from engine.workflows.photo_sources import PhotoSource
+from engine.workflows.photo_work import PhotoWork, open_photos
 from engine.workflows.study.pinned import pinned_sources
 from engine.workflows.study.settings import Settings, settings_of, size_text
 

@@ -18,7 +18,8 @@ from engine.lazy import lazy
 from engine.masks.legend import YES
 from engine.photos.read import STORED_SIDE, decode_photo, working_image
 from engine.segmenters.table import SegmenterSpec
-from engine.workflows.photo_work import PhotoSource, open_photos, photo_sources
+from engine.workflows.photo_sources import PhotoSource, photo_sources
+from engine.workflows.photo_work import open_photos
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ import pandas as pd
 
 from db import runs
 from db.workspace import Workspace
-from engine.workflows.photo_work import PhotoSource, photo_sources
+from engine.workflows.photo_sources import PhotoSource, photo_sources
 
 
 def pinned_sources(

@@ -14,7 +14,8 @@ from engine.eigenregions.matching import matched
 from engine.names import HUMAN
 from engine.parallel import Workers, chunks
 from engine.progress import Progress
-from engine.workflows.photo_work import PhotoSource, PhotoWork, map_batches, open_photos
+from engine.workflows.photo_sources import PhotoSource
+from engine.workflows.photo_work import PhotoWork, map_batches, open_photos
 from engine.workflows.study.measure import measure_photos
 from engine.workflows.study.regions import ChunkFile, PhotoTable, RegionTable
 from engine.workflows.study.settings import Settings
