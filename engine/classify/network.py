@@ -81,8 +81,3 @@ class Recipe:
         layers[0][:, -1] -= layers[0][:, :-1] @ centre
         # Weights that decayed to subnormal numbers would slow every later product.
         return Network(tuple(np.where(np.abs(layer) < 1e-7, 0, layer) for layer in layers))
-
-
-def probability(logits: Floats) -> Floats:
-    """Return the logistic function of `logits`."""
-    return np.asarray(0.5 + 0.5 * np.tanh(0.5 * logits))

@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from db.catalogue import datasets
+from db.catalogue import default_datasets
 from db.planning import class_photo_counts
 from engine.arrays import Pixels, SizeWH
 from engine.classify.maps.fit import MOST_CLASSES
@@ -79,9 +79,7 @@ def training_form() -> None:
     if job_progress(job):
         return
     job_outcome(job)
-    known = read(datasets).values()
-    ids = [own.dataset_id for own in known if own.kind == "imported"]
-    ids = ids or [own.dataset_id for own in known if own.kind == "generated"]
+    ids = [dataset.dataset_id for dataset in read(default_datasets)]
     counts = {name: photos for name, photos in read(class_photo_counts, ids).items() if photos}
     if not counts:
         st.caption("A model can learn any class that has masks. This workspace has none yet.")

@@ -13,7 +13,8 @@ from engine.classify.maps.files import BUILTIN_PATH, SavedModel, builtin_model, 
 from engine.classify.maps.fit import TrainingSet, fit_model
 from engine.classify.maps.model import Prediction
 from engine.classify.maps.variants import Example, variant
-from engine.classify.network import Network, Recipe, probability
+from engine.classify.network import Network, Recipe
+from engine.classify.odds import probability
 from engine.classify.rates import iou, rate
 from engine.classify.rich_regions import pooled_features
 from engine.errors import InputError

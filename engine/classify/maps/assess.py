@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 
 from engine.arrays import Bools, Floats, Ints, Pixels, Regions
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
+from engine.bootstrap import enough_groups, interval, resampled_sums
 from engine.classify.maps.model import MapModel
 from engine.classify.maps.variants import Example
 from engine.classify.rates import confusion_counts, iou, rate
@@ -66,7 +66,7 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
         else:
             figures = {"iou": iou(total[_PIXELS]), "pixel_rate": rate(total[_PIXELS])}
             figures["rate"] = rate(total[_REGIONS])
-            if len(np.unique(groups[showing])) < MIN_GROUPS:
+            if not enough_groups(groups[showing]):
                 reason = "too few test photos for an interval"
             else:
                 drawn = resampled_sums(own, groups, seed=0)

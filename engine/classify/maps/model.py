@@ -7,7 +7,8 @@ import numpy as np
 
 from engine.arrays import Floats, Pixels
 from engine.classify.maps.edges import follow_edges
-from engine.classify.network import Network, probability
+from engine.classify.network import Network
+from engine.classify.odds import probability
 from engine.features.cells import Cells, among_alike, around, describe
 
 PRESENT_SHARE = 0.01

@@ -8,7 +8,8 @@ from itertools import islice
 import numpy as np
 
 from engine.arrays import Bools, Floats, Regions
-from engine.classify.network import Network, probability
+from engine.classify.network import Network
+from engine.classify.odds import probability
 from engine.classify.rich_regions import fit_region_network, pooled_features
 from engine.classify.training import shortage
 from engine.features.cells import VERSION, describe
