@@ -69,7 +69,8 @@ def classify_files(
         except InputError as error:
             return error
         prediction = model.predict(photo.pixels)
-        for paths, chances in zip(targets, prediction.maps().values(), strict=True) if maps else ():
+        planes = prediction.maps() if maps else {}
+        for paths, chances in zip(targets, planes.values(), strict=True):
             try:
                 paths[position].parent.mkdir(parents=True, exist_ok=True)
                 paths[position].write_bytes(map_png(chances, photo.size_wh))

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -65,12 +65,13 @@ def _cross_validate(study: Study, segmenter: str, every: Sequence[str]) -> list[
     learnable = [c for c, own in enumerate(answers) if not own.reason]
     tasks = [(c, fold) for c in learnable for fold in np.unique(study.folds[labelled]).tolist()]
     networks = dict(zip(tasks, study.map("Training networks", fit, tasks), strict=True))
+    if not learnable:
+        return answers
     rest = _described(study, "Testing networks", segmenter, every, labelled & ~chosen)
-    for source in (parts, rest) if learnable else ():
-        for held, rows in source:
-            for c in learnable:
-                chances = probability(networks[c, study.folds[held.photo[0]]].logits(rows.T))
-                answers[c].add(held, c, settings.purity, chances > settings.threshold)
+    for held, rows in chain(parts, rest):
+        for c in learnable:
+            chances = probability(networks[c, study.folds[held.photo[0]]].logits(rows.T))
+            answers[c].add(held, c, settings.purity, chances > settings.threshold)
     return answers
 
 
