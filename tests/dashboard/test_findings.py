@@ -83,6 +83,20 @@ def test_place_and_localisation():
     assert "do not bear that out" not in strong
 
 
+@pytest.mark.parametrize(
+    ("mean", "place"),
+    [
+        ([0.95, 0.94, 0.93, 0.4, 0.4, 0.4, 0, 0, 0], "at the top of the frame"),
+        ([0, 0.5, 0, 0, 0.5, 0, 0, 0, 0], "at the centre of the frame"),
+        ([0.5, 0.4, 0.5, 0.5, 0.3, 0.5, 0.5, 0.5, 0.5], "not kept to one side"),
+    ],
+)
+def test_one_cell_does_not_decide_the_place(mean, place):
+    results = made()
+    results = replace(results, bases=results.bases.assign(mean=[np.array(mean)]))
+    assert place in bases.eigenregions_answer(results, "sky")
+
+
 def test_general_bases_are_compared_without_the_grid():
     assert "hardly depend" in bases.eigenregions_answer(made(apart=10), "general")
     assert "order or shape differs" in bases.eigenregions_answer(made(apart=40), "general")

@@ -32,7 +32,8 @@ POSITION_MEANING = (
 _LOCALISED = ((0.85, "strongly localised"), (0.7, "localised"), (0.6, "weakly localised"))
 _SAME_BASIS_DEGREES = 20
 _SAME_RATE = 0.03
-_SIDES = (("top", "middle", "bottom"), ("left", "", "right"))
+_NEAR_THE_PEAK = 0.85
+_SIDES = (("top", "middle", "bottom"), ("left", "centre", "right"))
 
 
 def localisation(score: float) -> str:
@@ -58,13 +59,15 @@ def eigenregions_answer(results: Results, class_name: str) -> str:
     basis = results.basis(class_name, HUMAN)
     if basis is None:
         return why_undefined(results, class_name)
-    peak = np.unravel_index(basis.mean.argmax(), results.grid_wh[::-1])
-    sides = [
-        names[int(3 * (place + 0.5) / size)]
-        for names, place, size in zip(_SIDES, peak, results.grid_wh[::-1], strict=True)
-    ]
+    likeliest = basis.mean.reshape(results.grid_wh[::-1]) >= _NEAR_THE_PEAK * basis.mean.max()
+    sides = []
+    for names, places, size in zip(_SIDES, np.nonzero(likeliest), likeliest.shape, strict=True):
+        thirds = {names[int(3 * (place + 0.5) / size)] for place in places}
+        sides.append(thirds.pop() if len(thirds) == 1 else "")
+    where = " ".join(sides).strip().replace("middle centre", "centre")
+    lies = f"is most often at the {where}" if where else "is not kept to one side"
     answer = (
-        f"{bold(class_name)} is most often at the {' '.join(sides).strip()} of the frame, and its "
+        f"{bold(class_name)} {lies} of the frame, and its "
         f"first eigenregion holds {bold(f'{basis.variance_shares[0]:.0%}')} of the variance."
     )
     for name, degrees in closest(results, class_name)[["segmenter", "distance"]][:1].to_numpy():
