@@ -31,15 +31,15 @@ class Photos:
 
     def __init__(self, paths: Iterable[str]) -> None:
         self._by_name: dict[object, dict[Place, tuple[str, ...]]] = defaultdict(dict)
-        places = set()
+        self._counts: Counter[Place] = Counter()
         for path in paths:
             folder, _, file = path.rpartition("/")
             place, name = _place(folder), stem(file)
-            places.add(place)
+            self._counts[place] += 1
             for key in {name, folded(name), folded(file), core(name)}:
                 by_place = self._by_name[key]
                 by_place[place] = (*by_place.get(place, ()), path)
-        self._folders = {name for place in places for name in place}
+        self._folders = {name for place in self._counts for name in place}
 
     def pair_all(self, masks: Iterable[str], classes: Collection[str] = ()) -> list[Pair]:
         """Pair all the masks of a data set.
@@ -78,10 +78,11 @@ class Photos:
     ) -> tuple[tuple[str, ...], list[str]]:
         """Return the photos of that name whose folders are most like `place`, and its others."""
         by_place = self._by_name.get(key, {})
+        if not key:  # image.jpg and mask.png have only their folder in common
+            alone = anywhere or self._counts[place] == 1
+            by_place = {place: by_place.get(place, ()) if alone else ()}
         if same := tuple(photo for photo in by_place.get(place, ()) if photo != mask):
             return same, []
-        if not key:  # image.jpg and mask.png have only their folder in common
-            return (), []
         shorter = [p for at in range(len(place)) if (p := place[:at] + place[at + 1 :]) in by_place]
         by_place = {other: by_place[other] for other in shorter} or by_place
         best: tuple[str, ...] = ()

@@ -102,7 +102,8 @@ def _sample(files: list[str]) -> list[str]:
 
 def _is_named(file: str, kind: frozenset[str]) -> bool:
     parts = words(stem(file))
-    return not kind.isdisjoint((*parts[:1], *parts[-2:]))
+    is_photos_own = len(parts) == 1 and lies_in(file, PHOTO_WORDS)  # as in images/truth.png
+    return not (is_photos_own or kind.isdisjoint((*parts[:1], *parts[-2:])))
 
 
 def _unnamed_masks(folder: Folder, pictures: list[str]) -> set[str]:

@@ -1,6 +1,5 @@
 """The table of formats, and finding the data sets at a path."""
 
-from collections import defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -28,8 +27,9 @@ from engine.formats.names import (
 )
 from engine.formats.published import read_legend
 from engine.formats.renaming import rename
+from engine.formats.siblings import folder_of
 from engine.formats.sidecar import SIDECAR
-from engine.formats.sorting import in_mask_folders, lone_masks, sort_pictures
+from engine.formats.sorting import lone_masks, sort_pictures
 from engine.masks.mask import Mask
 from engine.photos.batch import PHOTO_SUFFIXES, walk
 from engine.photos.pictures import read_bytes
@@ -59,14 +59,14 @@ def find_datasets(
 ) -> list[Dataset]:
     """Find the data sets in a folder, or the one that a photo or an annotation file makes.
 
-    `beside` are the other paths of its group, from `grouped`.
+    `beside` are the other paths of its group, from `siblings.grouped`.
     Masks without a legend are refused, unless `unnamed` or the class file renames their values:
     then their classes are called ``value 255`` or ``colour #800000``.
     """
     classes = read_legend(classes_file) if classes_file else Classes()
     unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in classes.renaming)
     if path.is_dir():
-        folder = _of_parts([path, *beside]) if beside else Folder(path, list(walk(path)))
+        folder = folder_of([path, *beside]) if beside else Folder(path, list(walk(path)))
         folder = replace(folder, classes=classes, unnamed=unnamed)
         datasets = _annotated(folder) or [_plain(folder)]
         if folder.files and not any(dataset.entries or dataset.skipped for dataset in datasets):
@@ -77,40 +77,6 @@ def find_datasets(
         causes = [cause for dataset in datasets for cause in dataset.skipped]
         raise InputError("\n".join(causes[:5]) or f"{path}: no photos were found there")
     return datasets
-
-
-def grouped(paths: Sequence[Path]) -> list[list[Path]]:
-    """Group what must be read together: ``images`` with ``masks``, and a folder's LabelMe files."""
-    by_parent = defaultdict(list)
-    for path in dict.fromkeys(paths):
-        by_parent[path.absolute().parent].append(path)
-    groups = []
-    for parent, siblings in by_parent.items():
-        named = Folder(parent, [path.name for path in siblings if path.is_file()])
-        folders = [path for path in siblings if path.is_dir() and path.name not in ("", "..")]
-        if folders[1:] and any(map(_lacks_photos, folders)):
-            group = [*folders, *(path for path in siblings if path.absolute() in named.legends())]
-        else:
-            drawn = set(named.json_files("labelme"))
-            group = [path for path in siblings if path.name in drawn]
-        members = set(group)
-        groups += [group, *([path] for path in siblings if path not in members)]
-    return list(filter(None, groups))
-
-
-def _lacks_photos(path: Path) -> bool:
-    if not says(path.name, MASK_WORDS):
-        return False
-    folder = Folder(path.parent, [f"{path.name}/{file}" for file in walk(path)])
-    return len(in_mask_folders(folder)) == len(folder.pictures)
-
-
-def _of_parts(parts: Sequence[Path]) -> Folder:
-    """Return the folder that `parts` lie in, as if it held only them and its legends."""
-    root = parts[0].parent
-    files = [f"{part.name}/{file}" for part in parts if part.is_dir() for file in walk(part)]
-    legends = Folder(root, [path.name for path in root.iterdir()]).legends()
-    return Folder(root, [*(legend.name for legend in legends), *files])
 
 
 def _of_file(path: Path, beside: Sequence[Path], classes: Classes) -> Dataset:

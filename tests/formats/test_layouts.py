@@ -3,7 +3,8 @@
 import pytest
 
 from engine.errors import InputError
-from engine.formats.table import find_datasets, grouped
+from engine.formats.siblings import grouped
+from engine.formats.table import find_datasets
 
 BINARY = "0,other\n255,sky\n"
 SKY = {"sky": 0.25}
@@ -44,6 +45,14 @@ def test_a_mask_named_only_mask_stays_in_its_folder(files):
     files.mask("a/mask.png")
     files.text("classes.csv", BINARY)
     assert files.shares() == {"a/image.jpg": SKY, "b/image.jpg": None}
+
+
+def test_a_plain_name_among_others_claims_no_mask(files):
+    files.photo("images/photo.jpg", "images/truth.png")
+    files.mask("masks/truth.png")
+    files.mask("masks/sky.png", 30)
+    files.text("classes.csv", BINARY)
+    assert files.shares() == {"images/photo.jpg": None, "images/truth.png": SKY}
 
 
 def test_cvats_export_without_photos_is_not_its_own_photo(files):
