@@ -13,8 +13,8 @@ from engine.formats.dataset import Dataset, Entry
 from engine.formats.meanings import UNNAMED_PREFIXES
 from engine.formats.placing import Frame
 from engine.formats.renaming import rename
-from engine.formats.sidecar import PhotoNote, read_sidecar
 from engine.formats.siblings import grouped
+from engine.formats.sidecar import PhotoNote, read_sidecar
 from engine.formats.table import find_datasets
 from engine.masks.mask import Mask
 from engine.photos.batch import folded
