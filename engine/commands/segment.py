@@ -41,6 +41,7 @@ def segment(
     """Write each photo's region numbers, at the working size, as a grey PNG."""
     from engine.parallel import threads
     from engine.photos.batch import find_photos, output_paths
+    from engine.photos.map_files import save_map
     from engine.photos.read import read_photo, working_image
     from engine.photos.write import encode_png
     from engine.segmenters.table import SegmenterSpec
@@ -57,12 +58,11 @@ def segment(
         source, target = paths
         try:
             regions = spec.segment(working_image(read_photo(source).pixels, size_wh))
+            if regions.max() >= 2**16:
+                return f"{source}: {regions.max() + 1:,} regions, and a PNG can number only 65,536."
+            save_map(target, encode_png(regions))
         except InputError as error:
             return str(error)
-        if regions.max() >= 2**16:
-            return f"{source}: {regions.max() + 1:,} regions, and a PNG can number only 65,536."
-        target.parent.mkdir(parents=True, exist_ok=True)
-        target.write_bytes(encode_png(regions))
         return None
 
     problems = []

@@ -15,6 +15,7 @@ from engine.classify.maps.model import MapModel, Prediction
 from engine.errors import InputError
 from engine.parallel import Workers
 from engine.photos.batch import PhotoFile, output_paths
+from engine.photos.map_files import save_map
 from engine.photos.read import read_photo
 from engine.photos.write import encode_png
 
@@ -66,16 +67,12 @@ def classify_files(
         path = photos[position].path
         try:
             photo = read_photo(path)
+            prediction = model.predict(photo.pixels)
+            planes = prediction.maps() if maps else {}
+            for paths, chances in zip(targets, planes.values(), strict=True):
+                save_map(paths[position], map_png(chances, photo.size_wh))
         except InputError as error:
             return error
-        prediction = model.predict(photo.pixels)
-        planes = prediction.maps() if maps else {}
-        for paths, chances in zip(targets, planes.values(), strict=True):
-            try:
-                paths[position].parent.mkdir(parents=True, exist_ok=True)
-                paths[position].write_bytes(map_png(chances, photo.size_wh))
-            except OSError as error:
-                return InputError(f"{path}: cannot write {paths[position]}: {error.strerror}.")
         scores = [round(score, 4) for score in prediction.scores().values()]
         return dict(zip(columns, [str(path), *scores], strict=True))
 
