@@ -43,7 +43,7 @@ def with_overlay(wrong: Pixels, right: Pixels, rng: Generator) -> tuple[Pixels, 
     top = rng.integers(height)
     bar = np.s_[top : top + rng.integers(2, height // 3), rng.integers(width * 3 // 4) :]
     wrong, right = wrong.copy(), right.copy()
-    wrong[bar] = right[bar] = rng.choice([0, 255])
+    wrong[bar] = right[bar] = rng.choice([0, 0, 0, 255])
     return wrong, right
 
 

@@ -84,7 +84,7 @@ def _pairs(
     # Nothing but sky, or nothing but grass, is far likelier to be right than to be cast.
     for chance in [0, *[0.3 if view.filled > 0.93 else 1] * _CASTS_PER_VIEW]:
         pair = random_cast(right, rng) if rng.random() < chance else right, right
-        yield *(with_overlay(*pair, rng) if rng.random() < 0.04 else pair), view.maps
+        yield *(with_overlay(*pair, rng) if rng.random() < 0.1 else pair), view.maps
     for wrong in source.wrong:
         (top, left), (bottom, end) = rng.integers(0, 10, 2), -rng.integers(1, 10, 2)
         window = np.s_[top:bottom, left:end]
