@@ -56,5 +56,5 @@ def assess(
     if generated:
         say("These errors are on the demo's generated scenes, not on real photos.")
     rows = [row for row in rows if (row["source"], row["cast_name"]) == (source, ALL_CASTS)]
-    print_rows(_COLUMNS, [{name: row[name] for name in _COLUMNS} for row in rows], row_format)
+    print_rows(_COLUMNS, rows, row_format)
     exit_on_problems(problems)

@@ -5,6 +5,7 @@ import pandas as pd
 from engine.figures.charts import Figure
 from engine.figures.markdown import bold
 from engine.figures.study.marks import Measure, heatmap
+from engine.text import counted
 
 MEANING = (
     "The error is the mean CIEDE2000 colour difference from the right photo: about 1 is just "
@@ -19,7 +20,7 @@ def errors_answer(rows: pd.DataFrame, uncorrected: str) -> str:
     methods = rows[rows["method"] != uncorrected].sort_values("error")
     best, second = methods.iloc[0], methods.iloc[1]
     before = rows.loc[rows["method"] == uncorrected, "error"].iloc[0]
-    photos = "1 photo" if best["photos"] == 1 else f"{best['photos']:,} photos"
+    photos = counted(best["photos"], "photo")
     return (
         f"On {photos}, {bold(best['method'])} leaves the least error: {best['error']:.2f}, against "
         f"{second['error']:.2f} for {second['method']} and {before:.2f} with no correction."

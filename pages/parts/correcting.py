@@ -1,6 +1,5 @@
 """The widgets of the Correct page."""
 
-import base64
 from dataclasses import dataclass, field
 
 import streamlit as st
@@ -10,7 +9,7 @@ from engine.correct.advice import Advice
 from engine.correct.table import METHODS
 from engine.photos.originals import check_rewritable
 from engine.photos.read import decode_photo
-from engine.photos.write import encode_png
+from engine.photos.write import data_url, encode_png
 
 _SLIDER_HTML = """
 <figure><img alt="Before"><img alt="After"><hr><b>Before</b><b>After</b>
@@ -65,10 +64,7 @@ class Dropped:
 
 def before_and_after(before: Pixels, after: Pixels) -> None:
     """Draw one picture over the other, with a divider to drag."""
-    pictures = [
-        f"data:image/png;base64,{base64.b64encode(encode_png(pixels)).decode()}"
-        for pixels in (before, after)
-    ]
+    pictures = [data_url(encode_png(pixels), "png") for pixels in (before, after)]
     draw = st.components.v2.component(
         "before_and_after", html=_SLIDER_HTML, css=_SLIDER_CSS, js=_SLIDER_JS
     )

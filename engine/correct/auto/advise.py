@@ -8,8 +8,9 @@ import cv2
 import numpy as np
 
 from engine.arrays import Pixels
+from engine.classify.detectors.examples import PURE_BLUE_SKY
 from engine.correct.advice import Advice, cast_name
-from engine.correct.auto.content import CLASSES, PURE_BLUE_SKY, Content, content_of
+from engine.correct.auto.content import CLASSES, Content, content_of
 from engine.correct.auto.cues import measure, peak_image
 from engine.correct.auto.network import Weights, forward, standardised
 from engine.correct.correction import Correction

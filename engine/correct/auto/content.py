@@ -7,12 +7,12 @@ import numpy as np
 
 from engine.arrays import Floats, Pixels
 from engine.classify.detectors.builtin import detect
+from engine.classify.detectors.examples import PURE_BLUE_SKY
 from engine.classify.maps.files import builtin_model
 from engine.classify.maps.model import PRESENT_SHARE
 from engine.photos.read import WORKING_SIZE_WH, working_image
 
 CLASSES = ("sky", "vegetation", "skin")
-PURE_BLUE_SKY = "pure blue sky"
 
 
 @dataclass(frozen=True, eq=False)

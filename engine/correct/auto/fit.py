@@ -8,6 +8,7 @@ from numpy.random import Generator
 from skimage.color import deltaE_ciede2000, rgb2lab
 
 from engine.arrays import Floats, Pixels
+from engine.classify.odds import probability
 from engine.correct.auto.network import CHANGE_SCALE, VOTED, Weights, forward
 from engine.correct.classic.scene import Scene
 from engine.correct.correction import lifted
@@ -97,7 +98,7 @@ def loss_and_gradients(weights: Weights, batch: Examples) -> tuple[float, Weight
     log_losses = np.logaddexp(0, odds) - batch.has_cast * odds
     loss = np.mean(batch.has_cast * errors + _GATE_WEIGHT * log_losses)
     slopes[:, :9] *= CHANGE_SCALE.ravel() * (batch.has_cast / errors)[:, None]
-    slopes[:, 9] = _GATE_WEIGHT * (0.5 + 0.5 * np.tanh(odds / 2) - batch.has_cast)
+    slopes[:, 9] = _GATE_WEIGHT * (probability(odds) - batch.has_cast)
 
     gradients: Weights = {}
 
