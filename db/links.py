@@ -14,7 +14,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from db.errors import WorkspaceError
-from db.pictures import replacing
+from db.files import write_file
 from db.workspace import Workspace
 
 SHARE_VARIABLE = "EIGENREGIONS_SHARE"
@@ -53,8 +53,7 @@ class Links:
         """Make a link and return its secret, which cannot be had again."""
         secret = secrets.token_urlsafe(32)
         created = datetime.now().isoformat(" ", "seconds")
-        with replacing(self._path(secret)) as scratch:
-            scratch.write_text(json.dumps([role, name, created]), encoding="utf-8")
+        write_file(self._path(secret), json.dumps([role, name, created]).encode())
         return secret
 
     def role(self, secret: str) -> Role | None:

@@ -1,28 +1,11 @@
 """Pictures, kept beside the database as files named by their content."""
 
 import hashlib
-import os
-import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
 from db.errors import WorkspaceError
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Lend a scratch path that becomes `path`, whole and on disk, once the block succeeds."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{secrets.token_hex(8)}.part{path.suffix}")
-    try:
-        yield scratch
-        with scratch.open("r+b") as file:
-            os.fsync(file.fileno())
-        scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
+from db.files import write_file
 
 
 @dataclass(frozen=True)
@@ -35,8 +18,7 @@ class Pictures:
         """Store `data` and return its key."""
         key = hashlib.sha256(data).hexdigest()
         if not self.path(key).exists():
-            with replacing(self.path(key)) as scratch:
-                scratch.write_bytes(data)
+            write_file(self.path(key), data)
         return key
 
     def get(self, key: str) -> bytes:

@@ -103,7 +103,7 @@ def manifest(
     run_id: RunOption = None,
 ) -> None:
     """Write what `run --manifest` needs to repeat a run: its settings, photos and folds."""
-    from engine.workflows.report import write_file
+    from db.files import write_file
     from engine.workflows.study.manifest import run_manifest
 
     text = run_manifest(*open_run(context, run_id))

@@ -19,8 +19,8 @@ def report(
     ] = False,
 ) -> None:
     """Write a run's findings as one HTML file that opens offline."""
+    from db.files import write_file
     from engine.workflows.report import report as make_report
-    from engine.workflows.report import write_file
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: a report is HTML, so give a name that ends in .html.")

@@ -7,7 +7,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
 
 from db.catalogue import is_unused
-from db.pictures import replacing
+from db.files import replacing
 from db.workspace import Workspace
 from engine.errors import InputError
 from engine.progress import Progress, silent

@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import BinaryIO
 
-from db.pictures import replacing
+from db.files import replacing
 from engine.correct.profiles import in_own_space
 from engine.correct.table import Method
 from engine.errors import InputError

@@ -15,8 +15,9 @@ from PIL import Image
 from db import catalogue
 from db.connection import Cursor
 from db.exports import ExportedMask, exported_masks
+from db.files import replacing
 from db.masks import MaskRecord, mask_records, winning_masks
-from db.pictures import Pictures, replacing
+from db.pictures import Pictures
 from db.workspace import Workspace
 from engine.arrays import SizeWH
 from engine.errors import InputError
@@ -30,7 +31,7 @@ from engine.photos.write import encode_jpeg, encode_png
 from engine.progress import Progress, silent
 from engine.workflows.datasets import nothing_removed
 from engine.workflows.scratch import scratch_folder
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$')
 _REPORT_EVERY = 50

@@ -16,7 +16,7 @@ from engine.figures.study.results import Results
 from engine.names import GENERAL, NORMAL
 from engine.photos.read import decode_photo
 from engine.photos.write import encode_jpeg
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 
 _PHOTOS_AT_EACH_END = 5
 _THUMBNAIL_SIDE = 260

@@ -21,7 +21,7 @@ from engine.workflows.datasets import checked_name, nothing_removed
 from engine.workflows.import_batches import Imported, batched, in_commits
 from engine.workflows.import_sources import Renaming, unpacked
 from engine.workflows.scratch import as_given
-from engine.workflows.stored import store_mask
+from engine.workflows.stored_masks import store_mask
 
 FORMAT = "label maps"
 

@@ -32,7 +32,7 @@ from engine.workflows.import_batches import Imported, batched, in_commits
 from engine.workflows.import_sources import Item, Renaming, Source, found_sources, joined
 from engine.workflows.photo_work import working_entries
 from engine.workflows.scratch import as_given
-from engine.workflows.stored import store_mask
+from engine.workflows.stored_masks import store_mask
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,7 @@ from engine.segmenters.table import SegmenterSpec
 from engine.workflows.models import choose_model
 from engine.workflows.photo_sources import photo_sources
 from engine.workflows.photo_work import PhotoWork, map_batches, open_photos
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 from engine.workflows.study.settings import Settings
 
 FINENESS = (1, 5)

@@ -14,7 +14,7 @@ from engine.masks.edits import Edit, blank_mask, edited, replacement
 from engine.masks.mask import Mask
 from engine.photos.read import decode_photo
 from engine.workflows.datasets import checked_name, nothing_removed
-from engine.workflows.stored import load_mask, store_mask
+from engine.workflows.stored_masks import load_mask, store_mask
 
 
 @dataclass(frozen=True)

@@ -28,7 +28,7 @@ from engine.photos.read import WORKING_SIZE_WH, decode_photo, working_image
 from engine.segmenters.labels import renumber
 from engine.segmenters.table import SegmenterSpec
 from engine.workflows.photo_sources import PhotoSource
-from engine.workflows.stored import mask_of
+from engine.workflows.stored_masks import mask_of
 
 _WORKING = "working"
 Result = TypeVar("Result")

@@ -7,8 +7,8 @@ from pathlib import Path
 import pandas as pd
 
 from db.differences import changes_since
+from db.files import write_file
 from db.findings import rate_counts
-from db.pictures import replacing
 from db.results import view, view_columns, view_names
 from db.runs import Run
 from db.workspace import Workspace
@@ -131,10 +131,3 @@ def _figures(workspace: Workspace, run: Run) -> Iterator[tuple[str, Spec]]:
             for item in section.items:
                 if not isinstance(item.content, pd.DataFrame | list):
                     yield item.title, to_spec(item.content)
-
-
-def write_file(path: Path, data: bytes) -> Path:
-    """Write a file whole or not at all, and return its path."""
-    with replacing(path) as scratch:
-        scratch.write_bytes(data)
-    return path

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from db.catalogue import dataset_named, photo_pictures
+from db.files import write_file
 from db.groups import held_out_photo_ids, training_photo_ids
 from db.masks import winning_masks
-from db.pictures import replacing
 from db.workspace import Workspace
 from engine.arrays import Ints
 from engine.classify.maps.assess import count_answers, report_rows
@@ -24,7 +24,7 @@ from engine.progress import Progress, silent
 from engine.workflows.grouping import group_photos
 from engine.workflows.models import DEMO, TRAINED, ChosenModel, model_path
 from engine.workflows.photo_sources import PhotoSource, photo_sources
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 from engine.workflows.study.plan import plan_run
 from engine.workflows.study.settings import Settings
 
@@ -86,8 +86,7 @@ def train_model(
 
     saved = SavedModel(model, list(plan.settings.datasets), len(training), report)
     name = DEMO if plan.generated else TRAINED
-    with replacing(model_path(workspace, name)) as scratch:
-        scratch.write_bytes(saved.encode())
+    write_file(model_path(workspace, name), saved.encode())
     return Trained(ChosenModel(name, saved), left_out)
 
 

@@ -16,7 +16,7 @@ from engine.figures.overlays import fitted, is_bare, mask_overlay, scaled
 from engine.masks.mask import Mask
 from engine.photos.read import decode_photo
 from engine.workflows.datasets import remove_dataset, rename_dataset
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 from pages.parts.access import is_owner
 from pages.parts.controls import pager, select, toggle
 from pages.parts.display import table

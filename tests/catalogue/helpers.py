@@ -5,7 +5,7 @@ from db import catalogue
 from db.masks import add_masks, mask_records, winning_masks
 from engine.masks.legend import Legend
 from engine.masks.mask import Mask
-from engine.workflows.stored import load_mask, store_mask
+from engine.workflows.stored_masks import load_mask, store_mask
 
 
 def query(workspace, sql):

@@ -15,7 +15,7 @@ from engine.workflows.grouping import group_photos
 from engine.workflows.import_maps import import_maps
 from engine.workflows.import_preview import preview_photos
 from engine.workflows.importing import import_paths
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 from tests.catalogue.helpers import count, fill_mask, query, stored_files, verdicts
 
 FIRST_SKY = "SELECT dataset, share FROM results.masks WHERE photo = 'scene-000' AND class = 'sky'"

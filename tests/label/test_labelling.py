@@ -17,7 +17,7 @@ from engine.scenes.scene import scene, write_scenes
 from engine.workflows import label_aids
 from engine.workflows.importing import import_paths
 from engine.workflows.labelling import Labeller
-from engine.workflows.stored import load_mask
+from engine.workflows.stored_masks import load_mask
 from engine.workflows.study.execute import execute_run
 from engine.workflows.study.plan import queue_run
 from engine.workflows.study.settings import Settings

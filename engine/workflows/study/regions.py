@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from db.pictures import replacing
+from db.files import replacing
 from engine.arrays import Bools, Floats, Ints, Truth
 from engine.eigenregions.matching import region_truth
 
