@@ -1,5 +1,7 @@
 """Names with a fixed meaning in a run's results."""
 
+from collections.abc import Sequence
+
 HUMAN = "human"
 """Stands as a segmenter, for the regions of the masks themselves."""
 
@@ -14,3 +16,8 @@ NORMAL = "normal"
 
 GAUSSIAN = "gaussian"
 """The papers' classifier."""
+
+
+def usual_segmenter(segmenters: Sequence[str]) -> str:
+    """Return whose regions are classified where one is enough: the papers', else the first."""
+    return "kmeans" if "kmeans" in segmenters else segmenters[0]

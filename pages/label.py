@@ -21,7 +21,7 @@ from pages.parts.workspace import current_workspace
 
 MODES = {"paint": "Paint", "review": "Review"}
 
-page = header("What is in this photo?")
+page = header("Where is each class in this photo?")
 require_owner("label photos")
 with page.controls:
     dataset_ids = pick_datasets()

@@ -10,7 +10,7 @@ from engine.figures.markdown import bold, listed, plain
 from engine.figures.study import paper
 from engine.figures.study.marks import Measure, heatmap, intervals, sized
 from engine.figures.study.results import Results, rows_of
-from engine.names import BEST, GAUSSIAN, HUMAN
+from engine.names import BEST, GAUSSIAN, HUMAN, usual_segmenter
 
 MEASURES = {
     "rate": Measure("rate", "Rate on regions (higher is better)", ".3f", 0.5, 1),
@@ -29,7 +29,7 @@ KEYS = ("class", "segmenter", "eigenregions", "classifier")
 
 def default_segmenter(results: Results) -> str:
     """Return the paper's segmenter if the run has it, else the first."""
-    return paper.SEGMENTER if paper.SEGMENTER in results.segmenters else results.segmenters[0]
+    return usual_segmenter(results.segmenters)
 
 
 def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.DataFrame:

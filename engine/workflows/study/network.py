@@ -14,6 +14,7 @@ from engine.classify.rich_regions import fit_region_network, pooled_features
 from engine.classify.training import shortage
 from engine.features.cells import VERSION, describe
 from engine.masks.legend import NO, UNKNOWN, YES
+from engine.names import usual_segmenter
 from engine.workflows.photo_work import PhotoWork
 from engine.workflows.study.rate_rows import Answers, Variant, rate_tables
 from engine.workflows.study.regions import RegionTable
@@ -31,7 +32,7 @@ def classify_with_network(study: Study) -> Tables:
     those of every segmenter and on the human ones.
     """
     settings = study.settings
-    usual = "kmeans" if "kmeans" in settings.segmenters else settings.segmenters[0]
+    usual = usual_segmenter(settings.segmenters)
     segmenters = study.segmenters if settings.thorough else (usual,)
     tested = {name: _cross_validate(study, name, segmenters) for name in segmenters}
     return stack(

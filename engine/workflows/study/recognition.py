@@ -24,7 +24,7 @@ from engine.classify.search import Selection
 from engine.classify.training import fit_gaussian, is_trainable, shortage
 from engine.features.photo import AREA, global_features
 from engine.masks.legend import NO, YES
-from engine.names import NORMAL
+from engine.names import NORMAL, usual_segmenter
 from engine.workflows.photo_work import PhotoWork
 from engine.workflows.study.error_rows import Examples, held_out_scores, unjudged
 from engine.workflows.study.regions import RegionTable
@@ -107,7 +107,7 @@ def _classify(drawn: _Drawn, c: int, examples: Examples) -> tuple[Floats, Tables
 def _draw(study: Study) -> _Drawn:
     """Take the regions of the paper's segmenter, or else of the run's first."""
     settings = study.settings
-    segmenter = min(settings.segmenters, key=lambda spec: spec.partition(":")[0] != "kmeans")
+    segmenter = usual_segmenter(settings.segmenters)
     per_photo = study.measured.regions[:, study.segmenters.index(segmenter)].mean()
     most = MAX_REGIONS[settings.thorough] / per_photo / max(1, settings.cells / 48)
     masked = np.array([bool(source.masks) for source in study.sources])
