@@ -151,7 +151,10 @@ class Visitor:
         return self
 
     def select(self, label, option):
-        self.page.get_by_role("combobox", name=label).click()
+        box = self.page.get_by_role("combobox", name=label)
+        box.scroll_into_view_if_needed()
+        self.settle()  # a scroll that is still under way would close the list
+        box.click()
         self.click(option, "option")
 
     def text(self):
