@@ -19,6 +19,12 @@ def _never_the_users_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("EIGENREGIONS_WORKSPACE", str(tmp_path / "workspace"))
 
 
+@pytest.fixture(autouse=True)
+def _keep_main(monkeypatch):
+    """Streamlit's AppTest leaves its script as ``__main__``, which spawned processes would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
 @pytest.fixture(scope="session")
 def shared():
     """The folder of real photos. Its absence is a skip, except in CI."""

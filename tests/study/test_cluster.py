@@ -26,7 +26,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_results(imported, study):
         options = {"scheduler": local.scheduler_address, "progress": kill_a_worker}
         far = study(imported, options=options, **settings)
         assert not victims
-        assert any(client.run(lambda dask_worker: dask_worker.state.executed_count).values())
+        assert local.scheduler.n_tasks >= 20
     imported.cache.path.unlink()
     for name, rows in study(imported, **settings).items():
         assert_frame_equal(rows, far[name], check_exact=True)
