@@ -129,9 +129,10 @@ class Labeller {
   }
 
   shown(pixel) {
+    const label = this.labels[pixel];
+    if (!this.draft[pixel] || label !== UNMARKED) return label;
     const suggested = this.data.classes[this.draft[pixel] - 1];
-    const open = this.labels[pixel] === UNMARKED && suggested && !this.finished.has(suggested);
-    return open ? suggested : this.labels[pixel];
+    return this.finished.has(suggested) ? label : suggested;
   }
 
   undo() {
@@ -242,7 +243,11 @@ class Labeller {
   }
 
   drawPalette() {
-    const shown = new Set(this.labels.map((_, pixel) => this.shown(pixel)));
+    const shown = new Set();
+    for (let pixel = 0, previous; pixel < this.labels.length; pixel++) {
+      const label = this.shown(pixel);
+      if (label !== previous) shown.add((previous = label));
+    }
     const buttons = this.data.classes.map((name, index) => {
       const button = document.createElement("button");
       const state = !this.finished.has(name) ? "" : shown.has(name) ? " \u2713" : " (absent)";
@@ -261,25 +266,33 @@ class Labeller {
     this.root.querySelector('[data-action="undo"]').disabled = !this.history.length;
   }
 
+  // However many changes come at once, the picture is drawn once a frame.
   draw() {
+    this.frame ||= requestAnimationFrame(() => {
+      this.frame = 0;
+      this.drawNow();
+    });
+  }
+
+  drawNow() {
     const { width, height } = this.data;
     const rgb = (hex) => [1, 3, 5].map((at) => parseInt(hex.slice(at, at + 2), 16));
     const colours = new Map(this.data.colours.map(([name, hex]) => [name, rgb(hex)]));
     const overlay = new ImageData(width, height);
+    const bytes = overlay.data;
     const white = [255, 255, 255];
+    let previous, colour;
     for (let y = 0, pixel = 0; y < height; y++) {
       for (let x = 0; x < width; x++, pixel++) {
         const label = this.shown(pixel);
         const region = this.regions[pixel];
         const rim = (x && this.regions[pixel - 1] !== region) || (y && this.regions[pixel - width] !== region);
-        const colour = colours.get(label);
+        if (label !== previous) colour = colours.get((previous = label));
         const solid = label === this.labels[pixel] || (x + y) % 8 < 3; // a draft is hatched
         const alpha = colour ? (solid ? 165 : 35) : rim ? 80 : 0;
-        const [red, green, blue] = (!rim && colour) || white;
-        overlay.data[4 * pixel] = red;
-        overlay.data[4 * pixel + 1] = green;
-        overlay.data[4 * pixel + 2] = blue;
-        overlay.data[4 * pixel + 3] = region === this.hovered ? (rim ? 255 : alpha / 2 + 50) : rim ? 80 : alpha;
+        const ink = (!rim && colour) || white;
+        for (let channel = 0; channel < 3; channel++) bytes[4 * pixel + channel] = ink[channel];
+        bytes[4 * pixel + 3] = region === this.hovered ? (rim ? 255 : alpha / 2 + 50) : rim ? 80 : alpha;
       }
     }
     const layer = new OffscreenCanvas(width, height);
