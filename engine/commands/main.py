@@ -17,7 +17,13 @@ from db.errors import WorkspaceError, with_advice
 from engine.commands.console import complain, detached_job
 from engine.errors import InputError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help takes half the time of Rich's.
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
 
 COMMANDS = [
     "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "pick", "train",
