@@ -7,7 +7,7 @@ import numpy as np
 import streamlit as st
 
 from engine.arrays import Pixels
-from engine.figures.overlays import scaled, tinted
+from engine.figures.overlays import outlined, scaled
 from engine.masks.edits import UNMARKED, Edit, replacement
 from engine.masks.legend import NOT, Names
 from engine.masks.mask import Mask
@@ -68,7 +68,7 @@ def review(
             inside = (
                 cv2.resize(regions, shown.shape[1::-1], interpolation=cv2.INTER_NEAREST) == region
             )
-            shown = np.where(inside[..., None], shown, tinted(shown, ~inside, "#000000") // 2)
+            shown = outlined(np.where(inside[..., None], shown, shown // 3), inside.astype(int))
     st.image(shown, alt="The photo, with the region in question lit")
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Undo", on_click=undo, disabled=not answers, shortcut="Z")
