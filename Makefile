@@ -1,6 +1,9 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
+SOURCE = __init__.py __main__.py app.py db engine pages
+# mypy and import-linter name a package after its folder, so they see the checkout through a link.
+NAMED = $(VENV)/named
 
 .PHONY: run test lint
 
@@ -15,8 +18,9 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	$(BIN)/lint-imports
+	mkdir -p $(NAMED) && ln -sfn "$(CURDIR)" $(NAMED)/eigenregions
+	cd $(NAMED) && ../bin/mypy --config-file eigenregions/pyproject.toml $(addprefix eigenregions/,$(SOURCE))
+	cd $(NAMED) && ../bin/lint-imports --config eigenregions/pyproject.toml
 
 $(BIN)/pip:
 	$(PYTHON) -m venv $(VENV)

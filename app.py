@@ -3,10 +3,10 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from pages.parts.access import require_visitor
-from pages.parts.gate import Gate
-from pages.parts.navigation import preload, show_page
-from pages.parts.text import explain_error
+from eigenregions.pages.parts.navigation import preload, show_page
+from eigenregions.pages.parts.server.access import require_visitor
+from eigenregions.pages.parts.server.gate import Gate
+from eigenregions.pages.parts.widgets.text import explain_error
 
 
 def main() -> None:

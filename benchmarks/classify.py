@@ -15,9 +15,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.harness import ROOT, Result, race, sample_photos
-from engine.classify.maps.files import builtin_model
-from engine.photos.read import read_photo
-from engine.workflows.classifying import map_png
+from eigenregions.engine.models.maps.files import builtin_model
+from eigenregions.engine.photos.read import read_photo
+from eigenregions.engine.workflows.apply.classifying import map_png
 
 PEER = "DINOv2-small"
 
@@ -52,7 +52,14 @@ def _peer() -> Iterator[Callable[[str, Path], float] | None]:
 
 def _cold_ms(path: Path) -> float:
     with tempfile.TemporaryDirectory() as workspace:
-        command = [sys.executable, ROOT / "cli.py", "--workspace", workspace, "classify", path]
+        command = [
+            sys.executable,
+            ROOT / "eigenregions.py",
+            "--workspace",
+            workspace,
+            "classify",
+            path,
+        ]
         start = time.perf_counter()
         subprocess.run(command, check=True, capture_output=True)
         return 1000 * (time.perf_counter() - start)

@@ -12,11 +12,11 @@ from tempfile import TemporaryDirectory
 from distributed import Client, LocalCluster
 
 from benchmarks.harness import DATA
-from db.workspace import Workspace
-from engine.workflows.importing import import_paths
-from engine.workflows.study.execute import execute_run
-from engine.workflows.study.plan import queue_run
-from engine.workflows.study.settings import Settings
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.study.execute import execute_run
+from eigenregions.engine.workflows.study.plan import queue_run
+from eigenregions.engine.workflows.study.settings import Settings
 
 
 def main() -> None:

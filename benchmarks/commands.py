@@ -38,7 +38,7 @@ def seconds(workspace: Path, command: str, photos: Path) -> str:
     with TemporaryDirectory() as scratch:
         arguments = [word.format(photos=photos, out=f"{scratch}/out") for word in command.split()]
         started = time.perf_counter()
-        program = [sys.executable, ROOT / "cli.py", "--workspace", workspace]
+        program = [sys.executable, ROOT / "eigenregions.py", "--workspace", workspace]
         done = subprocess.run([*program, *arguments], capture_output=True)
         return "refused" if done.returncode else f"{time.perf_counter() - started:.2f}"
 

@@ -7,8 +7,8 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import Result, race, sample_photos
-from engine.photos.copies import copy_groups, signature
-from engine.photos.read import read_photo
+from eigenregions.engine.photos.copies import copy_groups, signature
+from eigenregions.engine.photos.read import read_photo
 
 
 def measure() -> Iterator[Result]:

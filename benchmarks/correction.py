@@ -23,22 +23,21 @@ from benchmarks.correction_data import (
     without_square,
 )
 from benchmarks.harness import ROOT, Result, race, sample_photos
-from engine.arrays import Floats, Pixels
-from engine.correct.auto.advise import advise_with, builtin_networks
-from engine.correct.auto.content import content_of
-from engine.correct.auto.views import with_skin_tone
-from engine.correct.correction import NO_CORRECTION, Correction
-from engine.correct.error import CASTS, UNCORRECTED, colour_error, errors, sample
-from engine.correct.table import METHODS
-from engine.photos.casts import cast
-from engine.photos.colour import srgb_to_lab
-from engine.photos.read import read_photo, working_image
+from eigenregions.engine.arrays import Floats, Pixels
+from eigenregions.engine.correct.auto.advise import advise_with, builtin_networks
+from eigenregions.engine.correct.auto.content import content_of
+from eigenregions.engine.correct.auto.views import with_skin_tone
+from eigenregions.engine.correct.correction import NO_CORRECTION, Correction
+from eigenregions.engine.correct.error import CASTS, UNCORRECTED, colour_error, errors, sample
+from eigenregions.engine.correct.table import METHODS
+from eigenregions.engine.photos.colour import cast, srgb_to_lab
+from eigenregions.engine.photos.read import read_photo, working_image
 
 _PEAK_MEMORY = """
 import re, sys
 from pathlib import Path
-from engine.correct.table import METHODS
-from engine.workflows.correcting import correct_files
+from eigenregions.engine.correct.table import METHODS
+from eigenregions.engine.workflows.apply.correcting import correct_files
 def peak():
     return int(re.search(r"VmHWM:\\s+(\\d+)", Path("/proc/self/status").read_text())[1]) * 1024
 small, large, out = map(Path, sys.argv[1:])

@@ -7,11 +7,11 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import DATA
-from engine.arrays import Floats, Pixels
-from engine.correct.auto.content import CLASSES
-from engine.formats.table import find_datasets
-from engine.masks.legend import YES
-from engine.photos.read import read_photo
+from eigenregions.engine.arrays import Floats, Pixels
+from eigenregions.engine.correct.auto.content import CLASSES
+from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.masks.legend import YES
+from eigenregions.engine.photos.read import read_photo
 
 TRAINED_ON = ("scenes", "people", "portraits")
 NEVER_TRAINED_ON = "objects"  # its terms do not allow it

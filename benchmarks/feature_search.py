@@ -7,14 +7,14 @@ import numpy as np
 from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
 from benchmarks.harness import DATA, Result, race
-from engine.arrays import Bools, Floats, Ints
-from engine.classify.gaussian import RIDGE
-from engine.classify.search import MAX_SCORED, inner_folds, search_features
-from engine.eigenregions.matching import overlaps
-from engine.features.region import FEATURE_NAMES, region_features
-from engine.formats.table import find_datasets
-from engine.photos.read import WORKING_SIZE_WH, working_image
-from engine.segmenters.table import SegmenterSpec
+from eigenregions.engine.arrays import Bools, Floats, Ints
+from eigenregions.engine.basis.matching import overlaps
+from eigenregions.engine.features.region import FEATURE_NAMES, region_features
+from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.models.gaussian import RIDGE
+from eigenregions.engine.models.search import MAX_SCORED, inner_folds, search_features
+from eigenregions.engine.photos.read import WORKING_SIZE_WH, working_image
+from eigenregions.engine.segmenters.table import SegmenterSpec
 
 FEATURES = (
     "mean_l", "mean_a", "mean_b", "std_l", "std_a", "std_b",

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TypeVar
 
-from engine.arrays import Pixels, SizeWH
-from engine.photos.read import read_photo, working_image
+from eigenregions.engine.arrays import Pixels, SizeWH
+from eigenregions.engine.photos.read import read_photo, working_image
 
 Item = TypeVar("Item")
 

@@ -14,9 +14,9 @@ import numpy as np
 from PIL import Image
 
 from benchmarks.harness import Result, sample_photos
-from db.workspace import Workspace
-from engine.photos.read import STORED_SIDE
-from engine.workflows.importing import import_paths
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.photos.read import STORED_SIDE
+from eigenregions.engine.workflows.data.importing import import_paths
 
 LARGE_PHOTOS = 64
 COCO_PHOTOS = (500, 5000)

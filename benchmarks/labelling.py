@@ -7,7 +7,7 @@ import argparse
 import statistics
 from pathlib import Path
 
-from tests.browser.driver import Server, Visitor, chromium
+from tests.pages.browser.driver import Server, Visitor, chromium
 
 # Notes, for each press, the time until the frame that shows it has been drawn.
 _WATCH = """() => {

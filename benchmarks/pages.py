@@ -16,8 +16,8 @@ from pathlib import Path
 
 from playwright.sync_api import Locator
 
-from pages.parts.navigation import PAGES, Entry
-from tests.browser.driver import Server, Visitor, chromium
+from eigenregions.pages.parts.navigation import PAGES, Entry
+from tests.pages.browser.driver import Server, Visitor, chromium
 
 REPEATS = 3
 KINDS = ("cold", "warm", "control", "link")

@@ -7,8 +7,8 @@ import statistics
 import sys
 from pathlib import Path
 
-from engine.segmenters.table import DEFAULT_SEGMENTERS
-from tests.browser.driver import Server, Visitor, chromium
+from eigenregions.engine.segmenters.table import DEFAULT_SEGMENTERS
+from tests.pages.browser.driver import Server, Visitor, chromium
 
 STEPS = 3  # mean shift's first slider ends four steps above its default
 

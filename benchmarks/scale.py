@@ -51,7 +51,13 @@ def make_photos(folder: Path, count: int) -> None:
 def timed(workspace: Path, *arguments: object) -> str:
     """Run a command, and return its seconds, processor seconds and peak memory."""
     started = time.perf_counter()
-    command = [sys.executable, ROOT / "cli.py", "--workspace", workspace, *map(str, arguments)]
+    command = [
+        sys.executable,
+        ROOT / "eigenregions.py",
+        "--workspace",
+        workspace,
+        *map(str, arguments),
+    ]
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
     if status:

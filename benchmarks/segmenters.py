@@ -11,12 +11,12 @@ from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
 from benchmarks.harness import Result, race, working_images
 from benchmarks.peers import regions as peers
 from benchmarks.peers.edison import EXACT, FASTEST, edison
-from engine.arrays import Floats, Ints, Pixels
-from engine.features.region import region_features, sort_by_region
-from engine.features.texture import cooccurrence_features
-from engine.photos.colour import lab_planes
-from engine.segmenters.kmeans import cluster_colours
-from engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
+from eigenregions.engine.arrays import Floats, Ints, Pixels
+from eigenregions.engine.features.region import region_features, sort_by_region
+from eigenregions.engine.features.texture import cooccurrence_features
+from eigenregions.engine.photos.colour import lab_planes
+from eigenregions.engine.segmenters.kmeans import cluster_colours
+from eigenregions.engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
 
 PHOTOS_AT_SIZE = {(64, 48): 96, (256, 192): 8}
 

@@ -19,15 +19,15 @@ import numpy as np
 
 from benchmarks.harness import Result, sample_photos
 from benchmarks.peers.study import CLASSES, SEGMENTERS, glued_study, read_photos
-from db.results import view_records
-from db.workspace import Workspace
-from engine.arrays import Floats, SizeWH
-from engine.photos.read import WORKING_SIZE_WH
-from engine.workflows.importing import import_paths
-from engine.workflows.study.execute import execute_run
-from engine.workflows.study.plan import queue_run
-from engine.workflows.study.settings import Settings, size_text
-from engine.workflows.study.stages import STAGES
+from eigenregions.db.queries.results import view_records
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.arrays import Floats, SizeWH
+from eigenregions.engine.photos.read import WORKING_SIZE_WH
+from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.study.execute import execute_run
+from eigenregions.engine.workflows.study.plan import queue_run
+from eigenregions.engine.workflows.study.settings import Settings, size_text
+from eigenregions.engine.workflows.study.stages.table import STAGES
 
 Value = TypeVar("Value")
 

@@ -10,7 +10,7 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from db.errors import WorkspaceError, with_advice
+from .errors import WorkspaceError, with_advice
 
 Key = tuple[str, str]
 """The key of a stored picture, and the recipe: everything else that the value depends on."""

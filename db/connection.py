@@ -10,8 +10,8 @@ import duckdb
 from duckdb import DuckDBPyConnection as Cursor
 from filelock import FileLock, Timeout
 
-from db.errors import WorkspaceError, with_advice
-from db.schema import migrate
+from .errors import WorkspaceError, with_advice
+from .schema import migrate
 
 __all__ = ["Cursor", "Database"]
 

@@ -1,10 +1,14 @@
-"""Writing a file whole or not at all."""
+"""Files beside the database: atomic writes, and pictures named by their content."""
 
+import hashlib
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
+
+from .errors import WorkspaceError
 
 
 @contextmanager
@@ -26,3 +30,30 @@ def write_file(path: Path, data: bytes) -> Path:
     with replacing(path) as scratch:
         scratch.write_bytes(data)
     return path
+
+
+@dataclass(frozen=True)
+class Pictures:
+    """A folder of encoded pictures. Write a picture before committing the row that names it."""
+
+    folder: Path
+
+    def put(self, data: bytes) -> str:
+        """Store `data` and return its key."""
+        key = hashlib.sha256(data).hexdigest()
+        if not self.path(key).exists():
+            write_file(self.path(key), data)
+        return key
+
+    def get(self, key: str) -> bytes:
+        """Return what was stored under `key`."""
+        try:
+            return self.path(key).read_bytes()
+        except FileNotFoundError as error:
+            raise WorkspaceError(
+                f"The stored picture {self.path(key)} is missing. Import its data set again."
+            ) from error
+
+    def path(self, key: str) -> Path:
+        """Return the file of `key`."""
+        return self.folder / key[:2] / key

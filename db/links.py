@@ -13,9 +13,9 @@ from enum import StrEnum
 from ipaddress import ip_address
 from pathlib import Path
 
-from db.errors import WorkspaceError
-from db.files import write_file
-from db.workspace import Workspace
+from .errors import WorkspaceError
+from .files import write_file
+from .workspace import Workspace
 
 SHARE_VARIABLE = "EIGENREGIONS_SHARE"
 """When this environment variable is set, even someone at the server's keyboard needs a link."""

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from duckdb import DuckDBPyConnection as Cursor
 
-from db.errors import WorkspaceError
+from .errors import WorkspaceError
 
 MIGRATIONS = Path(__file__).with_name("migrations")
 

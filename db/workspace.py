@@ -7,9 +7,9 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
-from db.cache import Cache
-from db.connection import Cursor, Database
-from db.pictures import Pictures
+from .cache import Cache
+from .connection import Cursor, Database
+from .files import Pictures
 
 WORKSPACE_VARIABLE = "EIGENREGIONS_WORKSPACE"
 

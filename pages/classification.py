@@ -2,43 +2,47 @@
 
 import streamlit as st
 
-from db.findings import rate_counts
-from engine.figures.study import rates
-from engine.names import GAUSSIAN
-from pages.parts.controls import choose, select
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.runs import read_run
-from pages.parts.study import CLICK, follow, open_study, paper_switch, pick_class
+from ..db.queries.results import rate_counts
+from ..engine.figures.study import rates
+from ..engine.names import GAUSSIAN
+from .parts.cache import remember
+from .parts.runs.choice import read_run
+from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
+from .parts.widgets.controls import choose, select
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
 
 MEASURE_NAMES = {"rate": "Regions", "pixel_rate": "Pixels", "pixel_iou": "Pixel IoU"}
 
-page = header("Do eigenregions help to classify regions?")
-run, results = open_study(page)
-with page.controls:
-    usual = rates.default_segmenter(results)
-    segmenter = select("Regions of", "segmenter", results.segmenters, default=usual, width=170)
-    measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
-name = pick_class(page, results.class_names)
-with_paper = paper_switch(page, results)
-counts = read_run(run, rate_counts, segmenter, GAUSSIAN)
-page.answer(remember(rates.rates_answer, results, segmenter, counts))
 
-charts = st.grid(2, min_column_width=420, gap="medium")
-with charts.container():
-    picked = chart("Rates", rates.rates_heatmap, results, segmenter, measure, with_paper)
-    follow(run, picked)
-with charts.container():
-    picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
-    follow(run, picked)
-st.caption(f"{rates.MEANING} {remember(rates.best_remark, results)} {CLICK}")
+def show() -> None:
+    """Draw the page."""
+    page = header("Do eigenregions help to classify regions?")
+    run, results = open_study(page)
+    with page.controls:
+        usual = rates.default_segmenter(results)
+        segmenter = select("Regions of", "segmenter", results.segmenters, default=usual, width=170)
+        measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
+    name = pick_class(page, results.class_names)
+    with_paper = paper_switch(page, results)
+    counts = read_run(run, rate_counts, segmenter, GAUSSIAN)
+    page.answer(remember(rates.rates_answer, results, segmenter, counts))
 
-picked = table(
-    "Rates and their counts",
-    remember(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
-    caption="The sentence above compares class-specific with general eigenregions by a bootstrap "
-    "that is paired by photo, which is sharper than these separate intervals.",
-    pickable=True,
-)
-follow(run, picked)
+    charts = st.grid(2, min_column_width=420, gap="medium")
+    with charts.container():
+        picked = chart("Rates", rates.rates_heatmap, results, segmenter, measure, with_paper)
+        follow(run, picked)
+    with charts.container():
+        picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
+        follow(run, picked)
+    st.caption(f"{rates.MEANING} {remember(rates.best_remark, results)} {CLICK}")
+
+    picked = table(
+        "Rates and their counts",
+        remember(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
+        caption="The sentence above compares class-specific with general eigenregions by a "
+        "bootstrap "
+        "that is paired by photo, which is sharper than these separate intervals.",
+        pickable=True,
+    )
+    follow(run, picked)

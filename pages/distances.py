@@ -2,64 +2,70 @@
 
 import streamlit as st
 
-from engine.figures.study import segmenters
-from pages.parts.controls import choose
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.navigation import link
-from pages.parts.study import CLICK, follow, open_study, paper_switch, pick_class
+from ..engine.figures.study import segmenters
+from .parts.cache import remember
+from .parts.navigation import link
+from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
+from .parts.widgets.controls import choose
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
 
-page = header("Which segmenter finds a class best?")
-run, results = open_study(page)
-name = pick_class(page, results.class_names)
-with page.controls:
-    kind = choose(
-        "Distance",
-        "distance",
-        segmenters.DISTANCES,
-        show={"angle": "Angle", "frechet": "Fréchet"}.__getitem__,
-        help="The angle is the paper's. The Fréchet distance compares means and covariances whole, "
-        "so it does not jump when two eigenregions swap rank.",
+
+def show() -> None:
+    """Draw the page."""
+    page = header("Which segmenter finds a class best?")
+    run, results = open_study(page)
+    name = pick_class(page, results.class_names)
+    with page.controls:
+        kind = choose(
+            "Distance",
+            "distance",
+            segmenters.DISTANCES,
+            show={"angle": "Angle", "frechet": "Fréchet"}.__getitem__,
+            help="The angle is the paper's. The Fréchet distance compares means and "
+            "covariances whole, "
+            "so it does not jump when two eigenregions swap rank.",
+        )
+    with_paper = paper_switch(page, results)
+    remark = remember(segmenters.paper_remark, results, name)
+    page.answer(f"{remember(segmenters.best_answer, results, name)} {remark}")
+
+    charts = st.grid(2, min_column_width=420, gap="medium")
+    with charts.container():
+        picked = chart(
+            "Distance to the human masks",
+            segmenters.distance_heatmap,
+            results,
+            kind,
+            with_paper,
+            caption=f"{segmenters.DISTANCE_MEANING} {CLICK}",
+        )
+        follow(run, picked)
+    with charts.container():
+        meaning = f"{segmenters.FIT_MEANING} Bars are 95% intervals."
+        follow(run, chart("Fit", segmenters.fit_intervals, results, name, caption=meaning))
+    with charts.container():
+        meaning = "Angles are weighted by the variances of the row, so they are not symmetric."
+        picked = chart(
+            "Between segmenters", segmenters.pairs_heatmap, results, name, kind, caption=meaning
+        )
+        follow(run, picked)
+    with charts.container():
+        meaning = "Top left is best. Imported segmenters are not timed."
+        picked = chart(
+            "Fit against time", segmenters.fit_against_time, results, name, caption=meaning
+        )
+        follow(run, picked)
+
+    link(
+        "breakdown",
+        "Break this down by data set, tag or orientation",
+        {"run": run.run_id, "class": name},
     )
-with_paper = paper_switch(page, results)
-remark = remember(segmenters.paper_remark, results, name)
-page.answer(f"{remember(segmenters.best_answer, results, name)} {remark}")
-
-charts = st.grid(2, min_column_width=420, gap="medium")
-with charts.container():
-    picked = chart(
-        "Distance to the human masks",
-        segmenters.distance_heatmap,
-        results,
-        kind,
-        with_paper,
-        caption=f"{segmenters.DISTANCE_MEANING} {CLICK}",
+    picked = table(
+        "All scores",
+        remember(segmenters.scores_table, results, with_paper),
+        caption=segmenters.SCORES_MEANING,
+        pickable=True,
     )
     follow(run, picked)
-with charts.container():
-    meaning = f"{segmenters.FIT_MEANING} Bars are 95% intervals."
-    follow(run, chart("Fit", segmenters.fit_intervals, results, name, caption=meaning))
-with charts.container():
-    meaning = "Angles are weighted by the variances of the row, so they are not symmetric."
-    picked = chart(
-        "Between segmenters", segmenters.pairs_heatmap, results, name, kind, caption=meaning
-    )
-    follow(run, picked)
-with charts.container():
-    meaning = "Top left is best. Imported segmenters are not timed."
-    picked = chart("Fit against time", segmenters.fit_against_time, results, name, caption=meaning)
-    follow(run, picked)
-
-link(
-    "breakdown",
-    "Break this down by data set, tag or orientation",
-    {"run": run.run_id, "class": name},
-)
-picked = table(
-    "All scores",
-    remember(segmenters.scores_table, results, with_paper),
-    caption=segmenters.SCORES_MEANING,
-    pickable=True,
-)
-follow(run, picked)

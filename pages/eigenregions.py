@@ -2,55 +2,61 @@
 
 import streamlit as st
 
-from engine.figures.study import bases, segmenters
-from engine.figures.study.marks import eigenregion_tile
-from engine.figures.study.results import rows_of
-from engine.names import GENERAL, NORMAL
-from engine.workflows.findings import eigenregion_ends
-from pages.parts.controls import choose, select
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.study import CLICK, follow, open_study, pick_class, show_photo
-from pages.parts.workspace import read
+from ..engine.figures.study import bases, segmenters
+from ..engine.figures.study.marks import eigenregion_tile
+from ..engine.figures.study.results import rows_of
+from ..engine.names import GENERAL, NORMAL
+from ..engine.workflows.explore.findings import eigenregion_ends
+from .parts.cache import read, remember
+from .parts.study.shared import CLICK, follow, open_study, pick_class, show_photo
+from .parts.widgets.controls import choose, select
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
 
-page = header("Where in the frame does a class lie?")
-run, results = open_study(page)
-name = pick_class(page, [*results.class_names, GENERAL, NORMAL])
-with page.controls:
-    count = choose("Eigenregions shown", "components", (5, 8, 10), default=8)
-page.answer(remember(bases.eigenregions_answer, results, name))
-owners = bases.basis_owners(results, name)
-if not owners:
-    st.stop()
 
-chart(
-    "Mean coverage and eigenregions",
-    bases.eigenregion_grid,
-    results,
-    name,
-    count,
-    caption=f"{bases.MEANING} Blue and orange cells vary against each other, and signs agree with "
-    "the first row. Under each is its share of the variance. **general** is all regions, and "
-    f"**normal** those that match no studied class. {remember(bases.missing_bases, results, name)}",
-)
+def show() -> None:
+    """Draw the page."""
+    page = header("Where in the frame does a class lie?")
+    run, results = open_study(page)
+    name = pick_class(page, [*results.class_names, GENERAL, NORMAL])
+    with page.controls:
+        count = choose("Eigenregions shown", "components", (5, 8, 10), default=8)
+    page.answer(remember(bases.eigenregions_answer, results, name))
+    owners = bases.basis_owners(results, name)
+    if not owners:
+        st.stop()
 
-st.subheader("The photos at both ends", anchor=False)
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    owner = select("Of", "segmenter", owners)
-    rows = rows_of(results.eigenregions, name, owner)
-    component = select("Eigenregion", "component", sorted(rows["component"]), width=120)
-    vector = rows["vector"][rows["component"] == component].iloc[0]
-    st.image(eigenregion_tile(vector, results.grid_wh), width=88, alt="The chosen eigenregion")
-for end, photos in read(eigenregion_ends, run.run_id, name, vector.tolist()).items():
-    st.caption(f"**{end}**" if photos else f"**{end}:** these photos have been removed.")
-    with st.container(horizontal=True, key=f"strip-{end}"):
-        for photo in photos:
-            show_photo(photo)
-st.caption("Photos are ordered by the projection of their human mask, which is tinted.")
+    chart(
+        "Mean coverage and eigenregions",
+        bases.eigenregion_grid,
+        results,
+        name,
+        count,
+        caption=f"{bases.MEANING} Blue and orange cells vary against each other, and signs "
+        "agree with "
+        "the first row. Under each is its share of the variance. **general** is all regions, and "
+        f"**normal** those that match no studied class. "
+        f"{remember(bases.missing_bases, results, name)}",
+    )
 
-if name in (GENERAL, NORMAL):
-    meaning = f"The angle between two bases, weighted by the reference's variances. {CLICK}"
-    picked = chart("Between segmenters", segmenters.pairs_heatmap, results, name, caption=meaning)
-    follow(run, picked)
-table("Eigenregions as numbers", rows_of(results.eigenregions, name), folded=True)
+    st.subheader("The photos at both ends", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        owner = select("Of", "segmenter", owners)
+        rows = rows_of(results.eigenregions, name, owner)
+        component = select("Eigenregion", "component", sorted(rows["component"]), width=120)
+        vector = rows["vector"][rows["component"] == component].iloc[0]
+        st.image(eigenregion_tile(vector, results.grid_wh), width=88, alt="The chosen eigenregion")
+    for end, photos in read(eigenregion_ends, run.run_id, name, vector.tolist()).items():
+        st.caption(f"**{end}**" if photos else f"**{end}:** these photos have been removed.")
+        with st.container(horizontal=True, key=f"strip-{end}"):
+            for photo in photos:
+                show_photo(photo)
+    st.caption("Photos are ordered by the projection of their human mask, which is tinted.")
+
+    if name in (GENERAL, NORMAL):
+        meaning = f"The angle between two bases, weighted by the reference's variances. {CLICK}"
+        picked = chart(
+            "Between segmenters", segmenters.pairs_heatmap, results, name, caption=meaning
+        )
+        follow(run, picked)
+    table("Eigenregions as numbers", rows_of(results.eigenregions, name), folded=True)

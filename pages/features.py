@@ -2,40 +2,45 @@
 
 import streamlit as st
 
-from engine.figures.recognition import curves, features
-from engine.figures.recognition.sections import FEATURES
-from pages.parts.display import chart, table
-from pages.parts.empty import stop_with
-from pages.parts.header import header
-from pages.parts.navigation import go, link
-from pages.parts.runs import pick_run, results
-from pages.parts.study import pick_class
+from ..engine.figures.recognition import curves, features
+from ..engine.figures.recognition.sections import FEATURES
+from .parts.navigation import go, link
+from .parts.runs.choice import pick_run, results
+from .parts.study.shared import pick_class
+from .parts.widgets.display import chart, table
+from .parts.widgets.empty import stop_with
+from .parts.widgets.header import header
 
-page = header(FEATURES)
-run = pick_run(page)
-rates, surviving = results(run, "error_rates"), results(run, "features")
-if rates.empty:
-    stop_with("This run did not search for features.", "runs", "Start a run")
-name = pick_class(page, list(rates["class"].unique()))
-page.answer(features.features_answer(surviving, rates, name))
-if surviving.empty:
-    stop_with("Label more photos with and without the classes.", "label", "Label photos")
 
-charts = st.grid(2, min_column_width=420, gap="medium")
-with charts.container():
-    kept = chart("Surviving features", features.survival, surviving, caption=features.SEARCH)
-with charts.container():
-    alone = chart("Each on its own", features.rates_alone, surviving, caption=features.ALONE)
-if picked := kept or alone:
-    go("errors", {"run": run.run_id, "class": picked["class"], "view": "mistakes"})
-with st.expander("What the features are"):
-    st.markdown(features.GLOSSARY)
+def show() -> None:
+    """Draw the page."""
+    page = header(FEATURES)
+    run = pick_run(page)
+    rates, surviving = results(run, "error_rates"), results(run, "features")
+    if rates.empty:
+        stop_with("This run did not search for features.", "runs", "Start a run")
+    name = pick_class(page, list(rates["class"].unique()))
+    page.answer(features.features_answer(surviving, rates, name))
+    if surviving.empty:
+        stop_with("Label more photos with and without the classes.", "label", "Label photos")
 
-counts = results(run, "feature_counts")
-chart("Rate by number of features", features.by_count, counts, caption=features.COUNTS)
-table("Held-out rates", curves.rates_table(rates[rates["level"] == "region"]), caption=curves.RATE)
-link(
-    "errors",
-    "See the regions that it gets wrong",
-    {"run": run.run_id, "class": name, "view": "mistakes"},
-)
+    charts = st.grid(2, min_column_width=420, gap="medium")
+    with charts.container():
+        kept = chart("Surviving features", features.survival, surviving, caption=features.SEARCH)
+    with charts.container():
+        alone = chart("Each on its own", features.rates_alone, surviving, caption=features.ALONE)
+    if picked := kept or alone:
+        go("errors", {"run": run.run_id, "class": picked["class"], "view": "mistakes"})
+    with st.expander("What the features are"):
+        st.markdown(features.GLOSSARY)
+
+    counts = results(run, "feature_counts")
+    chart("Rate by number of features", features.by_count, counts, caption=features.COUNTS)
+    table(
+        "Held-out rates", curves.rates_table(rates[rates["level"] == "region"]), caption=curves.RATE
+    )
+    link(
+        "errors",
+        "See the regions that it gets wrong",
+        {"run": run.run_id, "class": name, "view": "mistakes"},
+    )

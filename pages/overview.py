@@ -4,46 +4,53 @@ import math
 
 import streamlit as st
 
-from engine.figures.study import bases, paper, segmenters, summary
-from pages.parts.controls import pager
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.navigation import link
-from pages.parts.study import CLICK, follow, open_study
-from pages.parts.text import listed, plain
+from ..engine.figures.study import bases, paper, segmenters, summary
+from .parts.cache import remember
+from .parts.navigation import link
+from .parts.study.shared import CLICK, follow, open_study
+from .parts.widgets.controls import pager
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
+from .parts.widgets.text import listed, plain
 
 CARDS = 6
 
-page = header("What did the study find?")
-run, results = open_study(page)
-page.answer(remember(summary.summary_answer, results))
-page.controls.caption(
-    f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
-)
 
-cards = st.grid(3, min_column_width=280, key="cards")
-first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
-for name in results.class_names[first : first + CARDS]:
-    card = remember(summary.class_card, results, name)
-    with cards.container(border=True, height="stretch", gap="xsmall"):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.subheader(plain(name), anchor=False)
-            if card.picture:
-                st.image(card.picture, width=88, alt=f"Where {name} lies, on average")
-        address: dict[str, object] = {"run": run.run_id, "class": name}
-        for url, (verdict, detail) in card.findings.items():
-            link(url, verdict, address)
-            st.caption(detail)
-st.caption(
-    f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING} {paper.CITATION}"
-)
+def show() -> None:
+    """Draw the page."""
+    page = header("What did the study find?")
+    run, results = open_study(page)
+    page.answer(remember(summary.summary_answer, results))
+    page.controls.caption(
+        f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
+    )
 
-meaning = f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
-follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
-table(
-    "Summary",
-    remember(summary.summary_table, results),
-    caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' variance "
-    "that five eigenregions hold.",
-)
+    cards = st.grid(3, min_column_width=280, key="cards")
+    first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
+    for name in results.class_names[first : first + CARDS]:
+        card = remember(summary.class_card, results, name)
+        with cards.container(border=True, height="stretch", gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.subheader(plain(name), anchor=False)
+                if card.picture:
+                    st.image(card.picture, width=88, alt=f"Where {name} lies, on average")
+            address: dict[str, object] = {"run": run.run_id, "class": name}
+            for url, (verdict, detail) in card.findings.items():
+                link(url, verdict, address)
+                st.caption(detail)
+    st.caption(
+        f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING} "
+        f"{paper.CITATION}"
+    )
+
+    meaning = (
+        f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
+    )
+    follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
+    table(
+        "Summary",
+        remember(summary.summary_table, results),
+        caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' "
+        "variance "
+        "that five eigenregions hold.",
+    )

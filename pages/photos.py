@@ -4,78 +4,89 @@ import math
 
 import streamlit as st
 
-from db.photo_figures import Cell, cell_photos, cell_totals
-from engine.figures.explore import photos
-from engine.figures.explore.measures import MEANINGS, NAMES
-from engine.workflows.explore.evidence import changed_algorithms, open_evidence
-from engine.workflows.study.settings import settings_of
-from pages.parts.cells import forget_page_on_change, pick_classifier, pick_photos
-from pages.parts.controls import choose, pager, select
-from pages.parts.empty import stop_with
-from pages.parts.header import header
-from pages.parts.navigation import link
-from pages.parts.panels import colour_key, panel_style, show_panels
-from pages.parts.runs import pick_run, read_run, results
-from pages.parts.study import pick_class
-from pages.parts.text import bold, listed, plain
-from pages.parts.workspace import current_workspace
+from ..db.queries.photo_figures import Cell, cell_photos, cell_totals
+from ..engine.figures.explore import photos
+from ..engine.figures.explore.measures import MEANINGS, NAMES
+from ..engine.workflows.explore.evidence import changed_algorithms, open_evidence
+from ..engine.workflows.study.settings import settings_of
+from .parts.cache import current_workspace
+from .parts.navigation import link
+from .parts.runs.choice import pick_run, read_run, results
+from .parts.study.cells import forget_page_on_change, pick_classifier, pick_photos
+from .parts.study.shared import pick_class
+from .parts.widgets.controls import choose, pager, select
+from .parts.widgets.empty import stop_with
+from .parts.widgets.header import header
+from .parts.widgets.panels import colour_key, panel_style, show_panels
+from .parts.widgets.text import bold, listed, plain
 
 PANELS_PER_PAGE = 48
 CELL_KEYS = ("run", "class", "measure", "eigenregions", "classifier")
 
-page = header("Which photos are behind this number?")
-run = pick_run(page)
-settings = settings_of(run)
-name = pick_class(page, settings.classes)
-with page.controls:
-    asked = "rate" if st.query_params.keys() & {"eigenregions", "classifier"} else "fit"
-    measure = choose("Number", "measure", ["fit", "rate"], default=asked, show=NAMES.__getitem__)
-    rows = results(run, "scores" if measure == "fit" else "rates")
-    rows = rows[rows["class"] == name]
-    best = rows[rows["segmenter"].isin(settings.segmenters)].sort_values(measure, ascending=False)
-    usual = next(iter(best["segmenter"]), None)
-    segmenter = select(
-        "Segmenter", "segmenter", rows["segmenter"].unique(), default=usual, width=170
-    )
-    rows = rows[rows["segmenter"] == segmenter]
-    cell = Cell(name, segmenter)
+
+def show() -> None:
+    """Draw the page."""
+    page = header("Which photos are behind this number?")
+    run = pick_run(page)
+    settings = settings_of(run)
+    name = pick_class(page, settings.classes)
+    with page.controls:
+        asked = "rate" if st.query_params.keys() & {"eigenregions", "classifier"} else "fit"
+        measure = choose(
+            "Number", "measure", ["fit", "rate"], default=asked, show=NAMES.__getitem__
+        )
+        rows = results(run, "scores" if measure == "fit" else "rates")
+        rows = rows[rows["class"] == name]
+        best = rows[rows["segmenter"].isin(settings.segmenters)].sort_values(
+            measure, ascending=False
+        )
+        usual = next(iter(best["segmenter"]), None)
+        segmenter = select(
+            "Segmenter", "segmenter", rows["segmenter"].unique(), default=usual, width=170
+        )
+        rows = rows[rows["segmenter"] == segmenter]
+        cell = Cell(name, segmenter)
+        if measure == "rate":
+            kind, classifier, rows = pick_classifier(rows)
+            cell = Cell(name, segmenter, kind, classifier)
+    if rows[measure].isna().all():
+        stop_with(f"There is no {measure} here: {plain(rows['reason'].iloc[0])}.")
+    if changed := changed_algorithms(run):
+        page.notices.warning(
+            f"This release draws other regions for {listed(changed)} than the run had."
+        )
+
+    narrowing, order = pick_photos(run, measure)
+    totals = read_run(run, cell_totals, cell, narrowing)
+    if not totals["photos"]:
+        stop_with("No photo passes these filters. Widen one of them.")
     if measure == "rate":
-        kind, classifier, rows = pick_classifier(rows)
-        cell = Cell(name, segmenter, kind, classifier)
-if rows[measure].isna().all():
-    stop_with(f"There is no {measure} here: {plain(rows['reason'].iloc[0])}.")
-if changed := changed_algorithms(run):
-    page.notices.warning(
-        f"This release draws other regions for {listed(changed)} than the run had."
-    )
+        page.answer(photos.rate_answer(totals, name))
+    else:
+        page.answer(photos.fit_answer(totals, name, segmenter))
+    panel_style()
+    colour_key(name, mistakes=measure == "rate")
 
-narrowing, order = pick_photos(run, measure)
-totals = read_run(run, cell_totals, cell, narrowing)
-if not totals["photos"]:
-    stop_with("No photo passes these filters. Widen one of them.")
-if measure == "rate":
-    page.answer(photos.rate_answer(totals, name))
-else:
-    page.answer(photos.fit_answer(totals, name, segmenter))
-panel_style()
-colour_key(name, mistakes=measure == "rate")
-
-strips = st.container(gap="small")
-per_page = min(8, max(2, PANELS_PER_PAGE // (len(settings.segmenters) + 3)))
-forget_page_on_change(run.run_id, cell, narrowing, order)
-offset = per_page * (pager("page", math.ceil(totals["photos"] / per_page)) - 1)
-shown = read_run(run, cell_photos, cell, narrowing, order, range(offset, offset + per_page))
-evidence = open_evidence(current_workspace(), run, cell, [row["photo_id"] for row in shown])
-for place, (row, photo) in enumerate(zip(shown, evidence, strict=True), offset + 1):
-    with strips.container(gap="xxsmall"):
-        with st.container(horizontal=True, vertical_alignment="center"):
-            about = " · ".join(
-                [*map(plain, (row["dataset"], *row["tags"])), photos.photo_remark(row)]
-            )
-            st.markdown(f"{place:,}\\. {bold(row['photo'])} &nbsp;:small[{about}]", width="stretch")
-            if photo.work:
-                link("playground", "Play", photo.playground_address(row["regions_of"]))
-        show_panels(photo.panels())
-st.caption(MEANINGS[measure])
-kept: dict[str, object] = {key: st.query_params[key] for key in CELL_KEYS if key in st.query_params}
-link("breakdown", "Break this down by data set, tag or orientation", kept)
+    strips = st.container(gap="small")
+    per_page = min(8, max(2, PANELS_PER_PAGE // (len(settings.segmenters) + 3)))
+    forget_page_on_change(run.run_id, cell, narrowing, order)
+    offset = per_page * (pager("page", math.ceil(totals["photos"] / per_page)) - 1)
+    shown = read_run(run, cell_photos, cell, narrowing, order, range(offset, offset + per_page))
+    evidence = open_evidence(current_workspace(), run, cell, [row["photo_id"] for row in shown])
+    for place, (row, photo) in enumerate(zip(shown, evidence, strict=True), offset + 1):
+        with strips.container(gap="xxsmall"):
+            with st.container(horizontal=True, vertical_alignment="center"):
+                about = " · ".join(
+                    [*map(plain, (row["dataset"], *row["tags"])), photos.photo_remark(row)]
+                )
+                st.markdown(
+                    f"{place:,}\\. {bold(row['photo'])} &nbsp;:small[{about}]", width="stretch"
+                )
+                if photo.work:
+                    link("playground", "Play", photo.playground_address(row["regions_of"]))
+            show_panels(photo.panels())
+    st.caption(MEANINGS[measure])
+    kept: dict[str, object] = {
+        key: st.query_params[key] for key in CELL_KEYS if key in st.query_params
+    }
+    link("breakdown", "Break this down by data set, tag or orientation", kept)

@@ -2,57 +2,61 @@
 
 import streamlit as st
 
-from db.findings import class_photos
-from engine.figures.study import bases, paper
-from engine.names import HUMAN
-from engine.workflows.findings import masked_photos
-from pages.parts.controls import select, slider, text
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.study import open_study, paper_switch, pick_class, show_photo
-from pages.parts.workspace import read
+from ..db.queries.results import class_photos
+from ..engine.figures.study import bases, paper
+from ..engine.names import HUMAN
+from ..engine.workflows.explore.findings import masked_photos
+from .parts.cache import read, remember
+from .parts.study.shared import open_study, paper_switch, pick_class, show_photo
+from .parts.widgets.controls import select, slider, text
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
 
 LISTED_PHOTOS = 200
 
-page = header("How much of a mask do a few eigenregions rebuild?")
-run, results = open_study(page)
-name = pick_class(page, results.class_names)
-with_paper = paper_switch(page, results)
-page.answer(remember(bases.reconstruction_answer, results, name))
-basis = results.basis(name, HUMAN)
-if basis is None:
-    st.stop()
 
-charts = st.grid(2, min_column_width=400, gap="medium")
-with charts.container():
-    chart("Human masks of each class", bases.class_curves, results, with_paper)
-with charts.container():
-    chart("Each segmenter on this class", bases.segmenter_curves, results, name)
-st.caption(
-    "These rates mostly measure how smooth the masks are, and not how right: fixed tiles score "
-    f"well. {bases.POSITION_MEANING}"
-)
+def show() -> None:
+    """Draw the page."""
+    page = header("How much of a mask do a few eigenregions rebuild?")
+    run, results = open_study(page)
+    name = pick_class(page, results.class_names)
+    with_paper = paper_switch(page, results)
+    page.answer(remember(bases.reconstruction_answer, results, name))
+    basis = results.basis(name, HUMAN)
+    if basis is None:
+        st.stop()
 
-st.subheader("Rebuild one mask", anchor=False)
-with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-    search = text("Find a photo", "find", placeholder="Part of its name")
-    asked = st.query_params.get("photo", "")
-    rows = read(class_photos, run.run_id, name, search, asked, LISTED_PHOTOS).set_index("photo_id")
+    charts = st.grid(2, min_column_width=400, gap="medium")
+    with charts.container():
+        chart("Human masks of each class", bases.class_curves, results, with_paper)
+    with charts.container():
+        chart("Each segmenter on this class", bases.segmenter_curves, results, name)
+    st.caption(
+        "These rates mostly measure how smooth the masks are, and not how right: fixed tiles score "
+        f"well. {bases.POSITION_MEANING}"
+    )
+
+    st.subheader("Rebuild one mask", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        search = text("Find a photo", "find", placeholder="Part of its name")
+        asked = st.query_params.get("photo", "")
+        rows = read(class_photos, run.run_id, name, search, asked, LISTED_PHOTOS).set_index(
+            "photo_id"
+        )
+        if len(rows):
+            labels = (rows["dataset"] + " / " + rows["photo"]).to_dict()
+            hint = f"The first {LISTED_PHOTOS} that are found."
+            chosen = select("Photo", "photo", labels, show=labels.__getitem__, help=hint, width=260)
+            count = slider("Eigenregions", "components", 0, basis.rank, default=paper.COMPONENTS)
     if len(rows):
-        labels = (rows["dataset"] + " / " + rows["photo"]).to_dict()
-        hint = f"The first {LISTED_PHOTOS} that are found."
-        chosen = select("Photo", "photo", labels, show=labels.__getitem__, help=hint, width=260)
-        count = slider("Eigenregions", "components", 0, basis.rank, default=paper.COMPONENTS)
-if len(rows):
-    left, right = st.columns([1, 3], vertical_alignment="center")
-    with left:
-        for photo in read(masked_photos, rows.loc[[chosen]].drop(columns="coverage")):
-            show_photo(photo)
-    with right:
-        coverage = rows["coverage"].to_dict()[chosen]
-        chart("The mask, rebuilt", bases.rebuilt_mask, results, name, coverage, count)
-else:
-    st.info("No photo of this class has such a name.")
+        left, right = st.columns([1, 3], vertical_alignment="center")
+        with left:
+            for photo in read(masked_photos, rows.loc[[chosen]].drop(columns="coverage")):
+                show_photo(photo)
+        with right:
+            coverage = rows["coverage"].to_dict()[chosen]
+            chart("The mask, rebuilt", bases.rebuilt_mask, results, name, coverage, count)
+    else:
+        st.info("No photo of this class has such a name.")
 
-table("Variance rebuilt", remember(bases.reconstruction_table, results, name))
+    table("Variance rebuilt", remember(bases.reconstruction_table, results, name))

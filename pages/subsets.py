@@ -2,61 +2,71 @@
 
 import streamlit as st
 
-from engine.eigenregions.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
-from engine.figures.study import segmenters, subsets
-from engine.figures.study.results import rows_of
-from engine.names import NORMAL
-from pages.parts.controls import select, slider
-from pages.parts.display import chart, table
-from pages.parts.header import header
-from pages.parts.memory import remember
-from pages.parts.study import open_study, paper_switch, pick_class
+from ..engine.basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
+from ..engine.figures.study import segmenters, subsets
+from ..engine.figures.study.results import rows_of
+from ..engine.names import NORMAL
+from .parts.cache import remember
+from .parts.study.shared import open_study, paper_switch, pick_class
+from .parts.widgets.controls import select, slider
+from .parts.widgets.display import chart, table
+from .parts.widgets.header import header
 
-page = header("Are there enough photos?")
-run, results = open_study(page)
-name = pick_class(page, results.class_names)
-with page.controls:
-    best = next(iter(remember(segmenters.leaders, results, name)), None)
-    segmenter = select("Segmenter's line", "segmenter", results.segmenters, default=best)
-with_paper = paper_switch(page, results)
-with st.container(horizontal=True, gap="large"):
-    fit_tolerance = slider(
-        "Know fit within",
-        "fit_tolerance",
-        0.005,
-        0.1,
-        default=FIT_TOLERANCE,
-        step=0.005,
-        format="±%.3f",
-        help="Half the width of the 95% interval of the best segmenter's fit.",
-    )
-    tolerance = slider(
-        "Bases of two separate samples within",
-        "distance_tolerance",
-        10.0,
-        60.0,
-        default=DISTANCE_TOLERANCE,
-        step=1.0,
-        format="%.0f°",
-        help="Past half of the photos, the curve is extrapolated as a power law.",
-    )
-page.answer(remember(subsets.subsets_answer, results, name, fit_tolerance, tolerance))
-if rows_of(results.subsets, name).empty:
-    st.info("Subsets start at 10 photos. Import or label more of this class, and run again.")
-    st.stop()
 
-charts = st.grid(2, min_column_width=420, gap="medium")
-with charts.container():
-    chart(
-        "A subset against the whole",
-        subsets.subset_curve,
-        results,
-        name,
-        segmenter,
-        with_paper,
-        caption=subsets.CURVE_MEANING,
-    )
-with charts.container():
-    meaning = subsets.DISJOINT_MEANING
-    chart("Two separate samples", subsets.disjoint_curve, results, name, tolerance, caption=meaning)
-table("Distances in degrees", results.subsets[results.subsets["class"].isin([name, NORMAL])])
+def show() -> None:
+    """Draw the page."""
+    page = header("Are there enough photos?")
+    _, results = open_study(page)
+    name = pick_class(page, results.class_names)
+    with page.controls:
+        best = next(iter(remember(segmenters.leaders, results, name)), None)
+        segmenter = select("Segmenter's line", "segmenter", results.segmenters, default=best)
+    with_paper = paper_switch(page, results)
+    with st.container(horizontal=True, gap="large"):
+        fit_tolerance = slider(
+            "Know fit within",
+            "fit_tolerance",
+            0.005,
+            0.1,
+            default=FIT_TOLERANCE,
+            step=0.005,
+            format="±%.3f",
+            help="Half the width of the 95% interval of the best segmenter's fit.",
+        )
+        tolerance = slider(
+            "Bases of two separate samples within",
+            "distance_tolerance",
+            10.0,
+            60.0,
+            default=DISTANCE_TOLERANCE,
+            step=1.0,
+            format="%.0f°",
+            help="Past half of the photos, the curve is extrapolated as a power law.",
+        )
+    page.answer(remember(subsets.subsets_answer, results, name, fit_tolerance, tolerance))
+    if rows_of(results.subsets, name).empty:
+        st.info("Subsets start at 10 photos. Import or label more of this class, and run again.")
+        st.stop()
+
+    charts = st.grid(2, min_column_width=420, gap="medium")
+    with charts.container():
+        chart(
+            "A subset against the whole",
+            subsets.subset_curve,
+            results,
+            name,
+            segmenter,
+            with_paper,
+            caption=subsets.CURVE_MEANING,
+        )
+    with charts.container():
+        meaning = subsets.DISJOINT_MEANING
+        chart(
+            "Two separate samples",
+            subsets.disjoint_curve,
+            results,
+            name,
+            tolerance,
+            caption=meaning,
+        )
+    table("Distances in degrees", results.subsets[results.subsets["class"].isin([name, NORMAL])])

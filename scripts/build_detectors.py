@@ -13,16 +13,15 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import binomtest
 
-from engine.classify.detectors.builtin import detect, save_detectors
-from engine.classify.detectors.examples import UNTOUCHED, Example, derive_examples
-from engine.classify.detectors.learners import fit_cast_detector, fit_sky_detector
-from engine.features.light import light_features
-from engine.features.sky import sky_features
-from engine.formats.table import find_datasets
-from engine.masks.legend import NO, UNKNOWN, YES
-from engine.photos.casts import bluish_gains
-from engine.photos.colour import srgb_to_linear
-from engine.photos.read import read_photo, working_image
+from eigenregions.engine.features.light import light_features
+from eigenregions.engine.features.sky import sky_features
+from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
+from eigenregions.engine.models.detectors.builtin import detect, save_detectors
+from eigenregions.engine.models.detectors.examples import UNTOUCHED, Example, derive_examples
+from eigenregions.engine.models.detectors.learners import fit_cast_detector, fit_sky_detector
+from eigenregions.engine.photos.colour import bluish_gains, srgb_to_linear
+from eigenregions.engine.photos.read import read_photo, working_image
 
 SEED = 0
 LEARNT_FROM = ("scenes", "people", "portraits")

@@ -10,13 +10,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import DATA
-from engine.classify.maps.files import BUILTIN_PATH, SavedModel
-from engine.classify.maps.fit import TrainingSet, fit_model
-from engine.classify.maps.model import MapModel
-from engine.classify.maps.variants import Example
-from engine.formats.table import find_datasets
-from engine.masks.legend import DEFAULT_CLASSES, YES
-from engine.parallel import threads
+from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.masks.legend import DEFAULT_CLASSES, YES
+from eigenregions.engine.models.maps.files import BUILTIN_PATH, SavedModel
+from eigenregions.engine.models.maps.fit import TrainingSet, fit_model
+from eigenregions.engine.models.maps.model import MapModel
+from eigenregions.engine.models.maps.variants import Example
+from eigenregions.engine.runtime.workers import threads
 
 SOURCES = ("scenes", "people", "portraits")
 """Never ``objects``: its terms forbid commercial use of what is derived from it."""

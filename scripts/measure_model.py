@@ -12,17 +12,16 @@ import cv2
 import numpy as np
 
 from benchmarks.harness import DATA
-from engine.arrays import Ints, Pixels
-from engine.bootstrap import interval, resampled_sums
-from engine.classify.maps.assess import count_answers, report_rows
-from engine.classify.maps.files import builtin_model
-from engine.classify.maps.model import MapModel
-from engine.classify.maps.variants import Example
-from engine.masks.legend import DEFAULT_CLASSES, NO, UNKNOWN, YES
-from engine.parallel import threads
-from engine.photos.casts import cast
-from engine.photos.colour import srgb_to_lab
-from engine.photos.read import read_photo
+from eigenregions.engine.arrays import Ints, Pixels
+from eigenregions.engine.masks.legend import DEFAULT_CLASSES, NO, UNKNOWN, YES
+from eigenregions.engine.models.maps.assess import count_answers, report_rows
+from eigenregions.engine.models.maps.files import builtin_model
+from eigenregions.engine.models.maps.model import MapModel
+from eigenregions.engine.models.maps.variants import Example
+from eigenregions.engine.photos.colour import cast, srgb_to_lab
+from eigenregions.engine.photos.read import read_photo
+from eigenregions.engine.runtime.workers import threads
+from eigenregions.engine.stats.bootstrap import interval, resampled_sums
 from scripts.build_model import SOURCES, Labelled, fit, read_examples
 
 FOLDS = 3

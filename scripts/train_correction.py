@@ -8,10 +8,10 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.correction_data import TRAINED_ON, lit_scenes, photos, without_square
-from engine.correct.auto.advise import NETWORKS, save_networks
-from engine.correct.auto.content import CLASSES
-from engine.correct.auto.training import Source, draw_examples, train
-from engine.photos.read import working_image
+from eigenregions.engine.correct.auto.advise import NETWORKS, save_networks
+from eigenregions.engine.correct.auto.content import CLASSES
+from eigenregions.engine.correct.auto.training import Source, draw_examples, train
+from eigenregions.engine.photos.read import working_image
 
 SEED = 0
 VIEWS = 12_000

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from db.workspace import Workspace
+from eigenregions.db.workspace import Workspace
 
 ROOT = Path(__file__).parents[1]
 
@@ -45,7 +45,7 @@ def cli():
     """Run the command line as a user would; by default on the `workspace` fixture's folder."""
 
     def run(*arguments, check=True):
-        command = [sys.executable, str(ROOT / "cli.py"), *map(str, arguments)]
+        command = [sys.executable, str(ROOT / "eigenregions.py"), *map(str, arguments)]
         done = subprocess.run(command, capture_output=True, text=True, timeout=600)
         assert "Traceback" not in done.stderr, done.stderr
         assert not check or done.returncode == 0, done.stderr

@@ -10,9 +10,9 @@ import pytest
 from PIL import Image
 from typer.main import get_command
 
-from db.results import view_columns, view_names
-from engine.commands.main import app
-from engine.scenes.scene import scene, write_scenes
+from eigenregions.db.queries.results import view_columns, view_names
+from eigenregions.engine.commands.main import app
+from eigenregions.engine.scenes.scene import scene, write_scenes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -28,7 +28,7 @@ def test_commands_run(page, tmp_path):
     (tmp_path / "holiday").mkdir()
     for number in range(3):
         Image.fromarray(scene(number, seed=1)[0]).save(tmp_path / f"holiday/{number}.jpg")
-    command = f'eigenregions() {{ "{sys.executable}" "{ROOT / "cli.py"}" "$@"; }}\n'
+    command = f'eigenregions() {{ "{sys.executable}" "{ROOT / "eigenregions.py"}" "$@"; }}\n'
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
         ["bash", "-euxo", "pipefail", "-c", command + "".join(blocks(page, "sh"))],

@@ -11,11 +11,21 @@ from pathlib import Path
 
 import pytest
 
-from engine.scenes.scene import write_scenes
-from tests.browser.driver import Server
+from eigenregions.engine.scenes.scene import write_scenes
+from tests.pages.browser.driver import Server
 
 ROOT = Path(__file__).parents[1]
-SHIPPED = ["app.py", "cli.py", ".streamlit", "db", "engine", "pages"]
+SHIPPED = [
+    "__init__.py",
+    "__main__.py",
+    "app.py",
+    "eigenregions.py",
+    "py.typed",
+    ".streamlit",
+    "db",
+    "engine",
+    "pages",
+]
 
 
 @pytest.fixture(scope="module")

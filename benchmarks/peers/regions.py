@@ -5,7 +5,7 @@ import numpy as np
 from scipy import fft, ndimage
 from skimage.feature import graycomatrix
 
-from engine.arrays import Floats, Ints, Pixels
+from eigenregions.engine.arrays import Floats, Ints, Pixels
 
 _I, _J = np.indices((32, 32))
 _WEIGHTS = np.stack([(_I - _J) ** 2, 1 / (1 + abs(_I - _J)), 1 / (1 + (_I - _J) ** 2)])

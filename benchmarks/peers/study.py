@@ -19,20 +19,20 @@ from sklearn.discriminant_analysis import QuadraticDiscriminantAnalysis
 
 from benchmarks.peers import regions as peers
 from benchmarks.peers.edison import FASTEST, edison
-from engine.arrays import Floats, Ints, Pixels, SizeWH, Truth
-from engine.bootstrap import interval, repeats
-from engine.classify.rates import confusion_counts, rate, rate_intervals
-from engine.eigenregions.basis import Basis
-from engine.eigenregions.coverage import cell_counts, coverage
-from engine.eigenregions.distance import distance, frechet_distance
-from engine.eigenregions.fit import MaskParts, connected_parts
-from engine.eigenregions.matching import overlaps, region_truth
-from engine.eigenregions.ranking import rank_by_fit
-from engine.eigenregions.subsets import DRAWS, subset_sizes
-from engine.features.region import FEATURE_NAMES, TABLE_2_FEATURES
-from engine.masks.legend import NO, UNKNOWN, YES
-from engine.parallel import chunks
-from engine.segmenters.table import SegmenterSpec
+from eigenregions.engine.arrays import Floats, Ints, Pixels, SizeWH, Truth
+from eigenregions.engine.basis.basis import Basis
+from eigenregions.engine.basis.coverage import cell_counts, coverage
+from eigenregions.engine.basis.distance import distance, frechet_distance
+from eigenregions.engine.basis.fit import MaskParts, connected_parts
+from eigenregions.engine.basis.matching import overlaps, region_truth
+from eigenregions.engine.basis.subsets import DRAWS, subset_sizes
+from eigenregions.engine.features.region import FEATURE_NAMES, TABLE_2_FEATURES
+from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
+from eigenregions.engine.runtime.workers import chunks
+from eigenregions.engine.segmenters.table import SegmenterSpec
+from eigenregions.engine.stats.bootstrap import interval, repeats
+from eigenregions.engine.stats.ranking import rank_by_fit
+from eigenregions.engine.stats.rates import confusion_counts, rate, rate_intervals
 
 CLASSES = ("sky", "vegetation", "skin")
 SEGMENTERS = ("kmeans", "felzenszwalb", "meanshift", "grid")

@@ -1,11 +1,12 @@
-"""``eigenregions classify``: photos in, a score and a map for each class out."""
+"""``eigenregions classify`` and ``train``: applying a model, and training one."""
 
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from engine.commands.console import (
+from ..errors import InputError
+from .console import (
     FormatOption,
     JobsOption,
     RowFormat,
@@ -15,7 +16,6 @@ from engine.commands.console import (
     progress_bars,
     say,
 )
-from engine.errors import InputError
 
 
 def classify(
@@ -43,10 +43,9 @@ def classify(
 
     A score runs from 0 to 1, and is above 0.5 when the class seems to cover over 1% of the photo.
     """
-    from engine.parallel import threads
-    from engine.photos.batch import find_photos
-    from engine.workflows.classifying import Row, classify_files, score_columns
-    from engine.workflows.models import choose_model
+    from ..photos.batch import find_photos
+    from ..runtime.workers import threads
+    from ..workflows.apply.classifying import Row, choose_model, classify_files, score_columns
 
     chosen = choose_model(open_workspace(context), model)
     found = find_photos(photos, out=maps)
@@ -62,3 +61,43 @@ def classify(
             progress("Classifying photos", done, len(found))
     print_rows(score_columns(chosen.saved.model), rows, row_format)
     exit_on_problems(problems)
+
+
+def train(
+    context: typer.Context,
+    classes: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--class",
+            metavar="C",
+            help="Repeatable. Default: sky, vegetation and skin, else the three commonest.",
+        ),
+    ] = None,
+    datasets: Annotated[
+        list[str] | None,
+        typer.Option("--dataset", metavar="D", help="Repeatable. Default: all that you imported."),
+    ] = None,
+    seed: Annotated[int, typer.Option(help="The same seed and data give the same model.")] = 0,
+    row_format: FormatOption = RowFormat.TABLE,
+    jobs: JobsOption = None,
+) -> None:
+    """Train a model on your masks, and print how it does on the test share, which it never sees."""
+    from ..models.maps.assess import REPORT_COLUMNS
+    from ..runtime.workers import threads
+    from ..workflows.apply.classifying import DEMO, model_path
+    from ..workflows.apply.training import train_model
+    from ..workflows.study.settings import Settings
+
+    settings = Settings.checked(classes=classes or (), datasets=datasets or (), seed=seed)
+    workspace = open_workspace(context)
+    with threads(jobs) as workers, progress_bars() as progress:
+        trained = train_model(workspace, settings, workers, progress)
+    for reason in trained.left_out:
+        say(f"Left out a class. {reason}")
+    chosen = trained.chosen
+    say(f"Saved {chosen.summary}, as {model_path(workspace, chosen.name)}.")
+    if chosen.name == DEMO:
+        say("It knows no real photos, so `classify` uses it only with --model demo.")
+    else:
+        say("`classify` now uses it; --model builtin goes back to the built-in model.")
+    print_rows(REPORT_COLUMNS, chosen.saved.report, row_format)

@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from engine.progress import JOB_VARIABLE, Progress
-from engine.text import printable, spreadsheet_text
+from ..runtime.progress import JOB_VARIABLE, Progress
+from ..text import printable, spreadsheet_text
 
 if TYPE_CHECKING:
-    from db.runs import Run
-    from db.workspace import Workspace
-    from engine.workflows.jobs import Job
+    from ...db.queries.runs import Run
+    from ...db.workspace import Workspace
+    from ..workflows.jobs.job import Job
 
 
 class RowFormat(StrEnum):
@@ -42,14 +42,14 @@ JobsOption = Annotated[
 
 def open_workspace(context: typer.Context) -> Workspace:
     """Open the workspace that the user chose."""
-    from db.workspace import Workspace
+    from ...db.workspace import Workspace
 
     return Workspace(context.find_root().obj)
 
 
 def open_run(context: typer.Context, run_id: int | None) -> tuple[Workspace, Run]:
     """Open the workspace, and find a finished run in it: by default, the latest."""
-    from db.runs import finished_run
+    from ...db.queries.runs import finished_run
 
     workspace = open_workspace(context)
     with workspace.read() as cursor:
@@ -83,7 +83,7 @@ def detached_job() -> AbstractContextManager[None]:
 def _job() -> Job | None:
     if not (folder := os.environ.get(JOB_VARIABLE)):
         return None
-    from engine.workflows.jobs import Job
+    from ..workflows.jobs.job import Job
 
     return Job(Path(folder))
 

@@ -1,4 +1,4 @@
-"""``eigenregions correct``: remove colour casts from photos."""
+"""``eigenregions correct`` and ``assess``: removing colour casts, and measuring each method."""
 
 from dataclasses import asdict, fields
 from pathlib import Path
@@ -6,15 +6,19 @@ from typing import Annotated
 
 import typer
 
-from engine.commands.console import (
+from ..errors import InputError
+from .console import (
     FormatOption,
     JobsOption,
     RowFormat,
     exit_on_problems,
+    open_workspace,
     print_rows,
     progress_bars,
+    say,
 )
-from engine.errors import InputError
+
+_COLUMNS = ["class", "method", "photos", "error", "low", "high"]
 
 
 def correct(
@@ -37,8 +41,8 @@ def correct(
     jobs: JobsOption = None,
 ) -> None:
     """Remove colour casts. A photo that needs nothing is copied as it is."""
-    from engine.correct.table import find_method
-    from engine.workflows.correcting import MAX_STRENGTH, Outcome, correct_files
+    from ..correct.table import find_method
+    from ..workflows.apply.correcting import MAX_STRENGTH, Outcome, correct_files
 
     if not 0 <= strength <= MAX_STRENGTH:
         raise InputError(f"The strength must be from 0 to {MAX_STRENGTH}, not {strength:g}.")
@@ -58,3 +62,43 @@ def correct(
     rows = [asdict(outcome) for outcome in outcomes if isinstance(outcome, Outcome)]
     print_rows([field.name for field in fields(Outcome)], rows, row_format)
     exit_on_problems([str(outcome) for outcome in outcomes if isinstance(outcome, InputError)])
+
+
+def assess(
+    context: typer.Context,
+    wrong: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="Photos with casts; needs --right.")
+    ] = None,
+    right: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The same photos, by name, as they should be."),
+    ] = None,
+    datasets: Annotated[
+        list[str] | None, typer.Option("--dataset", metavar="D", help="Cast only these photos.")
+    ] = None,
+    photos: Annotated[int, typer.Option(min=1, help="The most workspace photos to cast.")] = 200,
+    row_format: FormatOption = RowFormat.TABLE,
+    jobs: JobsOption = None,
+) -> None:
+    """Measure each colour correction, on simulated casts of the workspace's photos or on pairs."""
+    from ...db.queries.corrections import ALL_CASTS, PAIRS, SIMULATED, is_generated
+    from ...db.queries.results import view_records
+    from ..workflows.apply.assessing import assess_pairs, assess_simulated, files_in
+
+    if (wrong is None) != (right is None) or (wrong and datasets):
+        raise InputError("Give --wrong and --right together, and then no --dataset.")
+    workspace = open_workspace(context)
+    with progress_bars() as progress:
+        if wrong and right:
+            problems = assess_pairs(workspace, files_in(wrong), files_in(right), jobs, progress)
+        else:
+            problems = assess_simulated(workspace, datasets or [], photos, jobs, progress)
+    source = PAIRS if wrong else SIMULATED
+    with workspace.read() as cursor:
+        rows = view_records(cursor, "corrections")
+        generated = is_generated(cursor, source)
+    if generated:
+        say("These errors are on the demo's generated scenes, not on real photos.")
+    rows = [row for row in rows if (row["source"], row["cast_name"]) == (source, ALL_CASTS)]
+    print_rows(_COLUMNS, rows, row_format)
+    exit_on_problems(problems)

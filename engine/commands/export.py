@@ -1,4 +1,4 @@
-"""``eigenregions export``."""
+"""``eigenregions export`` and ``report``: masks and results as files."""
 
 from enum import StrEnum
 from pathlib import Path
@@ -6,7 +6,8 @@ from typing import Annotated
 
 import typer
 
-from engine.commands.console import RunOption, open_run, open_workspace, progress_bars, say
+from ..errors import InputError
+from .console import RunOption, open_run, open_workspace, progress_bars, say
 
 export = typer.Typer(
     help="Write masks, or a run's tables, figures or manifest, to files.", no_args_is_help=True
@@ -52,7 +53,7 @@ def masks(
     ] = MaskFormat.IMAGES,
 ) -> None:
     """Write masks and labels with their photos, in a folder for each data set and labeller."""
-    from engine.workflows.export_masks import export_masks
+    from ..workflows.data.export_masks import export_masks
 
     coco = mask_format is MaskFormat.COCO
     with progress_bars() as progress:
@@ -72,7 +73,7 @@ def tables(
     ] = None,
 ) -> None:
     """Write each of a run's tables."""
-    from engine.workflows.report import export_tables
+    from ..workflows.explore.report import export_tables
 
     paths = export_tables(*open_run(context, run_id), out, formats or [TableFormat.CSV])
     say(f"Wrote {len(paths)} files to {out}.")
@@ -88,7 +89,7 @@ def figures(
     ] = None,
 ) -> None:
     """Write each of a run's figures."""
-    from engine.workflows.report import export_figures
+    from ..workflows.explore.report import export_figures
 
     paths = export_figures(*open_run(context, run_id), out, formats or [FigureFormat.SVG])
     say(f"Wrote {len(paths)} files to {out}.")
@@ -103,8 +104,8 @@ def manifest(
     run_id: RunOption = None,
 ) -> None:
     """Write what `run --manifest` needs to repeat a run: its settings, photos and folds."""
-    from db.files import write_file
-    from engine.workflows.study.manifest import run_manifest
+    from ...db.files import write_file
+    from ..workflows.study.manifest import run_manifest
 
     text = run_manifest(*open_run(context, run_id))
     if out:
@@ -112,3 +113,23 @@ def manifest(
         say(f"Wrote {out}.")
     else:
         print(text)
+
+
+def report(
+    context: typer.Context,
+    out: Annotated[Path, typer.Option(metavar="FILE.html", dir_okay=False, help="Where to write.")],
+    run_id: RunOption = None,
+    photos: Annotated[
+        bool,
+        typer.Option("--photos", help="Include small copies of a few, with their names."),
+    ] = False,
+) -> None:
+    """Write a run's findings as one HTML file that opens offline."""
+    from ...db.files import write_file
+    from ..workflows.explore.report import report as make_report
+
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{out}: a report is HTML, so give a name that ends in .html.")
+    workspace, run = open_run(context, run_id)
+    write_file(out, make_report(workspace, run, with_photos=photos))
+    say(f"Wrote the report of run {run.run_id} to {out}.")

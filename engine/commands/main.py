@@ -4,18 +4,18 @@ Command modules import the heavy libraries inside their functions, so that ``--h
 """
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib import import_module
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from db.errors import WorkspaceError, with_advice
-from engine.commands.console import complain, detached_job
-from engine.errors import InputError
+from ...db.errors import WorkspaceError, with_advice
+from ..errors import InputError
+from . import classify, correct, export, importing, results, runs, segment, sharing, workspace
+from .console import complain, detached_job
 
 # Plain help takes half the time of Rich's.
 app = typer.Typer(
@@ -25,25 +25,44 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 
-COMMANDS = [
-    "demo", "import_", "download", "run", "results", "compare", "segment", "tune", "pick", "train",
-    "classify", "correct", "assess", "report", "export", "serve", "links", "backup", "restore",
-    "datasets", "runs",
-]  # fmt: skip
-for _name in COMMANDS:
-    _command = getattr(import_module(f"engine.commands.{_name}"), _name)
-    if isinstance(_command, typer.Typer):
-        app.add_typer(_command, name=_name)
-    else:
-        app.command(_name.rstrip("_"))(_command)
+COMMANDS: list[Callable[..., None]] = [
+    importing.demo,
+    importing.import_,
+    importing.download,
+    runs.run,
+    results.results,
+    results.compare,
+    segment.segment,
+    segment.tune,
+    results.pick,
+    classify.train,
+    classify.classify,
+    correct.correct,
+    correct.assess,
+    export.report,
+    sharing.serve,
+    workspace.backup,
+    workspace.restore,
+]
+GROUPS = {
+    "export": export.export,
+    "links": sharing.links,
+    "datasets": workspace.datasets,
+    "runs": runs.runs,
+}
+for _command in COMMANDS:
+    app.command(_command.__name__.rstrip("_"))(_command)
+for _name, _group in GROUPS.items():
+    app.add_typer(_group, name=_name)
 
 
 @app.callback()
 def choose_workspace(
     context: typer.Context,
-    workspace: Annotated[
+    folder: Annotated[
         Path | None,
         typer.Option(
+            "--workspace",
             metavar="DIR",
             help="Where photos and results are kept. Default: $EIGENREGIONS_WORKSPACE, "
             "else your user data folder.",
@@ -51,7 +70,7 @@ def choose_workspace(
     ] = None,
 ) -> None:
     """Study where a class sits in the frame, rank segmenters, and correct colour by content."""
-    context.obj = workspace
+    context.obj = folder
 
 
 def main() -> None:

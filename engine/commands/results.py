@@ -1,28 +1,21 @@
-"""``eigenregions results``: print a table of results, whole or broken down."""
+"""``eigenregions results``, ``compare`` and ``pick``: what finished runs found."""
 
 from __future__ import annotations
 
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 import typer
 
-from engine.commands.console import (
-    FormatOption,
-    RowFormat,
-    RunOption,
-    open_workspace,
-    print_rows,
-    say,
-)
-from engine.errors import InputError
+from ..errors import InputError
+from .console import FormatOption, RowFormat, RunOption, open_run, open_workspace, print_rows, say
 
 if TYPE_CHECKING:
     import pandas as pd
 
-    from db.photo_figures import By
-    from db.runs import Run
-    from db.workspace import Workspace
+    from ...db.queries.photo_figures import By
+    from ...db.queries.runs import Run
+    from ...db.workspace import Workspace
 
 
 class Part(StrEnum):
@@ -49,8 +42,8 @@ def results(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Print a table of results."""
-    from db.results import view_columns, view_records
-    from db.runs import finished_run
+    from ...db.queries.results import view_columns, view_records
+    from ...db.queries.runs import finished_run
 
     table, workspace = table.lower(), open_workspace(context)
     with workspace.read() as cursor:
@@ -80,7 +73,7 @@ def print_table(table: pd.DataFrame, row_format: RowFormat) -> None:
 
 
 def _broken_down(workspace: Workspace, run: Run | None, table: str, by: By) -> pd.DataFrame:
-    from engine.workflows.explore.breakdown import rates_by, scores_by
+    from ..workflows.explore.breakdown import rates_by, scores_by
 
     if run is None or table not in ("scores", "rates"):
         advice = (
@@ -90,3 +83,95 @@ def _broken_down(workspace: Workspace, run: Run | None, table: str, by: By) -> p
     rows = (scores_by if table == "scores" else rates_by)(workspace, run, by)
     rows.insert(0, "run_id", run.run_id)
     return rows
+
+
+class MeasureName(StrEnum):
+    """What can be compared."""
+
+    FIT = "fit"
+    IOU = "iou"
+    MISSED = "missed"
+    RATE = "rate"
+    DISTANCE = "distance"
+
+
+def compare(
+    context: typer.Context,
+    names: Annotated[
+        list[str],
+        typer.Argument(
+            metavar="RUN[:SEGMENTER]...",
+            help="The baseline, then what to set against it: `1 2`, or `1:kmeans 1:kmeans:k=6`.",
+        ),
+    ],
+    measures: Annotated[
+        list[MeasureName] | None,
+        typer.Option("--measure", case_sensitive=False, help="Repeatable. Default: fit."),
+    ] = None,
+    classes: Annotated[
+        list[str] | None, typer.Option("--class", metavar="C", help="Repeatable. Default: all.")
+    ] = None,
+    row_format: FormatOption = RowFormat.TABLE,
+) -> None:
+    """Print how results differ, with intervals paired by photo, and which settings differ."""
+    from ...db.queries.runs import finished_run
+    from ..masks.legend import class_name
+    from ..workflows.explore.compare import Side, result_differences, setting_differences
+
+    if len(names) < 2:
+        raise InputError("Name a baseline and at least one other, as in `compare 1 2`.")
+    workspace, sides = open_workspace(context), []
+    for name in names:
+        number, _, segmenter = name.partition(":")
+        if not (number.isdecimal() and len(number) < 10):
+            raise InputError(f"{name!r} does not start with a run's id. Write 2, or 2:kmeans.")
+        with workspace.read() as cursor:
+            sides.append(Side.checked(finished_run(cursor, int(number)), segmenter))
+    baseline, *others = sides
+    runs = list({side.run.run_id: side.run for side in sides}.values())
+    for run in runs:
+        say_if_generated(run)
+    for row in setting_differences(workspace, runs[0], runs[1:]).to_dict("records"):
+        what = row.pop("what")
+        say(f"{what}: {'; '.join(f'{text} ({run})' for run, text in row.items())}")
+
+    chosen = [measure.value for measure in dict.fromkeys(measures or [MeasureName.FIT])]
+    rows = result_differences(
+        workspace, baseline, others, chosen, [*map(class_name, classes or ())]
+    )
+    if rows.empty:
+        raise InputError("There is nothing to compare: the sides are one, or share no such class.")
+    print_table(rows, row_format)
+
+
+def pick(
+    context: typer.Context,
+    name: Annotated[str, typer.Option("--class", metavar="C", help="The class.")],
+    size: Annotated[int, typer.Option("--photos", metavar="N", help="How many to pick.")] = 50,
+    run_id: RunOption = None,
+    row_format: FormatOption = RowFormat.TABLE,
+) -> None:
+    """List the N photos whose eigenregions are closest to those of the whole class."""
+    from ...db.queries.results import view_records
+    from ..masks.legend import class_name
+    from ..workflows.study.picking import pick_photos
+
+    workspace, run = open_run(context, run_id)
+    name = class_name(name)
+
+    def rows_of_pick(view: str) -> list[dict[str, Any]]:
+        with workspace.read() as cursor:
+            rows = view_records(cursor, view, run.run_id)
+        return [row for row in rows if row["class"] == name and row["size"] == size]
+
+    pick_photos(workspace, run, name, size)
+    print_rows(
+        ["dataset", "photo", "photo_id", "digest"], rows_of_pick("picked_photos"), row_format
+    )
+    against = {"whole": "From the whole class", "outside": "From photos outside the pool"}
+    for row in rows_of_pick("picks"):
+        found = row["reason"] or (
+            f"{row['distance']:.1f} degrees; random draws average {row['random_mean']:.1f}, and "
+            f"their best is {row['random_best']:.1f}"
+        )
+        say(f"{against[row['against']]}: {found}.")

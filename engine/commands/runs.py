@@ -1,30 +1,161 @@
-"""``eigenregions runs``: list, resume, cancel, describe and delete runs."""
+"""``eigenregions run`` and ``runs``: starting the study, and looking after its runs."""
 
-from typing import Annotated
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from engine.commands.console import (
+from ..errors import InputError
+from .console import (
     FormatOption,
     JobsOption,
     RowFormat,
     open_workspace,
     print_rows,
+    progress_bars,
     say,
 )
-from engine.commands.run import SchedulerOption, carry_out
-from engine.errors import InputError
 
+if TYPE_CHECKING:
+    from ...db.workspace import Workspace
+
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Segment on this Dask cluster.")
+]
 runs = typer.Typer(help="List, resume, cancel, describe and delete runs.", no_args_is_help=True)
 
 RunArgument = Annotated[int, typer.Argument(metavar="RUN", help="The run's id.")]
 
 
+def _option(metavar: str, text: str, *names: str) -> Any:
+    return typer.Option(*names, metavar=metavar, help=text, show_default=False)
+
+
+def run(
+    context: typer.Context,
+    segmenters: Annotated[
+        list[str] | None,
+        _option(
+            "NAME[:key=value,...]",
+            "A segmenter, built in or imported. Repeatable. Default: the paper's four and grid.",
+            "--segmenter",
+        ),
+    ] = None,
+    classes: Annotated[
+        list[str] | None,
+        _option("C", "A class to study. Repeatable. Default: sky, vegetation, skin.", "--class"),
+    ] = None,
+    datasets: Annotated[
+        list[str] | None,
+        _option("D", "A data set. Repeatable. Default: all that you imported.", "--dataset"),
+    ] = None,
+    tags: Annotated[list[str] | None, _option("T", "Only photos with this tag.", "--tag")] = None,
+    orientation: Annotated[str | None, _option("O", "Only landscape, portrait or square.")] = None,
+    colours: Annotated[
+        list[str] | None,
+        _option("C=COLOUR", "Narrow a class by colour: sky=blue, or 'sky=b<-20'.", "--colour"),
+    ] = None,
+    matching: Annotated[str | None, _option("RULE", "majority (default), any or union.")] = None,
+    size: Annotated[str | None, _option("WxH", "The working size. Default: 64x48.")] = None,
+    grid: Annotated[str | None, _option("WxH", "The grid of coverages. Default: 8x6.")] = None,
+    min_share: Annotated[
+        float | None, _option("S", "A class's photos have this share of it. Default: 0.01.")
+    ] = None,
+    purity: Annotated[
+        float | None, _option("S", "Classify regions that are purer than this. Default: 0.5.")
+    ] = None,
+    threshold: Annotated[
+        float | None, _option("P", "The posterior that makes a region the class. Default: 0.5.")
+    ] = None,
+    folds: Annotated[int | None, _option("N", "Folds of cross-validation. Default: 10.")] = None,
+    seed: Annotated[int | None, _option("N", "Seeds folds and draws. Default: 0.")] = None,
+    thorough: Annotated[
+        bool | None, typer.Option("--thorough/--quick", help="Add the slower evaluations.")
+    ] = None,
+    like: Annotated[int | None, _option("RUN", "Start from this run's settings.")] = None,
+    manifest: Annotated[
+        Path | None, _option("FILE", "Repeat the run that `export manifest` wrote.")
+    ] = None,
+    name: Annotated[str, _option("TEXT", "What to call the run.")] = "",
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Segment the photos, and compare the regions with the masks. Prints the run's id."""
+    from ...db.queries.runs import get_run
+    from ..photos.pictures import read_bytes
+    from ..workflows.study.manifest import plan_manifest
+    from ..workflows.study.plan import queue_plan, queue_run
+    from ..workflows.study.settings import Settings, parse_size, settings_of
+
+    options = {
+        "segmenters": segmenters or None,
+        "classes": classes or None,
+        "datasets": datasets or None,
+        "tags": tags or None,
+        "orientation": orientation and orientation.lower(),
+        "colours": dict(rule.partition("=")[::2] for rule in colours) if colours else None,
+        "matching": matching and matching.lower(),
+        "size_wh": parse_size(size) if size else None,
+        "grid_wh": parse_size(grid) if grid else None,
+        "min_share": min_share,
+        "purity": purity,
+        "threshold": threshold,
+        "folds": folds,
+        "seed": seed,
+        "thorough": thorough,
+    }
+    given = {key: value for key, value in options.items() if value is not None}
+    workspace = open_workspace(context)
+    if manifest and (given or like):
+        raise InputError("A manifest holds all the settings of its run: give no others with it.")
+    if manifest:
+        plan = plan_manifest(workspace, read_bytes(manifest), str(manifest))
+        run_id = queue_plan(workspace, plan, name)
+    else:
+        if like is not None:
+            with workspace.read() as cursor:
+                given = dict(settings_of(get_run(cursor, like))) | given
+        run_id = queue_run(workspace, Settings.checked(**given), name)
+    carry_out(workspace, run_id, jobs, scheduler)
+
+
+def carry_out(
+    workspace: Workspace, run_id: int, jobs: int | None = None, scheduler: str | None = None
+) -> None:
+    """Do a queued run with progress bars, then say what it found and print its id."""
+    from ...db.queries.results import view_records
+    from ..workflows.study.execute import execute_run
+
+    try:
+        with progress_bars() as progress:
+            execute_run(workspace, run_id, jobs=jobs, scheduler=scheduler, progress=progress)
+    except KeyboardInterrupt:
+        say(f"Run {run_id} is cancelled. `eigenregions runs resume {run_id}` goes on with it.")
+        raise
+    with workspace.read() as cursor:
+        classes, scores = (view_records(cursor, view, run_id) for view in ("classes", "scores"))
+    for summary in classes:
+        name = summary["class"]
+        own = [row for row in scores if row["class"] == name]
+        for best in (row for row in own if row["verdict"] == "best"):
+            tied = ", ".join(row["segmenter"] for row in own if row["verdict"] == "tied")
+            say(
+                f"{name}: {best['segmenter']} fits best, {best['fit']:.2f} on {best['photos']} "
+                f"photos{f', tied with {tied}' if tied else ''}."
+            )
+        if summary["reason"]:
+            say(f"Warning: {summary['reason']}.")
+    say(f"Run {run_id} is done. See it with `eigenregions serve` or `eigenregions results scores`.")
+    print(run_id)
+
+
 @runs.command("list")
 def list_(context: typer.Context, row_format: FormatOption = RowFormat.TABLE) -> None:
     """List the runs, the newest first."""
-    from db.runs import all_runs
-    from engine.workflows.study.status import run_status
+    from ...db.queries.runs import all_runs
+    from ..workflows.study.status import run_status
 
     workspace = open_workspace(context)
     with workspace.read() as cursor:
@@ -52,7 +183,7 @@ def resume(
 @runs.command()
 def cancel(context: typer.Context, run_id: RunArgument) -> None:
     """Stop a run that is under way. It can be resumed."""
-    from engine.workflows.study.status import run_job
+    from ..workflows.study.status import run_job
 
     job = run_job(open_workspace(context), run_id)
     if not ((state := job.state()) and state.active):
@@ -69,7 +200,7 @@ def describe(
     note: Annotated[str | None, typer.Option(help="The new note.")] = None,
 ) -> None:
     """Name or annotate a run."""
-    from db.runs import describe_run, get_run
+    from ...db.queries.runs import describe_run, get_run
 
     with open_workspace(context).write() as cursor:
         run = get_run(cursor, run_id)
@@ -79,6 +210,6 @@ def describe(
 @runs.command()
 def delete(context: typer.Context, run_id: RunArgument) -> None:
     """Delete a run and its results. Photos and masks stay."""
-    from engine.workflows.study.status import delete_run
+    from ..workflows.study.status import delete_run
 
     delete_run(open_workspace(context), run_id)

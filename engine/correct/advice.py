@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.correct.correction import GAMMA, NO_CORRECTION, Correction
+from .correction import GAMMA, NO_CORRECTION, Correction
 
 _HUES = ("warm", "yellow-green", "green", "cyan", "bluish", "violet", "magenta", "reddish")
 

@@ -13,9 +13,9 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Ints
-from engine.kernels import kernel
-from engine.photos.colour import RGB_TO_XYZ
+from ..arrays import Floats, Ints
+from ..photos.colour import RGB_TO_XYZ
+from ..runtime.kernels import kernel
 
 Level = TypeVar("Level", np.uint8, np.uint16)
 

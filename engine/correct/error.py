@@ -5,12 +5,11 @@ from collections.abc import Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels
-from engine.correct.correction import NO_CORRECTION, Correction
-from engine.correct.table import METHODS
-from engine.photos.casts import BLUISH_GAINS
-from engine.photos.colour import srgb_to_lab
-from engine.photos.pictures import Value
+from ..arrays import Pixels
+from ..photos.colour import BLUISH_GAINS, srgb_to_lab
+from ..photos.pictures import Value
+from .correction import NO_CORRECTION, Correction
+from .table import METHODS
 
 UNCORRECTED = "uncorrected"
 """The name under which doing nothing is measured, beside the methods."""

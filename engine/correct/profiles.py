@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Floats, Pixels
-from engine.correct.correction import LIFT, Correction
-from engine.correct.error import sample
+from ..arrays import Floats, Pixels
+from .correction import LIFT, Correction
+from .error import sample
 
 _PROBES = (np.indices((4, 4, 4)) * 40 + 60).T.reshape(1, -1, 3).astype(np.uint8)
 _NUDGE = 0.04  # large enough to show through 8-bit rounding

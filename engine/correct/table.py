@@ -7,18 +7,13 @@ from functools import partial
 
 import numpy as np
 
-from engine.arrays import Floats, Pixels
-from engine.correct.advice import Advice, cast_name
-from engine.correct.auto.advise import advise_auto
-from engine.correct.classic.grey_edge import grey_edge
-from engine.correct.classic.grey_world import grey_world
-from engine.correct.classic.max_rgb import max_rgb
-from engine.correct.classic.retinex import retinex
-from engine.correct.classic.scene import CLIPPED, Scene
-from engine.correct.classic.shades_of_grey import shades_of_grey
-from engine.correct.correction import Correction
-from engine.errors import InputError
-from engine.photos.read import working_image
+from ..arrays import Floats, Pixels
+from ..errors import InputError
+from ..photos.read import working_image
+from .advice import Advice, cast_name
+from .auto.advise import advise_auto
+from .classic import CLIPPED, Scene, grey_edge, grey_world, max_rgb, retinex, shades_of_grey
+from .correction import Correction
 
 _NOISE = 3  # levels by which JPEG disturbs a flat colour
 _FAINTEST_LIGHT = 1e-4

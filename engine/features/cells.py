@@ -10,7 +10,7 @@ from functools import lru_cache
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Pixels, SizeWH
+from ..arrays import Floats, Pixels, SizeWH
 
 VERSION = 1
 """Raised whenever the features change, since models depend on their meaning."""

@@ -7,8 +7,8 @@ highlights, edges, and the warmest things in view.
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Ints, Pixels
-from engine.photos.colour import srgb_to_linear
+from ..arrays import Floats, Ints, Pixels
+from ..photos.colour import srgb_to_linear
 
 _FLOOR = np.float32(0.003)  # light below it is noise, whose colour means nothing
 _BLUENESS_BINS, _TINT_BINS = 13, 5

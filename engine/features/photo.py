@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from engine.arrays import Floats, Ints, Pixels
-from engine.features.region import FEATURE_NAMES
-from engine.photos.colour import lab_planes
+from ..arrays import Floats, Ints, Pixels
+from ..photos.colour import lab_planes
+from .region import FEATURE_NAMES
 
 GLOBAL_FEATURES = ("photo_mean_l", "photo_mean_a", "photo_mean_b", "entropy_l", "entropy_ab")
 AREA = FEATURE_NAMES.index("area")

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Pixels
-from engine.photos.colour import RGB_TO_XYZ, WHITE_XYZ, srgb_to_linear
+from ..arrays import Floats, Pixels
+from ..photos.colour import RGB_TO_XYZ, WHITE_XYZ, srgb_to_linear
 
 _TO_RELATIVE_XYZ = (RGB_TO_XYZ / WHITE_XYZ[:, None]).astype(np.float32)
 _BLUE_BELOW = np.array([[-2], [-6], [-10], [-14], [-20]], np.float32)

@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Regions
-from engine.kernels import kernel
+from ..arrays import Regions
+from ..runtime.kernels import kernel
 
 COOCCURRENCE_FEATURES = (
     "energy",

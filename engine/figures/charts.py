@@ -6,8 +6,8 @@ from typing import Any
 
 import altair as alt
 
-from engine.figures.colours import class_colour, segmenter_colour
-from engine.text import printable
+from ..text import printable
+from .colours import class_colour, segmenter_colour
 
 Figure = (
     alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart

@@ -2,10 +2,10 @@
 
 import pandas as pd
 
-from engine.figures.charts import Figure
-from engine.figures.markdown import bold
-from engine.figures.study.marks import Measure, heatmap
-from engine.text import counted
+from ..text import counted
+from .charts import Figure
+from .markdown import bold
+from .study.marks import Measure, heatmap
 
 MEANING = (
     "The error is the mean CIEDE2000 colour difference from the right photo: about 1 is just "

@@ -6,10 +6,10 @@ import cv2
 import numpy as np
 from PIL.ImageColor import getrgb
 
-from engine.arrays import Bools, Floats, Pixels
-from engine.figures.colours import class_colour
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.overlays import tinted
+from ..arrays import Bools, Floats, Pixels
+from .colours import class_colour
+from .markdown import bold, listed, plain
+from .overlays import tinted
 
 
 def classes_overlay(pixels: Pixels, found: Mapping[str, Bools]) -> Pixels:

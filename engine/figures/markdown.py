@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from engine.text import printable
+from ..text import printable
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 # Links, emoji and arrows are found after backslashes are read. An invisible joiner parts them.

@@ -8,10 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL.ImageColor import getrgb
 
-from engine.arrays import Bools, Ints, Pixels
-from engine.figures.colours import class_colour
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
-from engine.masks.mask import Mask
+from ..arrays import Bools, Ints, Pixels
+from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
+from ..masks.mask import Mask
+from .colours import class_colour
 
 _OPACITY = 0.45
 

@@ -3,11 +3,11 @@
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import INK, Figure
-from engine.figures.colours import ACCENT, NEUTRAL
-from engine.figures.markdown import bold, plain
-from engine.figures.study.marks import layers, names_axis, sized
-from engine.figures.study.segmenters import DISTANCES
+from .charts import INK, Figure
+from .colours import ACCENT, NEUTRAL
+from .markdown import bold, plain
+from .study.marks import layers, names_axis, sized
+from .study.segmenters import DISTANCES
 
 _SUBSETS = {
     "distance": "Picked",

@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from engine.classify.predictions import BOUNDARY_TOLERANCE
-from engine.figures.charts import Figure, by_segmenter
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.report import Item, Section
-from engine.figures.study.marks import Measure, intervals, sized
-from engine.figures.study.results import rows_of
+from ..stats.overlap import BOUNDARY_TOLERANCE
+from .charts import Figure, by_segmenter
+from .markdown import bold, listed, plain
+from .report import Item, Section
+from .study.marks import Measure, intervals, sized
+from .study.results import rows_of
 
 QUESTION = "How well do imported maps predict a class?"
 MEANING = (

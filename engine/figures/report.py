@@ -9,10 +9,10 @@ from pathlib import Path
 import pandas as pd
 from markdown_it import MarkdownIt
 
-from engine.figures.charts import Figure, figure_file, to_spec
-from engine.figures.tables import cell_text
-from engine.photos.write import data_url
-from engine.text import printable
+from ..photos.write import data_url
+from ..text import printable
+from .charts import Figure, figure_file, to_spec
+from .tables import cell_text
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"

@@ -6,7 +6,7 @@ import numbers
 import numpy as np
 import pandas as pd
 
-from engine.text import printable, spreadsheet_text
+from ..text import printable, spreadsheet_text
 
 TABLE_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet", "tex": "text/x-tex"}
 

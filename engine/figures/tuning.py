@@ -6,14 +6,14 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import Figure
-from engine.figures.colours import ACCENT, NEUTRAL, WORSE
-from engine.figures.markdown import bold, plain
-from engine.figures.study.marks import Measure, layers, sized, tooltips
-from engine.figures.study.segmenters import DISTANCES, FIT
-from engine.segmenters.search import is_logarithmic
-from engine.segmenters.segmenter import Parameter
-from engine.segmenters.table import SegmenterSpec
+from ..segmenters.search import is_logarithmic
+from ..segmenters.segmenter import Parameter
+from ..segmenters.table import SegmenterSpec
+from .charts import Figure
+from .colours import ACCENT, NEUTRAL, WORSE
+from .markdown import bold, plain
+from .study.marks import Measure, layers, sized, tooltips
+from .study.segmenters import DISTANCES, FIT
 
 OBJECTIVES = {"fit": FIT, "distance": DISTANCES["angle"]}
 _ROLES = {"trial": NEUTRAL, "start": WORSE, "winner": ACCENT}

@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 from posixpath import splitext
 
-from engine.arrays import SizeWH
-from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming, label
-from engine.formats.folder import Folder, read_json
-from engine.formats.legends import Classes
-from engine.formats.meanings import by_legend
-from engine.formats.rasters import Raster, colours_of, read_raster
-from engine.masks.legend import UNKNOWN_NAME, Names
-from engine.masks.mask import Mask
+from ..arrays import SizeWH
+from ..errors import InputError
+from ..masks.legend import UNKNOWN_NAME, Names
+from ..masks.mask import Mask
+from .dataset import Annotation, Found, blaming, label
+from .folder import Folder, read_json
+from .legends import Classes
+from .meanings import by_legend
+from .rasters import Raster, colours_of, read_raster
 
 
 def find(folder: Folder) -> Found | None:

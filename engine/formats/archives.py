@@ -11,8 +11,8 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 from typing import IO
 
-from engine.errors import InputError
-from engine.photos.batch import MAX_DEPTH, is_stray
+from ..errors import InputError
+from ..photos.batch import MAX_DEPTH, is_stray
 
 MAX_UNPACKED_BYTES = 50_000_000_000
 MAX_FILES = 500_000

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from engine.arrays import Bools, SizeWH
-from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming, label, some
-from engine.formats.folder import Folder, Lookup, read_json
-from engine.formats.layers import Layer, filled, frame_size, from_runs, gathered
-from engine.formats.names import splits, stem, suffix
-from engine.formats.rasters import colours_of, distinct, read_raster
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
-from engine.masks.mask import Mask
+from ..arrays import Bools, SizeWH
+from ..errors import InputError
+from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
+from ..masks.mask import Mask
+from .dataset import Annotation, Found, blaming, label, some
+from .folder import Folder, Lookup, read_json
+from .layers import Layer, filled, frame_size, from_runs, gathered
+from .names import splits, stem, suffix
+from .rasters import colours_of, distinct, read_raster
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from engine.formats.cells import has_key, is_key
+from .cells import has_key, is_key
 
 Line = tuple[int, list[str]]
 """A line's number, and its cells."""

@@ -5,14 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from engine.arrays import SizeWH
-from engine.errors import InputError
-from engine.formats.placing import Frame, placed
-from engine.masks.legend import class_name
-from engine.masks.mask import Mask
-from engine.photos.pictures import read_bytes
-from engine.photos.read import Photo, decode_photo
-from engine.text import printable
+from ..arrays import SizeWH
+from ..errors import InputError
+from ..masks.legend import class_name
+from ..masks.mask import Mask
+from ..photos.pictures import read_bytes
+from ..photos.read import Photo, decode_photo
+from ..text import printable
+from .placing import Frame, placed
 
 
 @dataclass(frozen=True)

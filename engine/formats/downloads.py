@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from engine.errors import InputError
-from engine.progress import Progress, silent
+from ..errors import InputError
+from ..runtime.progress import Progress, silent
 
 MAX_DOWNLOAD_BYTES = 2_000_000_000
 
@@ -82,7 +82,7 @@ def fetch(public: PublicSet, folder: Path, progress: Progress = silent) -> Path:
     """Download and unpack `public` in the empty `folder`, check it, and return its root."""
     import pooch
 
-    from engine.formats.archives import unpack
+    from .archives import unpack
 
     def download(url: str, target: str, registry: object) -> None:
         with Path(target).open("wb") as file:

@@ -14,13 +14,13 @@ from typing import Any
 
 import numpy as np
 
-from engine.errors import InputError
-from engine.formats.dataset import some
-from engine.formats.legends import Classes, read_classes
-from engine.formats.names import ASIDE_WORDS, MASK_WORDS, lies_in, stem, suffix
-from engine.lazy import lazy
-from engine.photos.batch import PHOTO_SUFFIXES, folded
-from engine.photos.pictures import read_bytes
+from ..errors import InputError
+from ..photos.batch import PHOTO_SUFFIXES, folded
+from ..photos.pictures import read_bytes
+from ..runtime.workers import lazy
+from .dataset import some
+from .legends import Classes, read_classes
+from .names import ASIDE_WORDS, MASK_WORDS, lies_in, stem, suffix
 
 MAX_JSON_BYTES = 500_000_000
 

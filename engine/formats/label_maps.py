@@ -11,24 +11,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from engine.arrays import Pixels, SizeWH
-from engine.errors import InputError
-from engine.formats.blends import flat
-from engine.formats.dataset import some
-from engine.formats.folder import Folder
-from engine.formats.legends import Classes
-from engine.formats.mask_files import find_legend
-from engine.formats.meanings import by_legend, inside
-from engine.formats.names import stem, suffix
-from engine.formats.pairing import Photos
-from engine.formats.placing import Frame, placed, same_shape
-from engine.formats.published import read_legend
-from engine.formats.rasters import ARRAY_SUFFIXES, Raster, Values, distinct, read_raster
-from engine.formats.renaming import rename
-from engine.masks.legend import Legend
-from engine.masks.mask import Mask
-from engine.photos.batch import PHOTO_SUFFIXES, walk
-from engine.photos.read import WORKING_SIZE_WH
+from ..arrays import Pixels, SizeWH
+from ..errors import InputError
+from ..masks.legend import Legend
+from ..masks.mask import Mask
+from ..photos.batch import PHOTO_SUFFIXES, walk
+from ..photos.read import WORKING_SIZE_WH
+from .blends import flat
+from .dataset import some
+from .folder import Folder
+from .legends import Classes
+from .mask_files import find_legend
+from .meanings import by_legend, inside
+from .names import stem, suffix
+from .pairing import Photos
+from .placing import Frame, placed, same_shape
+from .published import read_legend
+from .rasters import ARRAY_SUFFIXES, Raster, Values, distinct, read_raster
+from .renaming import rename
 
 MAX_REGIONS = 20_000
 

@@ -11,17 +11,17 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import numpy as np
 
-from engine.arrays import Bools, SizeWH
-from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, blaming, label, some
-from engine.formats.folder import Folder, read_json
-from engine.formats.layers import Layer, filled, frame_size, gathered
-from engine.formats.meanings import inside
-from engine.formats.names import stem, suffix
-from engine.formats.rasters import decode_raster
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME
-from engine.masks.mask import Mask
-from engine.photos.batch import PHOTO_SUFFIXES
+from ..arrays import Bools, SizeWH
+from ..errors import InputError
+from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
+from ..masks.mask import Mask
+from ..photos.batch import PHOTO_SUFFIXES
+from .dataset import Annotation, Found, blaming, label, some
+from .folder import Folder, read_json
+from .layers import Layer, filled, frame_size, gathered
+from .meanings import inside
+from .names import stem, suffix
+from .rasters import decode_raster
 
 Region = dict[str, Any]
 """A region's geometry, labels and frame, side by side as JSON-MIN has them."""

@@ -10,11 +10,11 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from engine.errors import InputError
-from engine.formats.cells import Row, has_key, parse_row
-from engine.formats.columns import Line, data_rows, split_lines
-from engine.masks.legend import UNKNOWN_NAME, Names, class_name
-from engine.photos.pictures import read_bytes
+from ..errors import InputError
+from ..masks.legend import UNKNOWN_NAME, Names, class_name
+from ..photos.pictures import read_bytes
+from .cells import Row, has_key, parse_row
+from .columns import Line, data_rows, split_lines
 
 MAX_LEGEND_BYTES = 2_000_000
 MAX_LEGEND_VALUES = 200_000

@@ -11,22 +11,22 @@ from posixpath import commonpath, dirname
 import cv2
 import numpy as np
 
-from engine.arrays import SizeWH
-from engine.errors import InputError
-from engine.formats.dataset import Annotation, Found, some
-from engine.formats.folder import Folder
-from engine.formats.layers import gathered
-from engine.formats.legends import Classes
-from engine.formats.meanings import by_legend, inside, unnamed
-from engine.formats.names import ASIDE_WORDS, lies_in, splits, suffix
-from engine.formats.pairing import Pair, Photos
-from engine.formats.placing import same_shape
-from engine.formats.published import LAYOUTS, Layout, read_legend
-from engine.formats.rasters import read_raster
-from engine.formats.renaming import rename
-from engine.formats.sorting import sort_pictures
-from engine.masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
-from engine.masks.mask import Mask
+from ..arrays import SizeWH
+from ..errors import InputError
+from ..masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
+from ..masks.mask import Mask
+from .dataset import Annotation, Found, some
+from .folder import Folder
+from .layers import gathered
+from .legends import Classes
+from .meanings import by_legend, inside, unnamed
+from .names import ASIDE_WORDS, lies_in, splits, suffix
+from .pairing import Pair, Photos
+from .placing import same_shape
+from .published import LAYOUTS, Layout, read_legend
+from .rasters import read_raster
+from .renaming import rename
+from .sorting import sort_pictures
 
 _NO_CLASS = re.compile(r".{0,2}|[\d\W]+|colou?r\w*|rgb|gr[ae]y|npy|index\w*|targets?|alpha|maps?")
 

@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from engine.arrays import Bools
-from engine.errors import InputError
-from engine.formats.blends import flat, unblended
-from engine.formats.dataset import some
-from engine.formats.legends import Classes
-from engine.formats.rasters import GREY, Raster, Values, colours_of, distinct
-from engine.masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, Names
-from engine.masks.mask import Mask
+from ..arrays import Bools
+from ..errors import InputError
+from ..masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, Names
+from ..masks.mask import Mask
+from .blends import flat, unblended
+from .dataset import some
+from .legends import Classes
+from .rasters import GREY, Raster, Values, colours_of, distinct
 
 MAX_UNNAMED = 256
 UNNAMED_PREFIXES = ("value ", "colour #")

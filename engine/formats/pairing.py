@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from engine.formats.names import core, stem, telling
-from engine.photos.batch import folded
+from ..photos.batch import folded
+from .names import core, stem, telling
 
 _MOST_EXTRA_WORDS = 3
 

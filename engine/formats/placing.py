@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels, SizeWH
-from engine.errors import InputError
-from engine.masks.mask import Mask
-from engine.photos.pictures import upright
+from ..arrays import Pixels, SizeWH
+from ..errors import InputError
+from ..masks.mask import Mask
+from ..photos.pictures import upright
 
 
 class Frame(Protocol):

@@ -11,9 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from engine.errors import InputError
-from engine.formats.matlab import only_matrix
-from engine.photos.pictures import (
+from ..errors import InputError
+from ..photos.pictures import (
     MAX_PIXELS,
     exif_orientation,
     is_jpeg,
@@ -21,6 +20,7 @@ from engine.photos.pictures import (
     read_bytes,
     upright,
 )
+from .matlab import only_matrix
 
 Values = NDArray[np.int32]
 

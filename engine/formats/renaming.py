@@ -2,15 +2,8 @@
 
 from collections.abc import Iterable, Mapping
 
-from engine.masks.legend import (
-    ALWAYS_MAY_CONTAIN,
-    OTHER_NAME,
-    UNKNOWN_NAME,
-    Legend,
-    Names,
-    class_name,
-)
-from engine.masks.mask import Mask
+from ..masks.legend import ALWAYS_MAY_CONTAIN, OTHER_NAME, UNKNOWN_NAME, Legend, Names, class_name
+from ..masks.mask import Mask
 
 Containment = Mapping[str, Names]
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from engine.formats.folder import Folder
-from engine.formats.names import MASK_WORDS, says
-from engine.formats.sorting import in_mask_folders
-from engine.photos.batch import walk
+from ..photos.batch import walk
+from .folder import Folder
+from .names import MASK_WORDS, says
+from .sorting import in_mask_folders
 
 
 def grouped(paths: Sequence[Path]) -> list[list[Path]]:

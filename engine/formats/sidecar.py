@@ -5,12 +5,12 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from engine.errors import InputError
-from engine.formats.renaming import renamed_legend
-from engine.masks.legend import class_name
-from engine.masks.mask import Mask
-from engine.photos.batch import folded
-from engine.photos.pictures import read_bytes
+from ..errors import InputError
+from ..masks.legend import class_name
+from ..masks.mask import Mask
+from ..photos.batch import folded
+from ..photos.pictures import read_bytes
+from .renaming import renamed_legend
 
 SIDECAR = "eigenregions.jsonl"
 _MAX_BYTES = 200_000_000

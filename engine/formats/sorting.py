@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from engine.errors import InputError
-from engine.formats.folder import Folder
-from engine.formats.names import (
+from ..errors import InputError
+from ..photos.pictures import is_jpeg, open_picture, read_bytes
+from .folder import Folder
+from .names import (
     ASIDE_WORDS,
     JPEG_SUFFIXES,
     MASK_WORDS,
@@ -22,9 +23,8 @@ from engine.formats.names import (
     telling,
     words,
 )
-from engine.formats.pairing import Photos
-from engine.formats.rasters import ARRAY_SUFFIXES
-from engine.photos.pictures import is_jpeg, open_picture, read_bytes
+from .pairing import Photos
+from .rasters import ARRAY_SUFFIXES
 
 _NO_PHOTO_WORDS = MASK_WORDS | ASIDE_WORDS
 _CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")

@@ -7,32 +7,22 @@ from functools import partial
 from pathlib import Path
 from posixpath import dirname
 
-from engine.arrays import SizeWH
-from engine.errors import InputError
-from engine.formats import ade20k, coco, label_studio, labelme, mask_files
-from engine.formats.dataset import Annotation, Dataset, Entry, Found, some
-from engine.formats.folder import Folder
-from engine.formats.legends import Classes
-from engine.formats.meanings import UNNAMED_PREFIXES
-from engine.formats.names import (
-    MASK_WORDS,
-    PHOTO_WORDS,
-    core,
-    lies_in,
-    says,
-    splits,
-    stem,
-    suffix,
-    telling,
-)
-from engine.formats.published import read_legend
-from engine.formats.renaming import rename
-from engine.formats.siblings import folder_of
-from engine.formats.sidecar import SIDECAR
-from engine.formats.sorting import lone_masks, sort_pictures
-from engine.masks.mask import Mask
-from engine.photos.batch import PHOTO_SUFFIXES, walk
-from engine.photos.pictures import read_bytes
+from ..arrays import SizeWH
+from ..errors import InputError
+from ..masks.mask import Mask
+from ..photos.batch import PHOTO_SUFFIXES, walk
+from ..photos.pictures import read_bytes
+from . import ade20k, coco, label_studio, labelme, mask_files
+from .dataset import Annotation, Dataset, Entry, Found, some
+from .folder import Folder
+from .legends import Classes
+from .meanings import UNNAMED_PREFIXES
+from .names import MASK_WORDS, PHOTO_WORDS, core, lies_in, says, splits, stem, suffix, telling
+from .published import read_legend
+from .renaming import rename
+from .siblings import folder_of
+from .sidecar import SIDECAR
+from .sorting import lone_masks, sort_pictures
 
 Format = Callable[[Folder], Found | None]
 

@@ -13,10 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pycocotools import mask as coco_masks
 
-from engine.arrays import SizeWH
-from engine.masks.legend import OTHER_NAME, Legend
-from engine.masks.mask import Mask
-from engine.photos.write import encode_png
+from ..arrays import SizeWH
+from ..masks.legend import OTHER_NAME, Legend
+from ..masks.mask import Mask
+from ..photos.write import encode_png
 
 _PLAIN_NAME = re.compile(r"[^\W\d_][\w ,./()-]*")
 

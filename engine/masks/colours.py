@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Pixels, Truth
-from engine.errors import InputError
-from engine.masks.legend import UNKNOWN, YES
-from engine.photos.colour import lab_planes
+from ..arrays import Pixels, Truth
+from ..errors import InputError
+from ..photos.colour import lab_planes
+from .legend import UNKNOWN, YES
 
 NAMED_COLOURS = {"blue": "b<-10", "green": "a<-10", "yellow": "b>10", "red": "a>10"}
 

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from engine.arrays import Bools, SizeWH
-from engine.masks.legend import OTHER_NAME, Legend, Names
-from engine.masks.mask import Mask
+from ..arrays import Bools, SizeWH
+from .legend import OTHER_NAME, Legend, Names
+from .mask import Mask
 
 UNMARKED: Names = (OTHER_NAME,)
 

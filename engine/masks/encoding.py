@@ -9,8 +9,8 @@ import zlib
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Ints
-from engine.masks.legend import Legend
+from ..arrays import Ints
+from .legend import Legend
 
 _WORD = np.dtype("<i4")
 

@@ -1,10 +1,11 @@
 """Colour spaces: sRGB, linear light, CIE Lab and Luv (D65, 2 degree observer)."""
 
+import cv2
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Floats, Pixels
-from engine.kernels import kernel
+from ..arrays import Floats, Pixels
+from ..runtime.kernels import kernel
 
 RGB_TO_XYZ = np.array(
     [[0.412453, 0.357580, 0.180423], [0.212671, 0.715160, 0.072169], [0.019334, 0.119193, 0.950227]]
@@ -18,6 +19,8 @@ _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
     np.float32
 )
+BLUISH_GAINS = (0.75, 1.0, 1.45)
+"""The standard bluish cast: about that of open shade under a camera set for sunlight."""
 
 
 def srgb_to_linear(pixels: Pixels) -> NDArray[np.float32]:
@@ -100,3 +103,15 @@ def _compress(t: np.float32) -> np.float32:
     dark = np.float32(7.787) * t + np.float32(16 / 116)
     compressed: np.float32 = root if t > np.float32(0.008856) else dark
     return compressed
+
+
+def bluish_gains(strength: float = 1.0) -> Floats:
+    """Return the gains of a cast: 1 is the standard one, 0 is none, and below 0 is warm."""
+    return np.power(BLUISH_GAINS, strength)
+
+
+def cast(pixels: Pixels, gains_rgb: ArrayLike) -> Pixels:
+    """Return `pixels` with the light in each channel multiplied by its gain, and clipped."""
+    levels = srgb_to_linear(np.arange(256, dtype=np.uint8))
+    table = linear_to_srgb(np.outer(levels, np.asarray(gains_rgb, float)))
+    return np.asarray(cv2.LUT(pixels, table[None]), np.uint8)

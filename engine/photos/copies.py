@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Floats, Ints, Pixels
+from ..arrays import Bools, Floats, Ints, Pixels
 
 _SIDE = 32
 _COLOUR_SIDE = 4

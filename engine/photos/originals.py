@@ -12,11 +12,11 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageCms, PngImagePlugin, TiffImagePlugin
 
-from engine.arrays import Pixels
-from engine.errors import InputError
-from engine.photos import rewrite
-from engine.photos.pictures import is_jpeg, open_picture
-from engine.photos.profiles import eight_bit, to_srgb
+from ..arrays import Pixels
+from ..errors import InputError
+from . import rewrite
+from .pictures import is_jpeg, open_picture
+from .profiles import eight_bit, to_srgb
 
 HEIC_SUFFIXES = frozenset({".heic", ".heif", ".hif"})
 

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, ImageFile, UnidentifiedImageError
 
-from engine.errors import InputError
+from ..errors import InputError
 
 MAX_FILE_BYTES = 700_000_000
 MAX_PIXELS = 110_000_000

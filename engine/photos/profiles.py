@@ -6,8 +6,8 @@ from functools import lru_cache
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
-from engine.arrays import Floats, Pixels
-from engine.photos.colour import linear_to_srgb, srgb_to_linear
+from ..arrays import Floats, Pixels
+from .colour import linear_to_srgb, srgb_to_linear
 
 _MODE_OF_SPACE = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 

@@ -8,10 +8,10 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Pixels, SizeWH
-from engine.photos.pictures import exif_orientation, is_jpeg, open_picture, read_bytes, upright
-from engine.photos.profiles import eight_bit, to_srgb
-from engine.photos.write import encode_png
+from ..arrays import Pixels, SizeWH
+from .pictures import exif_orientation, is_jpeg, open_picture, read_bytes, upright
+from .profiles import eight_bit, to_srgb
+from .write import encode_png
 
 STORED_SIDE = 480
 WORKING_SIZE_WH = (64, 48)

@@ -2,6 +2,8 @@
 
 import base64
 import io
+import zlib
+from pathlib import Path
 from typing import Any, Literal
 
 import cv2
@@ -9,7 +11,12 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from engine.arrays import Pixels
+from ..arrays import Pixels
+from ..errors import InputError
+
+_HEADER_BYTES = 33  # a PNG's signature and its first chunk
+_TEXT = b"tEXtSoftware\0Eigenregions"
+_OUR_CHUNK = (len(_TEXT) - 4).to_bytes(4) + _TEXT + zlib.crc32(_TEXT).to_bytes(4)
 
 
 def encode_png(array: NDArray[np.integer[Any]]) -> bytes:
@@ -33,3 +40,16 @@ def encode_jpeg(pixels: Pixels, quality: int, *, subsampling: str = "4:2:0") -> 
 def data_url(picture: bytes, kind: Literal["png", "jpeg"]) -> str:
     """Return an address that holds an encoded picture."""
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def save_map(path: Path, png: bytes) -> None:
+    """Write `png`, marked as ours. It replaces an earlier map of ours, and no other file."""
+    try:
+        if path.exists():
+            with path.open("rb") as file:
+                if not file.read(_HEADER_BYTES + len(_OUR_CHUNK)).endswith(_OUR_CHUNK):
+                    raise InputError(f"{path} is not a map of ours: move it, or write elsewhere.")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(png[:_HEADER_BYTES] + _OUR_CHUNK + png[_HEADER_BYTES:])
+    except OSError as error:
+        raise InputError(f"Cannot write {path}: {error.strerror}.") from error

@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from engine.arrays import Floats
+from ..arrays import Floats
 
 WIDTH, HEIGHT = 320, 240
 OTHER, SKY, VEGETATION, SKIN = range(4)

@@ -6,13 +6,13 @@ import cv2
 import numpy as np
 from PIL import Image
 
-from engine.arrays import Pixels
-from engine.masks.legend import OTHER_NAME, Legend
-from engine.masks.mask import Mask
-from engine.photos.write import encode_png
-from engine.scenes import places
-from engine.scenes.canvas import HEIGHT, OTHER, SKIN, SKY, VEGETATION, WIDTH, Canvas
-from engine.scenes.people import person
+from ..arrays import Pixels
+from ..masks.legend import OTHER_NAME, Legend
+from ..masks.mask import Mask
+from ..photos.write import encode_png
+from . import places
+from .canvas import HEIGHT, OTHER, SKIN, SKY, VEGETATION, WIDTH, Canvas
+from .places import person
 
 _NAMES = {OTHER: OTHER_NAME, SKY: "sky", VEGETATION: "vegetation", SKIN: "skin"}
 _LEGEND = Legend({value: (name,) for value, name in _NAMES.items()})

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels, Regions
-from engine.kernels import kernel
-from engine.segmenters.blur import blur
-from engine.segmenters.labels import root, set_numbers, singletons
-from engine.segmenters.segmenter import Parameter, Segmenter
+from ..arrays import Pixels, Regions
+from ..runtime.kernels import kernel
+from .blur import blur
+from .labels import root, set_numbers, singletons
+from .segmenter import Parameter, Segmenter
 
 # An edge is one integer: its float32 cost above, and 4 * pixel + direction below. Costs are never
 # negative, so sorting the integers sorts by cost, with ties in reading order.

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from engine.arrays import Pixels, Regions
-from engine.segmenters.segmenter import Parameter, Segmenter
+from ..arrays import Pixels, Regions
+from .segmenter import Parameter, Segmenter
 
 
 def grid(working: Pixels, *, columns: int, rows: int) -> Regions:

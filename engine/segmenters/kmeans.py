@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels, Regions
-from engine.kernels import kernel
-from engine.photos.colour import lab_planes
-from engine.segmenters.labels import renumber
-from engine.segmenters.segmenter import Parameter, Segmenter
+from ..arrays import Pixels, Regions
+from ..photos.colour import lab_planes
+from ..runtime.kernels import kernel
+from .labels import renumber
+from .segmenter import Parameter, Segmenter
 
 Colours = NDArray[np.float32]
 Clusters = NDArray[np.int32]

@@ -3,12 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Pixels, Regions
-from engine.kernels import kernel
-from engine.photos.colour import luv_planes
-from engine.segmenters.graph import Means, Pairs, contract, region_graph, squared_distance
-from engine.segmenters.labels import join, root, set_numbers, singletons
-from engine.segmenters.segmenter import Parameter, Segmenter
+from ..arrays import Pixels, Regions
+from ..photos.colour import luv_planes
+from ..runtime.kernels import kernel
+from .labels import (
+    Means,
+    Pairs,
+    contract,
+    join,
+    region_graph,
+    root,
+    set_numbers,
+    singletons,
+    squared_distance,
+)
+from .segmenter import Parameter, Segmenter
 
 Planes = NDArray[np.float32]
 

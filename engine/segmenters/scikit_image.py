@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from engine.arrays import Pixels, Regions
-from engine.photos.colour import lab_planes
-from engine.segmenters.labels import renumber
-from engine.segmenters.segmenter import Parameter, Segmenter
+from ..arrays import Pixels, Regions
+from ..photos.colour import lab_planes
+from .labels import renumber
+from .segmenter import Parameter, Segmenter
 
 
 def slic(working: Pixels, *, n_segments: int, compactness: float, sigma: float) -> Regions:

@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 import numpy as np
 
-from engine.segmenters.segmenter import Parameter
-from engine.segmenters.table import SegmenterSpec
+from .segmenter import Parameter
+from .table import SegmenterSpec
 
 _SPREAD_SHARE = 0.35
 _FIRST_STEP, _LAST_STEP = 0.25, 0.04

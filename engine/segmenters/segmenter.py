@@ -3,8 +3,8 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from engine.arrays import Regions
-from engine.errors import InputError
+from ..arrays import Regions
+from ..errors import InputError
 
 
 @dataclass(frozen=True)

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Self
 
-from engine.arrays import Pixels, Regions
-from engine.errors import InputError
-from engine.segmenters.edgeflow import EDGEFLOW
-from engine.segmenters.felzenszwalb import FELZENSZWALB
-from engine.segmenters.grid import GRID
-from engine.segmenters.kmeans import KMEANS
-from engine.segmenters.meanshift import MEANSHIFT
-from engine.segmenters.scikit_image import QUICKSHIFT, SLIC, WATERSHED
-from engine.segmenters.segmenter import Segmenter
+from ..arrays import Pixels, Regions
+from ..errors import InputError
+from .edgeflow import EDGEFLOW
+from .felzenszwalb import FELZENSZWALB
+from .grid import GRID
+from .kmeans import KMEANS
+from .meanshift import MEANSHIFT
+from .scikit_image import QUICKSHIFT, SLIC, WATERSHED
+from .segmenter import Segmenter
 
 SEGMENTERS = {
     segmenter.name: segmenter

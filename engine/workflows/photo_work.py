@@ -12,23 +12,21 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from db.cache import Key
-from db.masks import MaskRecord
-from db.workspace import Workspace
-from engine.arrays import Pixels, Regions, SizeWH, Truth
-from engine.features.region import FEATURE_NAMES, FEATURES_VERSION, region_features
-from engine.lazy import lazy
-from engine.masks.colours import ColourRule
-from engine.masks.encoding import encode_values
-from engine.masks.legend import UNKNOWN
-from engine.masks.mask import Mask
-from engine.names import HUMAN
-from engine.parallel import Workers
-from engine.photos.read import WORKING_SIZE_WH, decode_photo, working_image
-from engine.segmenters.labels import renumber
-from engine.segmenters.table import SegmenterSpec
-from engine.workflows.photo_sources import PhotoSource
-from engine.workflows.stored_masks import mask_of
+from ...db.cache import Key
+from ...db.queries.masks import MaskRecord
+from ...db.workspace import Workspace
+from ..arrays import Pixels, Regions, SizeWH, Truth
+from ..features.region import FEATURE_NAMES, FEATURES_VERSION, region_features
+from ..masks.colours import ColourRule
+from ..masks.encoding import encode_values
+from ..masks.legend import UNKNOWN
+from ..masks.mask import Mask
+from ..names import HUMAN
+from ..photos.read import WORKING_SIZE_WH, decode_photo, working_image
+from ..runtime.workers import Workers, lazy
+from ..segmenters.labels import renumber
+from ..segmenters.table import SegmenterSpec
+from .photo_sources import PhotoSource, mask_of
 
 _WORKING = "working"
 Result = TypeVar("Result")

@@ -2,13 +2,14 @@
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
-from db.workspace import Workspace
+from ...db.workspace import Workspace
 
 FOLDER = Path(__file__).parents[1]
 HOME = "overview"
@@ -77,8 +78,8 @@ def show_page() -> None:
 @asynccontextmanager
 async def preload(app: st.App) -> AsyncIterator[None]:
     """Spare visitors two waits: for the charting libraries, and to open the database anew."""
-    import_module("pages.parts.display")
-    import_module("pages.parts.study")
+    import_module(".widgets.display", __package__)
+    import_module(".study.shared", __package__)
     Workspace().database.linger_seconds = _LINGER_SECONDS
     yield
 
@@ -112,13 +113,16 @@ def _entry(url: str) -> Entry:
     return next(entry for entry in PAGES if entry.url == url)
 
 
+def _show(url: str) -> None:
+    import_module(f"..{url}", __package__).show()
+
+
 def _page(url: str) -> st.Page:
     entry = _entry(url)
     icon = f":material/{entry.icon}:"
-    path = FOLDER / f"{url}.py"
     home = url == HOME
     return st.Page(
-        path,
+        partial(_show, url),
         title=entry.title,
         icon=icon,
         url_path="home" if home else url,

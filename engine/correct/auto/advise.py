@@ -7,14 +7,14 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from engine.arrays import Pixels
-from engine.classify.detectors.examples import PURE_BLUE_SKY
-from engine.correct.advice import Advice, cast_name
-from engine.correct.auto.content import CLASSES, Content, content_of
-from engine.correct.auto.cues import measure, peak_image
-from engine.correct.auto.network import Weights, forward, standardised
-from engine.correct.correction import Correction
-from engine.photos.read import working_image
+from ...arrays import Pixels
+from ...models.detectors.examples import PURE_BLUE_SKY
+from ...photos.read import working_image
+from ..advice import Advice, cast_name
+from ..correction import Correction
+from .content import CLASSES, Content, content_of
+from .cues import measure, peak_image
+from .network import Weights, forward, standardised
 
 PARAMETERS_PATH = Path(__file__).with_name("parameters.npz")
 NETWORKS = {"with classes": True, "without classes": False}

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Pixels
-from engine.classify.detectors.builtin import detect
-from engine.classify.detectors.examples import PURE_BLUE_SKY
-from engine.classify.maps.files import builtin_model
-from engine.classify.maps.model import PRESENT_SHARE
-from engine.photos.read import WORKING_SIZE_WH, working_image
+from ...arrays import Floats, Pixels
+from ...models.detectors.builtin import detect
+from ...models.detectors.examples import PURE_BLUE_SKY
+from ...models.maps.files import builtin_model
+from ...models.maps.model import PRESENT_SHARE
+from ...photos.read import WORKING_SIZE_WH, working_image
 
 CLASSES = ("sky", "vegetation", "skin")
 

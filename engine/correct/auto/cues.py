@@ -9,15 +9,11 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from engine.arrays import Floats, Pixels
-from engine.correct.auto.content import Content
-from engine.correct.classic.grey_edge import grey_edge
-from engine.correct.classic.grey_world import grey_world
-from engine.correct.classic.max_rgb import max_rgb
-from engine.correct.classic.scene import CLIPPED, Scene
-from engine.correct.classic.shades_of_grey import shades_of_grey
-from engine.correct.correction import GAMMA, LIFT
-from engine.photos.read import WORKING_SIZE_WH
+from ...arrays import Floats, Pixels
+from ...photos.read import WORKING_SIZE_WH
+from ..classic import CLIPPED, Scene, grey_edge, grey_world, max_rgb, shades_of_grey
+from ..correction import GAMMA, LIFT
+from .content import Content
 
 CLASS_PIXEL_CUES, CLASS_WHOLE_CUES = 3, 14
 """How many of the last cues come from the photo's `Content`."""

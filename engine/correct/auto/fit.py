@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from engine.arrays import Floats, Pixels
-from engine.classify.odds import probability
-from engine.correct.auto.network import CHANGE_SCALE, VOTED, Weights, forward
-from engine.correct.classic.scene import Scene
-from engine.correct.correction import lifted
+from ...arrays import Floats, Pixels
+from ...models.odds import probability
+from ..classic import Scene
+from ..correction import lifted
+from .network import CHANGE_SCALE, VOTED, Weights, forward
 
 _PIXEL_WIDTH, _HEADS, _WIDTH = 32, 8, 128
 _BATCH = 256

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from engine.arrays import Floats
+from ...arrays import Floats
 
 Weights = dict[str, Floats]
 """Each layer's matrix under its name, and its bias under ``NAME_bias``; see `standardised`."""

@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from engine.arrays import Floats, Pixels
-from engine.correct.auto.content import Content, class_maps
-from engine.correct.auto.cues import CLASS_PIXEL_CUES, CLASS_WHOLE_CUES, measure, peak_image
-from engine.correct.auto.fit import Examples, error_form, fit
-from engine.correct.auto.network import Weights, standardised
-from engine.correct.auto.simulate import random_cast, with_noise, with_overlay
-from engine.correct.auto.views import random_view
-from engine.photos.read import working_image
+from ...arrays import Floats, Pixels
+from ...photos.read import working_image
+from .content import Content, class_maps
+from .cues import CLASS_PIXEL_CUES, CLASS_WHOLE_CUES, measure, peak_image
+from .fit import Examples, error_form, fit
+from .network import Weights, standardised
+from .simulate import random_cast, with_noise, with_overlay
+from .views import random_view
 
 _VIEW_WH = (128, 96)  # large enough for clipping to come before averaging, as in a real photo
 _SAMPLED_PIXELS = 192

@@ -3,11 +3,11 @@
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import Figure, by_segmenter, clickable
-from engine.figures.explore.measures import MEASURES, NOUNS
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study.marks import heatmap, layers, names_axis, sized, tooltips
-from engine.names import HUMAN
+from ...names import HUMAN
+from ..charts import Figure, by_segmenter, clickable
+from ..markdown import bold, listed, plain
+from ..study.marks import heatmap, layers, names_axis, sized, tooltips
+from .measures import MEASURES, NOUNS
 
 PARTS = {"dataset": "data set", "tag": "tag", "orientation": "orientation"}
 INTERVALS_MEANING = {

@@ -5,11 +5,11 @@ from typing import Any
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import INK, Figure, clickable
-from engine.figures.colours import BETTER, NEUTRAL, WORSE
-from engine.figures.explore.measures import MEASURES, NOUNS
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study.marks import layers, names_axis, sized, tooltips
+from ..charts import INK, Figure, clickable
+from ..colours import BETTER, NEUTRAL, WORSE
+from ..markdown import bold, listed, plain
+from ..study.marks import layers, names_axis, sized, tooltips
+from .measures import MEASURES, NOUNS
 
 PAIRING = (
     "With Each, a segmenter is set against the same one in the baseline; failing that, against "

@@ -1,7 +1,7 @@
 """The measures that results are broken down and compared by."""
 
-from engine.figures.study import rates, segmenters
-from engine.figures.study.marks import Measure
+from ..study import rates, segmenters
+from ..study.marks import Measure
 
 MEASURES = {
     "fit": segmenters.FIT,

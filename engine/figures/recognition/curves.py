@@ -3,9 +3,9 @@
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import Figure, by_class
-from engine.figures.colours import BETTER, NEUTRAL, WORSE
-from engine.figures.study.marks import layers, sized
+from ..charts import Figure, by_class
+from ..colours import BETTER, NEUTRAL, WORSE
+from ..study.marks import layers, sized
 
 METHOD_NAMES = {
     "searched": "Surviving features",

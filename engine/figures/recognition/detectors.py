@@ -3,12 +3,12 @@
 import altair as alt
 import pandas as pd
 
-from engine.classify.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
-from engine.figures.charts import INK, Figure
-from engine.figures.colours import BETTER, NEUTRAL
-from engine.figures.markdown import bold, plain
-from engine.figures.recognition.curves import by_method, named, with_interval
-from engine.figures.study.marks import layers, names_axis, sized, tooltips
+from ...models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
+from ..charts import INK, Figure
+from ..colours import BETTER, NEUTRAL
+from ..markdown import bold, plain
+from ..study.marks import layers, names_axis, sized, tooltips
+from .curves import by_method, named, with_interval
 
 LABELS = {
     (PURE_BLUE_SKY, "derived"): (

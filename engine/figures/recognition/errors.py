@@ -6,12 +6,12 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from engine.classify.curves import ErrorCurve
-from engine.classify.odds import log_odds, probability
-from engine.figures.charts import Figure, by_class
-from engine.figures.markdown import bold, plain
-from engine.figures.recognition.curves import with_interval
-from engine.figures.study.marks import Measure, heatmap, layers, sized, tooltips
+from ...models.odds import log_odds, probability
+from ...stats.curves import ErrorCurve
+from ..charts import Figure, by_class
+from ..markdown import bold, plain
+from ..study.marks import Measure, heatmap, layers, sized, tooltips
+from .curves import with_interval
 
 CONFUSION = (
     "Rows are what a region is, columns what it is taken for, at the run's threshold. "

@@ -3,11 +3,11 @@
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import Figure, by_class
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.recognition.curves import with_interval
-from engine.figures.recognition.errors import of_class, regions_answer
-from engine.figures.study.marks import Measure, heatmap, sized, tooltips
+from ..charts import Figure, by_class
+from ..markdown import bold, listed, plain
+from ..study.marks import Measure, heatmap, sized, tooltips
+from .curves import with_interval
+from .errors import of_class, regions_answer
 
 SEARCH = (
     "Each fold tries every subset of these groups of features on its own training photos, and "

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from engine.figures.recognition import curves, detectors, errors, features
-from engine.figures.report import Item, Section
+from ..report import Item, Section
+from . import curves, detectors, errors, features
 
 ERRORS = "Where does the classifier go wrong?"
 FEATURES = "Which features survive the search?"

@@ -4,22 +4,15 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from engine.arrays import Floats
-from engine.figures.charts import INK, Figure, by_class, by_segmenter
-from engine.figures.colours import class_colour
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study import paper
-from engine.figures.study.marks import (
-    coverage_tile,
-    eigenregion_tile,
-    layers,
-    sized,
-    tiles,
-    tooltips,
-)
-from engine.figures.study.results import Results, rows_of
-from engine.figures.study.segmenters import closest, why_undefined
-from engine.names import GENERAL, HUMAN, NORMAL
+from ...arrays import Floats
+from ...names import GENERAL, HUMAN, NORMAL
+from ..charts import INK, Figure, by_class, by_segmenter
+from ..colours import class_colour
+from ..markdown import bold, listed, plain
+from . import paper
+from .marks import coverage_tile, eigenregion_tile, layers, sized, tiles, tooltips
+from .results import Results, rows_of
+from .segmenters import closest, why_undefined
 
 MEANING = (
     "Eigenregions are the principal components of where a class lies in the frame: the patterns by "

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from PIL.ImageColor import getrgb
 
-from engine.arrays import Floats, SizeWH
-from engine.figures.charts import INK, Figure, clickable
-from engine.figures.colours import BETTER, WORSE
-from engine.photos.write import data_url, encode_png
+from ...arrays import Floats, SizeWH
+from ...photos.write import data_url, encode_png
+from ..charts import INK, Figure, clickable
+from ..colours import BETTER, WORSE
 
 _WORST_TO_BEST = ("#f3f8fb", "#bfe0ee", "#6fb7d9", "#1f74ad", "#0a3d6e")
 _UNDEFINED = "#c9ced4"

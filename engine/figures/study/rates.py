@@ -3,14 +3,14 @@
 import numpy as np
 import pandas as pd
 
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
-from engine.classify.rates import COUNTS, rate
-from engine.figures.charts import Figure, by_class
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study import paper
-from engine.figures.study.marks import Measure, heatmap, intervals, sized
-from engine.figures.study.results import Results, rows_of
-from engine.names import BEST, GAUSSIAN, HUMAN, usual_segmenter
+from ...names import BEST, GAUSSIAN, HUMAN, usual_segmenter
+from ...stats.bootstrap import MIN_GROUPS, interval, resampled_sums
+from ...stats.rates import COUNTS, rate
+from ..charts import Figure, by_class
+from ..markdown import bold, listed, plain
+from . import paper
+from .marks import Measure, heatmap, intervals, sized
+from .results import Results, rows_of
 
 MEASURES = {
     "rate": Measure("rate", "Rate on regions (higher is better)", ".3f", 0.5, 1),

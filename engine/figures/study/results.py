@@ -5,9 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from engine.arrays import SizeWH
-from engine.eigenregions.basis import Basis
-from engine.names import HUMAN
+from ...arrays import SizeWH
+from ...basis.basis import Basis
+from ...names import HUMAN
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 
 import pandas as pd
 
-from engine.figures.charts import Figure
-from engine.figures.report import Item, Section
-from engine.figures.study import bases, paper, rates, segmenters, subsets, summary
-from engine.figures.study.results import Results, rows_of
-from engine.names import GENERAL, HUMAN
+from ...names import GENERAL, HUMAN
+from ..charts import Figure
+from ..report import Item, Section
+from . import bases, paper, rates, segmenters, subsets, summary
+from .results import Results, rows_of
 
 
 def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:

@@ -3,12 +3,12 @@
 import altair as alt
 import pandas as pd
 
-from engine.figures.charts import INK, Figure, by_segmenter, clickable
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study import paper
-from engine.figures.study.marks import Measure, heatmap, intervals, layers, sized, tooltips
-from engine.figures.study.results import Results, rows_of
-from engine.names import HUMAN
+from ...names import HUMAN
+from ..charts import INK, Figure, by_segmenter, clickable
+from ..markdown import bold, listed, plain
+from . import paper
+from .marks import Measure, heatmap, intervals, layers, sized, tooltips
+from .results import Results, rows_of
 
 FIT = Measure("fit", "Fit (0 to 1, higher is better)", ".2f", 0, 1)
 DISTANCES = {

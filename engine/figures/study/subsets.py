@@ -6,20 +6,15 @@ import altair as alt
 import numpy as np
 import pandas as pd
 
-from engine.eigenregions.subsets import (
-    DISTANCE_TOLERANCE,
-    FIT_TOLERANCE,
-    PhotosNeeded,
-    photos_needed,
-)
-from engine.figures.charts import INK, Figure, by_class
-from engine.figures.colours import segmenter_colour
-from engine.figures.markdown import bold
-from engine.figures.study import paper
-from engine.figures.study.marks import layers, sized, tooltips
-from engine.figures.study.results import Results, rows_of
-from engine.figures.study.segmenters import ranked
-from engine.names import NORMAL
+from ...basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE, PhotosNeeded, photos_needed
+from ...names import NORMAL
+from ..charts import INK, Figure, by_class
+from ..colours import segmenter_colour
+from ..markdown import bold
+from . import paper
+from .marks import layers, sized, tooltips
+from .results import Results, rows_of
+from .segmenters import ranked
 
 CURVE_MEANING = (
     "How far the basis of a random subset is from that of all the photos: mean, least and most of "

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from engine.eigenregions.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
-from engine.figures.colours import class_colour
-from engine.figures.markdown import bold, listed, plain
-from engine.figures.study import bases, segmenters, subsets
-from engine.figures.study.marks import coverage_tile
-from engine.figures.study.results import Results
-from engine.names import HUMAN
+from ...basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
+from ...names import HUMAN
+from ..colours import class_colour
+from ..markdown import bold, listed, plain
+from . import bases, segmenters, subsets
+from .marks import coverage_tile
+from .results import Results
 
 _MOST_NAMED = 6
 

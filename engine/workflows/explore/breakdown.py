@@ -9,15 +9,15 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from db.photo_figures import By, Cell, photo_figures, photo_parts
-from db.results import view_records
-from db.runs import Run
-from db.workspace import Workspace
-from engine.arrays import Floats, Ints
-from engine.bootstrap import MIN_GROUPS
-from engine.classify.rates import COUNTS, rate, rate_intervals
-from engine.eigenregions.ranking import rank_by_fit
-from engine.workflows.study.settings import Settings, settings_of
+from ....db.queries.photo_figures import By, Cell, photo_figures, photo_parts
+from ....db.queries.results import view_records
+from ....db.queries.runs import Run
+from ....db.workspace import Workspace
+from ...arrays import Floats, Ints
+from ...stats.bootstrap import MIN_GROUPS
+from ...stats.ranking import rank_by_fit
+from ...stats.rates import COUNTS, rate, rate_intervals
+from ..study.settings import Settings, settings_of
 
 _SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "iou", "missed"]
 _KEYS = ["class", "segmenter", "eigenregions", "classifier"]

@@ -8,18 +8,18 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from db.connection import Cursor
-from db.differences import data_differences
-from db.photo_figures import Cell
-from db.results import view_records
-from db.runs import Run
-from db.workspace import Workspace
-from engine.errors import InputError
-from engine.names import BEST, HUMAN
-from engine.segmenters.table import SegmenterSpec
-from engine.workflows.explore.outline import settings_text, versions_text
-from engine.workflows.explore.paired import paired_figures
-from engine.workflows.study.settings import settings_of
+from ....db.connection import Cursor
+from ....db.queries.differences import data_differences
+from ....db.queries.photo_figures import Cell
+from ....db.queries.results import view_records
+from ....db.queries.runs import Run
+from ....db.workspace import Workspace
+from ...errors import InputError
+from ...names import BEST, HUMAN
+from ...segmenters.table import SegmenterSpec
+from ..study.settings import settings_of
+from .outline import settings_text, versions_text
+from .paired import paired_figures
 
 COLUMNS = [
     "measure", "class", "baseline_run", "baseline_segmenter", "run", "segmenter", "eigenregions",

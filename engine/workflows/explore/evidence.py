@@ -5,24 +5,25 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
-from db.masks import MaskRecord
-from db.photo_figures import Cell, mistakes_of_photos, scores_of_photos
-from db.runs import Run
-from db.workspace import Workspace
-from engine.arrays import Pixels, Regions, Truth
-from engine.eigenregions.matching import matched, overlaps
-from engine.figures.colours import class_colour, segmenter_colour
-from engine.figures.explore.panels import FALSE_ALARM, MISSED, Panel, mask_picture, regions_picture
-from engine.figures.overlays import scaled
-from engine.lazy import lazy
-from engine.masks.legend import YES
-from engine.names import HUMAN
-from engine.segmenters.table import SEGMENTERS
-from engine.workflows.photo_sources import PhotoSource
-from engine.workflows.photo_work import PhotoWork, open_photos
-from engine.workflows.study.pinned import pinned_sources
-from engine.workflows.study.settings import Settings, settings_of, size_text
+from ....db.queries.masks import MaskRecord
+from ....db.queries.photo_figures import Cell, mistakes_of_photos, scores_of_photos
+from ....db.queries.runs import Run
+from ....db.workspace import Workspace
+from ...arrays import Pixels, Regions, Truth
+from ...basis.matching import matched, overlaps
+from ...figures.colours import class_colour, segmenter_colour
+from ...figures.explore.photos import FALSE_ALARM, MISSED, Panel, mask_picture, regions_picture
+from ...figures.overlays import scaled
+from ...masks.legend import YES
+from ...names import HUMAN
+from ...runtime.workers import lazy
+from ...segmenters.table import SEGMENTERS
+from ..photo_sources import PhotoSource
+from ..photo_work import PhotoWork, open_photos
+from ..study.plan import pinned_sources
+from ..study.settings import Settings, settings_of, size_text
 
 _SIDE = 224
 
@@ -137,3 +138,20 @@ def _erased(record: MaskRecord | None) -> bool:
 
 def _not_erased(records: Mapping[str, MaskRecord]) -> dict[str, MaskRecord]:
     return {name: record for name, record in records.items() if record.picture}
+
+
+def mistake_panels(
+    workspace: Workspace, run: Run, name: str, segmenter: str, mistakes: pd.DataFrame
+) -> list[Panel]:
+    """Return a picture for each row of the view ``mistakes``, with the region tinted."""
+    photos = open_evidence(workspace, run, Cell(name, segmenter), mistakes["photo_id"].tolist())
+    panels = []
+    for photo, row in zip(photos, mistakes.to_dict("records"), strict=True):
+        colour, picture = FALSE_ALARM if row["kind"] == "false positive" else MISSED, None
+        pixels, work = photo.photo().pixels, photo.work
+        erased_map = work and segmenter in photo.pinned.maps.keys() - work.source.maps.keys()
+        if work and pixels is not None and not erased_map:
+            inside = (work.segmentation(segmenter).regions == row["region"]).astype(np.int32)
+            picture = regions_picture(pixels, inside, {colour: np.array([False, True])})
+        panels.append(Panel(row["photo"], row["dataset"], picture, colour))
+    return panels

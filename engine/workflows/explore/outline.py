@@ -3,11 +3,11 @@
 import json
 from dataclasses import dataclass
 
-from db.connection import Cursor
-from db.planning import sample_sizes
-from db.runs import Run
-from engine.workflows.study.plan import plan_run
-from engine.workflows.study.settings import Settings, size_text
+from ....db.connection import Cursor
+from ....db.queries.planning import sample_sizes
+from ....db.queries.runs import Run
+from ..study.plan import plan_run
+from ..study.settings import Settings, size_text
 
 TITLES = {
     "datasets": "Data sets", "tags": "Tags", "orientation": "Orientation", "classes": "Classes",

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from db.differences import shared_photos
-from db.photo_figures import Cell, photo_figures
-from db.runs import Run
-from db.workspace import Workspace
-from engine.arrays import Floats
-from engine.bootstrap import MIN_GROUPS, interval, resampled_sums
-from engine.classify.rates import COUNTS, rate
-from engine.figures.explore.measures import MEASURES
-from engine.workflows.study.settings import settings_of
+from ....db.queries.differences import shared_photos
+from ....db.queries.photo_figures import Cell, photo_figures
+from ....db.queries.runs import Run
+from ....db.workspace import Workspace
+from ...arrays import Floats
+from ...figures.explore.measures import MEASURES
+from ...stats.bootstrap import MIN_GROUPS, interval, resampled_sums
+from ...stats.rates import COUNTS, rate
+from ..study.settings import settings_of
 
 _ROUNDING = 1e-9
 

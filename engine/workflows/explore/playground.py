@@ -4,22 +4,22 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from db.connection import Cursor
-from db.masks import winning_masks
-from db.workspace import Workspace
-from engine.arrays import Pixels, Regions, SizeWH, Truth
-from engine.eigenregions.fit import fit
-from engine.eigenregions.matching import matched, matched_iou, overlaps
-from engine.figures.colours import class_colour, segmenter_colour
-from engine.figures.explore.panels import Panel, mask_picture, mean_colours, regions_picture
-from engine.figures.markdown import bold
-from engine.figures.overlays import scaled
-from engine.lazy import lazy
-from engine.masks.legend import YES
-from engine.photos.read import STORED_SIDE, decode_photo, working_image
-from engine.segmenters.table import SegmenterSpec
-from engine.workflows.photo_sources import PhotoSource, photo_sources
-from engine.workflows.photo_work import open_photos
+from ....db.connection import Cursor
+from ....db.queries.masks import winning_masks
+from ....db.workspace import Workspace
+from ...arrays import Pixels, Regions, SizeWH, Truth
+from ...basis.fit import fit
+from ...basis.matching import matched, matched_iou, overlaps
+from ...figures.colours import class_colour, segmenter_colour
+from ...figures.explore.photos import Panel, mask_picture, mean_colours, regions_picture
+from ...figures.markdown import bold
+from ...figures.overlays import scaled
+from ...masks.legend import YES
+from ...photos.read import STORED_SIDE, decode_photo, working_image
+from ...runtime.workers import lazy
+from ...segmenters.table import SegmenterSpec
+from ..photo_sources import PhotoSource, photo_sources
+from ..photo_work import open_photos
 
 
 @dataclass(frozen=True, eq=False)

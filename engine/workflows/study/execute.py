@@ -6,21 +6,20 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import nullcontext, suppress
 
-from db import runs
-from db.errors import WorkspaceError
-from db.rows import insert
-from db.workspace import Workspace
-from engine.errors import InputError
-from engine.parallel import threads
-from engine.progress import Progress, silent
-from engine.workflows.cluster import cluster
-from engine.workflows.jobs import CancelledError
-from engine.workflows.study.pinned import pinned_sources
-from engine.workflows.study.plan import algorithm_versions
-from engine.workflows.study.settings import settings_of
-from engine.workflows.study.stages import STAGES
-from engine.workflows.study.status import run_folder, run_job
-from engine.workflows.study.study import Study, Tables
+from ....db.errors import WorkspaceError
+from ....db.queries import runs
+from ....db.queries.rows import insert
+from ....db.workspace import Workspace
+from ...errors import InputError
+from ...runtime.progress import Progress, silent
+from ...runtime.workers import threads
+from ..jobs.cluster import cluster
+from ..jobs.job import CancelledError
+from .plan import algorithm_versions, pinned_sources
+from .settings import settings_of
+from .stages.table import STAGES
+from .status import run_folder, run_job
+from .study import Study, Tables
 
 _ROWS_PER_TURN = 100_000
 

@@ -10,13 +10,12 @@ from typing import Literal
 import pandas as pd
 from pydantic import BaseModel, Field, ValidationError
 
-from db import planning, runs
-from db.masks import MaskRecord, mask_records
-from db.workspace import Workspace
-from engine.errors import InputError
-from engine.workflows.study.pinned import pinned_sources
-from engine.workflows.study.plan import Plan, algorithm_versions
-from engine.workflows.study.settings import Orientation, Settings
+from ....db.queries import planning, runs
+from ....db.queries.masks import MaskRecord, mask_records
+from ....db.workspace import Workspace
+from ...errors import InputError
+from .plan import Plan, algorithm_versions, pinned_sources
+from .settings import Orientation, Settings
 
 
 class _Photo(BaseModel):

@@ -6,15 +6,15 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.arrays import Bools, Truth
-from engine.eigenregions.coverage import cell_counts, coverage
-from engine.eigenregions.fit import MaskParts, connected_parts
-from engine.eigenregions.matching import matched, matched_iou, overlaps
-from engine.masks.legend import NO, YES
-from engine.names import HUMAN
-from engine.workflows.photo_work import PhotoWork, Segmentation
-from engine.workflows.study.regions import PhotoTable, RegionTable
-from engine.workflows.study.settings import Settings
+from ...arrays import Bools, Truth
+from ...basis.coverage import cell_counts, coverage
+from ...basis.fit import MaskParts, connected_parts
+from ...basis.matching import matched, matched_iou, overlaps
+from ...masks.legend import NO, YES
+from ...names import HUMAN
+from ..photo_work import PhotoWork, Segmentation
+from .regions import PhotoTable, RegionTable
+from .settings import Settings
 
 
 def measure_photos(

@@ -8,19 +8,20 @@ from importlib.metadata import PackageNotFoundError, version
 import numpy as np
 import pandas as pd
 
-from db import planning, runs
-from db.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
-from db.connection import Cursor
-from db.masks import winning_masks
-from db.rows import insert
-from db.workspace import Workspace
-from engine.errors import InputError
-from engine.features.region import FEATURES_VERSION
-from engine.masks.legend import DEFAULT_CLASSES
-from engine.names import GENERAL, NORMAL
-from engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
-from engine.workflows.grouping import group_photos
-from engine.workflows.study.settings import Settings
+from ....db.connection import Cursor
+from ....db.queries import planning, runs
+from ....db.queries.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
+from ....db.queries.masks import winning_masks
+from ....db.queries.rows import insert
+from ....db.workspace import Workspace
+from ...errors import InputError
+from ...features.region import FEATURES_VERSION
+from ...masks.legend import DEFAULT_CLASSES
+from ...names import GENERAL, NORMAL
+from ...segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
+from ..data.grouping import group_photos
+from ..photo_sources import PhotoSource, photo_sources
+from .settings import Settings
 
 _LIBRARIES = ("eigenregions", "numpy", "numba", "pillow", "scikit-image", "scikit-learn")
 
@@ -170,3 +171,14 @@ def _libraries() -> dict[str, str]:
         except PackageNotFoundError:  # a checkout that was never installed
             continue
     return found
+
+
+def pinned_sources(
+    workspace: Workspace, run_id: int, photo_ids: list[int] | None = None
+) -> tuple[pd.DataFrame, list[PhotoSource]]:
+    """Return a run's photos, all or some, and the masks and maps that it pinned for each."""
+    with workspace.read() as cursor:
+        photos = runs.pinned_photos(cursor, run_id, photo_ids)
+        masks, maps = runs.pinned_masks(cursor, run_id, photo_ids)
+        pictures = dict(zip(photos["photo_id"].tolist(), photos["picture"].fillna(""), strict=True))
+        return photos, photo_sources(cursor, pictures, masks, maps)

@@ -8,9 +8,9 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from db.files import replacing
-from engine.arrays import Bools, Floats, Ints, Truth
-from engine.eigenregions.matching import region_truth
+from ....db.files import replacing
+from ...arrays import Bools, Floats, Ints, Truth
+from ...basis.matching import region_truth
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,14 +5,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 
-from db.runs import Run
-from engine.arrays import SizeWH
-from engine.eigenregions.coverage import GRID_WH
-from engine.eigenregions.matching import Matching
-from engine.errors import InputError
-from engine.masks.colours import ColourRule
-from engine.masks.legend import class_name
-from engine.photos.read import WORKING_SIZE_WH
+from ....db.queries.runs import Run
+from ...arrays import SizeWH
+from ...basis.coverage import GRID_WH
+from ...basis.matching import Matching
+from ...errors import InputError
+from ...masks.colours import ColourRule
+from ...masks.legend import class_name
+from ...photos.read import WORKING_SIZE_WH
 
 MAX_SIDE = 512
 MAX_CELLS = 768

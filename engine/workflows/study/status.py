@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from db import runs
-from db.saved_views import titles_pinning
-from db.workspace import Workspace
-from engine.errors import InputError
-from engine.workflows.jobs import Job
+from ....db.queries import runs
+from ....db.queries.saved_views import titles_pinning
+from ....db.workspace import Workspace
+from ...errors import InputError
+from ..jobs.job import Job
 
 
 def run_folder(workspace: Workspace, run_id: int) -> Path:

@@ -8,18 +8,18 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from db.workspace import Workspace
-from engine.arrays import Bools, Floats, Ints
-from engine.eigenregions.matching import matched
-from engine.names import HUMAN
-from engine.parallel import Workers, chunks
-from engine.progress import Progress
-from engine.workflows.photo_sources import PhotoSource
-from engine.workflows.photo_work import PhotoWork, map_batches, open_photos
-from engine.workflows.study.measure import measure_photos
-from engine.workflows.study.regions import ChunkFile, PhotoTable, RegionTable
-from engine.workflows.study.settings import Settings
-from engine.workflows.study.status import run_folder
+from ....db.workspace import Workspace
+from ...arrays import Bools, Floats, Ints
+from ...basis.matching import matched
+from ...names import HUMAN
+from ...runtime.progress import Progress
+from ...runtime.workers import Workers, chunks
+from ..photo_sources import PhotoSource
+from ..photo_work import PhotoWork, map_batches, open_photos
+from .measure import measure_photos
+from .regions import ChunkFile, PhotoTable, RegionTable
+from .settings import Settings
+from .status import run_folder
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")

@@ -10,15 +10,15 @@ import numpy as np
 import streamlit as st
 from pydantic import AfterValidator, BaseModel, Field, TypeAdapter
 
-from engine.arrays import Ints, Pixels
-from engine.figures.colours import class_colour
-from engine.masks.edits import UNMARKED, Edit
-from engine.masks.encoding import run_lengths
-from engine.masks.legend import class_name
-from engine.masks.mask import Mask
-from engine.photos.read import STORED_SIDE
-from engine.photos.write import data_url, encode_png
-from engine.workflows.labelling import Labeller
+from ....engine.arrays import Ints, Pixels
+from ....engine.figures.colours import class_colour
+from ....engine.masks.edits import UNMARKED, Edit
+from ....engine.masks.encoding import run_lengths
+from ....engine.masks.legend import class_name
+from ....engine.masks.mask import Mask
+from ....engine.photos.read import STORED_SIDE
+from ....engine.photos.write import data_url, encode_png
+from ....engine.workflows.label.labelling import Labeller
 
 _KEY = "canvas"
 _Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(class_name)]

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from db import labelling
-from db.catalogue import datasets
-from db.planning import class_photo_counts
-from engine.masks.legend import DEFAULT_CLASSES, class_name, is_class
-from engine.workflows.label_aids import MOST_RANKED, least_certain
-from pages.parts.controls import select, select_many
-from pages.parts.empty import stop_without_photos
-from pages.parts.runs import generated_notice
-from pages.parts.workspace import current_workspace, read
+from ....db.queries import labelling
+from ....db.queries.catalogue import datasets
+from ....db.queries.planning import class_photo_counts
+from ....engine.masks.legend import DEFAULT_CLASSES, class_name, is_class
+from ....engine.workflows.label.aids import MOST_RANKED, least_certain
+from ..cache import current_workspace, read
+from ..runs.choice import generated_notice
+from ..widgets.controls import select, select_many
+from ..widgets.empty import stop_without_photos
 
 _ORDERS = {
     "todo": "Unfinished, at random",

@@ -6,15 +6,15 @@ import cv2
 import numpy as np
 import streamlit as st
 
-from engine.arrays import Pixels
-from engine.figures.overlays import outlined, scaled
-from engine.masks.edits import UNMARKED, Edit, replacement
-from engine.masks.legend import NOT, Names
-from engine.masks.mask import Mask
-from engine.photos.read import working_image
-from engine.segmenters.table import SegmenterSpec
-from engine.workflows.labelling import Labeller
-from pages.parts.text import plain
+from ....engine.arrays import Pixels
+from ....engine.figures.overlays import outlined, scaled
+from ....engine.masks.edits import UNMARKED, Edit, replacement
+from ....engine.masks.legend import NOT, Names
+from ....engine.masks.mask import Mask
+from ....engine.photos.read import working_image
+from ....engine.segmenters.table import SegmenterSpec
+from ....engine.workflows.label.labelling import Labeller
+from ..widgets.text import plain
 
 _SHOWN_SIDE = 720
 

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from db import tags
-from db.labelling import revisions
-from engine.classify.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
-from engine.masks.legend import class_name
-from engine.text import counted
-from engine.workflows.label_aids import ESTIMATE_FROM, finished_masks, photos_wanted
-from engine.workflows.labelling import Labeller
-from pages.parts.text import bold, plain
-from pages.parts.workspace import current_workspace, read
+from ....db.queries import tags
+from ....db.queries.labelling import revisions
+from ....engine.masks.legend import class_name
+from ....engine.models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
+from ....engine.text import counted
+from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
+from ....engine.workflows.label.labelling import Labeller
+from ..cache import current_workspace, read
+from ..widgets.text import bold, plain
 
 _USUAL_TAGS = (PURE_BLUE_SKY, BLUISH_CAST)
 _MOST_REVISIONS = 50

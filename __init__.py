@@ -1,0 +1,1 @@
+"""Where a class sits in the frame, which segmenter finds it best, and colour correction."""

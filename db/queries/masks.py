@@ -1,0 +1,149 @@
+"""Masks: their revisions, and which source speaks for a class."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from ..connection import Cursor
+from .rows import column, insert
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class MaskRecord:
+    """A mask as the database knows it."""
+
+    picture: str | None
+    """The key of its values among the pictures; None once its data set is removed."""
+    legend: str
+    looked_for: tuple[str, ...]
+    """Sorted."""
+
+
+@dataclass(frozen=True)
+class NewMask:
+    """A mask whose picture is stored, with the share of the frame of each class."""
+
+    record: MaskRecord
+    shares: Mapping[str, float]
+
+
+_WINNERS = """
+WITH chosen AS (
+    SELECT dataset_id FROM datasets
+    WHERE NOT removed AND kind <> 'segmenter'
+      AND ($datasets::INTEGER[] IS NULL OR list_contains($datasets::INTEGER[], dataset_id))
+), candidates AS (
+    SELECT photo_id, class, mask_id, dataset_id, dataset, kind, origin,
+           list_contains(looked_for, class) AS looked
+    FROM current_masks, (SELECT DISTINCT unnest($classes::VARCHAR[]) AS class)
+    WHERE (kind = 'labelled' OR dataset_id IN (FROM chosen))
+      AND photo_id IN (SELECT photo_id FROM dataset_photos WHERE dataset_id IN (FROM chosen))
+      AND ($photos::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($photos::INTEGER[])))
+), marking AS (
+    SELECT mask_id, sum(share::DECIMAL(18, 9)) AS marked FROM mask_shares GROUP BY mask_id
+)
+SELECT photo_id, class, mask_id, dataset_id, dataset, looked, coalesce(share, 0) AS share
+FROM candidates LEFT JOIN mask_shares USING (mask_id, class) LEFT JOIN marking USING (mask_id)
+QUALIFY 1 = row_number() OVER (
+    PARTITION BY photo_id, class
+    ORDER BY looked DESC, mask_shares.share IS NULL,
+             CASE WHEN NOT looked THEN marked END DESC NULLS LAST,
+             CASE WHEN looked AND kind = 'labelled' THEN mask_id END DESC NULLS LAST,
+             regexp_replace(dataset, ' [(][0-9]+[)]$', ''), origin, dataset
+)
+ORDER BY photo_id, class
+"""
+
+
+def winning_masks(
+    cursor: Cursor,
+    classes: Collection[str],
+    dataset_ids: Collection[int] | None = None,
+    photo_ids: Collection[int] | None = None,
+) -> pd.DataFrame:
+    """Return the mask that speaks for each class on each photo that has a mask.
+
+    A source that looked for the class wins: labels made in the dashboard, the latest first, and
+    then data sets by name. (Folders of one name go by their paths, since the order of import
+    decides which is called "NAME (2)".) Where none looked, one that marks some of the class wins,
+    and then the one that marks most of the frame. A segmenter's maps never win.
+
+    `dataset_ids` narrows the photos and the imported masks; labels of those photos still count.
+    The columns are photo_id, class, mask_id, dataset_id, dataset, looked (whether the mask looked
+    for the class) and share (of the frame).
+    """
+    parameters = {
+        "classes": list(classes),
+        "datasets": None if dataset_ids is None else list(map(int, dataset_ids)),
+        "photos": None if photo_ids is None else list(map(int, photo_ids)),
+    }
+    return cursor.execute(_WINNERS, parameters).df()
+
+
+def mask_records(cursor: Cursor, mask_ids: Iterable[int]) -> dict[int, MaskRecord]:
+    """Return the record of each mask id. Masks with one legend share one string."""
+    query = """
+        SELECT mask_id, picture, legend_id, looked_for FROM masks
+        WHERE mask_id IN (SELECT unnest(?::INTEGER[]))
+    """
+    rows = cursor.execute(query, [list(set(map(int, mask_ids)))]).fetchall()
+    query = "SELECT legend_id, legend FROM legends WHERE legend_id IN (SELECT unnest(?::INTEGER[]))"
+    legends = dict(cursor.execute(query, [list({row[2] for row in rows})]).fetchall())
+    return {
+        mask_id: MaskRecord(picture, legends[legend_id], tuple(looked_for))
+        for mask_id, picture, legend_id, looked_for in rows
+    }
+
+
+def current_mask_ids(cursor: Cursor, dataset_id: int, photo_ids: Iterable[int]) -> dict[int, int]:
+    """Return the latest revision in a data set of each of the photos that has a mask there."""
+    query = """
+        SELECT photo_id, max(mask_id) FROM masks
+        WHERE dataset_id = ? AND photo_id IN (SELECT unnest(?::INTEGER[])) GROUP BY photo_id
+    """
+    return dict(cursor.execute(query, [dataset_id, list(map(int, photo_ids))]).fetchall())
+
+
+def add_masks(cursor: Cursor, dataset_id: int, masks: Mapping[int, NewMask]) -> dict[int, int]:
+    """Append a revision for each photo id whose mask differs from its latest in the data set.
+
+    Return the id of each mask that was added, by photo id.
+    """
+    import pandas as pd
+
+    current = current_mask_ids(cursor, dataset_id, masks)
+    stored = mask_records(cursor, current.values())
+    changed = {
+        photo_id: mask
+        for photo_id, mask in masks.items()
+        if photo_id not in current or stored[current[photo_id]] != mask.record
+    }
+    if not changed:
+        return {}
+    legend_ids = _legend_ids(cursor, sorted({mask.record.legend for mask in changed.values()}))
+    mask_ids = column(cursor, "SELECT nextval('mask_ids') FROM range(?)", [len(changed)])
+    rows, shares = [], []
+    for mask_id, (photo_id, mask) in zip(mask_ids, changed.items(), strict=True):
+        picture, legend_id = mask.record.picture, legend_ids[mask.record.legend]
+        rows.append((mask_id, photo_id, picture, legend_id, list(mask.record.looked_for)))
+        shares += [(mask_id, name, share) for name, share in mask.shares.items()]
+    columns = ["mask_id", "photo_id", "picture", "legend_id", "looked_for"]
+    insert(cursor, "masks", pd.DataFrame(rows, columns=columns).assign(dataset_id=dataset_id))
+    insert(cursor, "mask_shares", pd.DataFrame(shares, columns=["mask_id", "class", "share"]))
+    return dict(zip(changed, mask_ids, strict=True))
+
+
+def _legend_ids(cursor: Cursor, legends: Sequence[str]) -> dict[str, int]:
+    query = "SELECT legend, legend_id FROM legends WHERE legend IN (SELECT unnest(?::VARCHAR[]))"
+    known = dict(cursor.execute(query, [legends]).fetchall())
+    if missing := [legend for legend in legends if legend not in known]:
+        query = (
+            "INSERT INTO legends (legend) SELECT unnest(?::VARCHAR[]) RETURNING legend, legend_id"
+        )
+        known.update(cursor.execute(query, [missing]).fetchall())
+    return known

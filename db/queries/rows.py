@@ -1,0 +1,36 @@
+"""Moving rows in and out, for the query modules."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..connection import Cursor
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def insert(cursor: Cursor, table: str, rows: pd.DataFrame) -> None:
+    """Append `rows` to one of our tables, matching columns by name. NaN becomes NULL."""
+    if len(rows):
+        cursor.register("new_rows", rows)
+        cursor.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
+        cursor.unregister("new_rows")
+
+
+def value(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> Any:
+    """Return the first column of the first row, or None where there is no row."""
+    return next(iter(column(cursor, query, parameters)), None)
+
+
+def column(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> list[Any]:
+    """Return the first column of every row."""
+    return [row[0] for row in cursor.execute(query, parameters).fetchall()]
+
+
+def records(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> list[dict[str, Any]]:
+    """Return each row as a dictionary of plain Python values."""
+    rows = cursor.execute(query, parameters).fetchall()
+    names = [description[0] for description in cursor.description]
+    return [dict(zip(names, row, strict=True)) for row in rows]

@@ -1,0 +1,142 @@
+"""``eigenregions import``, ``download`` and ``demo``: bringing photos into a workspace."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import InputError
+from .console import JobsOption, exit_on_problems, open_workspace, progress_bars, say
+from .runs import carry_out
+
+if TYPE_CHECKING:
+    from ..workflows.data.import_batches import Imported
+
+
+def import_(
+    context: typer.Context,
+    paths: Annotated[
+        list[Path],
+        typer.Argument(metavar="PATH...", help="Data sets, folders of them, photos or archives."),
+    ],
+    name: Annotated[
+        str | None,
+        typer.Option(help="The data set to make, or add to. Default: one for each folder."),
+    ] = None,
+    classes: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A legend, with the columns value,class.")
+    ] = None,
+    renames: Annotated[
+        list[str] | None,
+        typer.Option("--rename", metavar="OLD=NEW", help="Rename a class, as tree=vegetation."),
+    ] = None,
+    tags: Annotated[
+        list[str] | None, typer.Option("--tag", help="Give every photo this tag.")
+    ] = None,
+    as_segmenter: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="PATH holds label maps of photos that are already imported: rank them in runs "
+            "as the segmenter NAME.",
+        ),
+    ] = None,
+    datasets: Annotated[
+        list[str] | None,
+        typer.Option("--dataset", help="With --as-segmenter: the data set that the maps are of."),
+    ] = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Import photos and their masks. The format is recognised; the same files add nothing."""
+    if as_segmenter is None and datasets:
+        raise InputError("--dataset goes with --as-segmenter. To name a data set, use --name.")
+    if as_segmenter is not None and (name or tags):
+        raise InputError("--name and --tag do not go with --as-segmenter, which adds no photos.")
+    from ..workflows.data.importing import import_paths
+
+    workspace, new_names = open_workspace(context), dict(map(_old_and_new, renames or ()))
+    with progress_bars() as progress:
+        if as_segmenter is None:
+            reports = import_paths(
+                workspace, paths, name=name, tags=tags or (),
+                classes_file=classes, renames=new_names, jobs=jobs, progress=progress,
+            )  # fmt: skip
+        else:
+            from ..workflows.data.import_maps import import_maps
+
+            reports = [
+                import_maps(
+                    workspace, path, as_segmenter, datasets=datasets or (),
+                    classes_file=classes, renames=new_names, jobs=jobs, progress=progress,
+                )
+                for path in paths
+            ]  # fmt: skip
+    tell(reports)
+
+
+def tell(reports: Sequence[Imported]) -> None:
+    """Say what each import did, and exit non-zero if anything was skipped."""
+    for report in reports:
+        if report.photos:
+            say(report.summary)
+        for note in report.notes:
+            say(f"Note: {note}")
+    exit_on_problems([problem for report in reports for problem in report.problems])
+
+
+def _old_and_new(text: str) -> tuple[str, str]:
+    from ..masks.legend import class_name
+
+    old, _, new = map(class_name, text.partition("="))
+    if not old or not new:
+        raise InputError(f"--rename takes OLD=NEW, such as tree=vegetation, not {text!r}.")
+    return old, new
+
+
+def download(
+    context: typer.Context,
+    name: Annotated[str, typer.Argument(metavar="NAME", help="stanford or clothing.")],
+    url: Annotated[
+        str | None, typer.Option(help="A mirror of the archive. Its content is checked the same.")
+    ] = None,
+    jobs: JobsOption = None,
+) -> None:
+    """Fetch a public data set with masks, check its content, and import it."""
+    from dataclasses import replace
+
+    from ..formats.downloads import fetch, public_set
+    from ..workflows.data.importing import import_paths
+    from ..workflows.jobs.scratch import scratch_folder
+
+    public = public_set(name)
+    say(f"{public.title}: {public.summary}\nCredit: {public.credit}\nTerms: {public.terms}")
+    workspace = open_workspace(context)
+    with scratch_folder(workspace) as scratch, progress_bars() as progress:
+        root = fetch(replace(public, url=url or public.url), scratch, progress)
+        reports = import_paths(workspace, [root], name=name.lower(), jobs=jobs, progress=progress)
+    tell(reports)
+
+
+def demo(
+    context: typer.Context,
+    scenes: Annotated[int, typer.Option(min=1, max=100_000, help="How many to make.")] = 200,
+    detach: Annotated[
+        bool, typer.Option("--detach", help="Leave the run to go on in the background.")
+    ] = False,
+    jobs: JobsOption = None,
+) -> None:
+    """Make scenes with exact masks and run the study on them. Prints the run's id."""
+    from ..workflows.data.demo import queue_demo
+    from ..workflows.study.status import start_run
+
+    workspace = open_workspace(context)
+    with progress_bars() as progress:
+        run_id = queue_demo(workspace, scenes, jobs=jobs, progress=progress)
+    if detach:
+        start_run(workspace, run_id)
+        print(run_id)
+    else:
+        carry_out(workspace, run_id, jobs)

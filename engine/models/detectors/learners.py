@@ -1,0 +1,104 @@
+"""The stronger detectors: learnt by scikit-learn, kept as plain arrays, above 0 for a detection."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...arrays import Bools, Floats, Ints
+from ...stats.curves import threshold_passing
+from ..search import inner_folds
+
+FALSE_ALARMS = 0.005
+"""The share of untouched training photos that a cast detector may flag. It is half of the 1%
+aimed at, since a threshold set on one sample lets more through on the next as often as fewer."""
+_LEAST_SPREAD = 0.02  # a feature that hardly varies is not blown up
+
+
+@dataclass(frozen=True, eq=False)
+class CastDetector:
+    """Logistic regression on `light_features`."""
+
+    weights: Floats
+    bias: float
+
+    def scores(self, features: Floats) -> Floats:
+        """Return the score of each row of `features`."""
+        return features @ self.weights + self.bias
+
+
+@dataclass(frozen=True, eq=False)
+class SkyDetector:
+    """A support vector machine with a Gaussian kernel, on `sky_features` times `scale`."""
+
+    scale: Floats
+    supports: Floats
+    weights: Floats
+    bias: float
+
+    def scores(self, features: Floats) -> Floats:
+        """Return the score of each row of `features`."""
+        points, supports = features * self.scale, self.supports
+        lengths = np.vecdot(points, points)[:, None] + np.vecdot(supports, supports)
+        scores: Floats = np.exp(2 * points @ supports.T - lengths) @ self.weights + self.bias
+        return scores
+
+
+def fit_cast_detector(
+    features: Floats, positive: Bools, untouched: Bools, groups: Ints, *, seed: int
+) -> CastDetector:
+    """Fit a detector that flags at most ``FALSE_ALARMS`` of `untouched` photos not yet seen."""
+    unseen = _unseen_scores(_fit_logistic, features, positive, groups, seed)
+    threshold = max(0, threshold_passing(unseen[untouched], FALSE_ALARMS))
+    detector = _fit_logistic(features, positive)
+    return replace(detector, bias=detector.bias - threshold)
+
+
+def fit_sky_detector(features: Floats, positive: Bools, groups: Ints, *, seed: int) -> SkyDetector:
+    """Fit a detector whose two error rates are equal on pictures not yet seen."""
+    unseen = _unseen_scores(_fit_machine, features, positive, groups, seed)
+    thresholds = np.sort(unseen)
+    below = (np.sort(unseen[s]).searchsorted(thresholds) / s.sum() for s in (positive, ~positive))
+    threshold = thresholds[np.searchsorted(np.add(*below)[:-1], 1)]
+    detector = _fit_machine(features, positive)
+    return replace(detector, bias=detector.bias - min(0, float(threshold)))
+
+
+def unless_cast(sky: Floats, cast: Floats) -> Floats:
+    """Return the scores of pure blue sky, which a detected cast overrules, on the cast's scale."""
+    return np.minimum(4 * sky, -cast)  # the machine is sure at 1, and log odds at about 4
+
+
+def _unseen_scores(
+    fit: Callable[[Floats, Bools], CastDetector | SkyDetector],
+    features: Floats,
+    positive: Bools,
+    groups: Ints,
+    seed: int,
+) -> Floats:
+    """Score each row by a detector that has not seen its group; 0 where none can be trained."""
+    folds, scores = inner_folds(groups, positive, seed), np.zeros(len(features))
+    for held in (folds == fold for fold in np.unique(folds)):
+        if positive[~held].any() and not positive[~held].all():
+            scores[held] = fit(features[~held], positive[~held]).scores(features[held])
+    return scores
+
+
+def _fit_logistic(features: Floats, positive: Bools) -> CastDetector:
+    from sklearn.linear_model import LogisticRegression
+
+    mean, spread = features.mean(axis=0), features.std(axis=0) + _LEAST_SPREAD
+    learner = LogisticRegression(C=0.03, class_weight="balanced", tol=1e-3, max_iter=1000)
+    learner.fit((features - mean) / spread, positive)
+    weights = learner.coef_[0] / spread
+    return CastDetector(weights, float(learner.intercept_[0] - mean @ weights))
+
+
+def _fit_machine(features: Floats, positive: Bools) -> SkyDetector:
+    from sklearn.svm import SVC
+
+    scale = 1 / (features.std(axis=0) + _LEAST_SPREAD) / np.sqrt(features.shape[1])
+    learner = SVC(gamma=1, class_weight="balanced", random_state=0).fit(features * scale, positive)
+    return SkyDetector(
+        scale, learner.support_vectors_, learner.dual_coef_[0], float(learner.intercept_[0])
+    )

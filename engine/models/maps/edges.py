@@ -1,0 +1,43 @@
+"""From cells to pixels, with edges that follow the photo.
+
+This is the guided filter (He, Sun and Tang 2013) in its fast form: around each cell, the
+probability is taken for a linear function of colour, and that function is applied to the pixels.
+"""
+
+import cv2
+import numpy as np
+
+from ...arrays import Floats, Pixels
+from ...features.cells import around, scaled
+
+_REACH_CELLS = 1.0
+_NOISE = 0.04  # colour differences below this share of the range draw no edge
+
+
+def follow_edges(planes: Floats, pixels: Pixels) -> list[Floats]:
+    """Enlarge probabilities of shape (classes, rows, columns) to the size of `pixels`."""
+    guide = pixels * np.float32(1 / 255)
+    colours = np.moveaxis(scaled(guide, (planes.shape[2], planes.shape[1])), 2, 0)
+    mean_colour, mean_plane = around(colours, _REACH_CELLS), around(planes, _REACH_CELLS)
+    spread = around(colours[:, None] * colours, _REACH_CELLS) - mean_colour[:, None] * mean_colour
+    spread[range(3), range(3)] += _NOISE**2
+    together = around(planes[:, None] * colours, _REACH_CELLS) - mean_plane[:, None] * mean_colour
+    slopes = np.einsum("ijyx,kjyx->kiyx", _inverse(spread), together)
+    offsets = mean_plane - (slopes * mean_colour).sum(1)
+    terms = around(np.concatenate([offsets[:, None], slopes], axis=1), _REACH_CELLS / 2)
+
+    size_wh, channels = pixels.shape[1::-1], cv2.split(guide)
+    maps = []
+    for offset, *own_slopes in terms:
+        enlarged = cv2.resize(offset, size_wh)
+        for slope, channel in zip(own_slopes, channels, strict=True):
+            cv2.accumulateProduct(cv2.resize(slope, size_wh), channel, enlarged)
+        maps.append(np.clip(enlarged, 0, 1, out=enlarged))
+    return maps
+
+
+def _inverse(matrices: Floats) -> Floats:
+    """Invert symmetric 3x3 matrices, shape (3, 3, ...), by their cofactors."""
+    after, before = np.roll(matrices, -1, 0), np.roll(matrices, 1, 0)
+    cofactors = np.cross(after, before, axis=1)
+    return np.asarray(cofactors / (matrices[0] * cofactors[0]).sum(0))

@@ -1,0 +1,151 @@
+"""Fitting a map model to altered copies of labelled photos, in bounded time and memory."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from numpy.random import Generator
+from numpy.typing import NDArray
+
+from ...arrays import Bools, Floats, Ints, Truth
+from ...errors import InputError
+from ...features.cells import grid_size
+from ...masks.legend import NO, UNKNOWN, YES
+from ...runtime.progress import Progress, silent
+from ...runtime.workers import Workers
+from ..network import Network, Recipe
+from .model import MapModel, cell_features
+from .variants import Example, variant
+
+MOST_CLASSES = 12
+_SAMPLE_BYTES = 500e6
+_MOST_CELLS_PER_COPY = 300
+_EXTRA_SHARE = 0.2  # of the cells drawn from a copy, drawn again from each class that it shows
+_LEAST_ODDS = 0.13  # a rarer class counts for more, or it would seldom be predicted at all
+_PHOTOS_AT_ONCE = 12
+
+
+@dataclass(frozen=True, eq=False)
+class TrainingSet:
+    """Labelled photos, which are loaded a few at a time.
+
+    Attributes
+    ----------
+    datasets
+        The name of each photo's data set.
+    shows
+        Whether each photo shows each class, shape (photos, classes).
+    load
+        Returns the photos at some positions.
+    """
+
+    classes: tuple[str, ...]
+    datasets: Sequence[str]
+    shows: Bools
+    load: Callable[[Sequence[int]], list[Example]]
+
+    def chances(self) -> Floats:
+        """Return how often to draw each photo: small data sets and rare classes get more turns."""
+        _, dataset_of, sizes = np.unique(self.datasets, return_inverse=True, return_counts=True)
+        by_dataset = sizes[dataset_of] ** -0.5
+        by_class = self.shows / np.maximum(self.shows.sum(0), 1) / (2 * len(self.classes))
+        chances = np.maximum(by_dataset / by_dataset.sum(), by_class.max(1))
+        return np.asarray(chances / chances.sum())
+
+
+@dataclass(frozen=True, eq=False)
+class _Sample:
+    """Labelled cells, one a row, with the weight that each gets in learning."""
+
+    features: NDArray[np.float16]
+    truth: Truth
+    weights: Floats
+
+
+def fit_model(
+    photos: TrainingSet, *, copies: int, seed: int, workers: Workers, progress: Progress = silent
+) -> MapModel:
+    """Fit a model to `copies` altered photos in all. The result does not depend on `workers`."""
+
+    def fit_networks(first: tuple[Network, ...], count: int, recipe: Recipe) -> tuple[Network, ...]:
+        name = "second" if first else "first"
+        rng = np.random.default_rng([seed, len(first)])
+        report = partial(progress, f"Looking at photos, {name} pass")
+        sample = _draw_sample(photos, first, count, rng, workers, report)
+        tasks = zip(photos.classes, sample.truth.T, rng.spawn(len(photos.classes)), strict=True)
+        networks = []
+        for network in workers.map(lambda task: _fit_class(sample, recipe, *task), tasks):
+            networks.append(network)
+            progress(f"Learning, {name} pass", len(networks), len(photos.classes))
+        return tuple(networks)
+
+    first = fit_networks((), copies * 2 // 5, Recipe((48, 24), 200 + copies // 3, 0.03))
+    second = fit_networks(first, copies * 3 // 5, Recipe((64, 32), 200 + copies // 2, 0.03))
+    return MapModel(photos.classes, first, second)
+
+
+def _fit_class(sample: _Sample, recipe: Recipe, name: str, truth: Truth, rng: Generator) -> Network:
+    for side, kind in ((YES, "as"), (NO, "as anything but")):
+        if not (truth == side).any():
+            raise InputError(f"Too little is marked {kind} {name!r} to learn that class from.")
+    yes, no = (sample.weights * (truth == side) for side in (YES, NO))
+    weights = no + yes * np.clip(_LEAST_ODDS * no.sum() / yes.sum(), 1, 3)
+    return recipe.fit(sample.features, truth == YES, weights, rng)
+
+
+def _draw_sample(
+    photos: TrainingSet,
+    first: Sequence[Network],
+    copies: int,
+    rng: Generator,
+    workers: Workers,
+    report: Callable[[int, int], None],
+) -> _Sample:
+    turns = np.diff(np.round(np.cumsum(photos.chances()) * copies), prepend=0).astype(int)
+    chosen = rng.permutation(np.flatnonzero(turns))
+    batches = np.array_split(chosen, -(-len(chosen) // _PHOTOS_AT_ONCE))
+    width = len(cell_features(np.zeros((1, 1, 3), np.uint8), first))
+    most_per_copy = 1 + _EXTRA_SHARE * len(photos.classes)
+    cells = min(_MOST_CELLS_PER_COPY, _SAMPLE_BYTES / (2 * width * copies * most_per_copy))
+
+    def draw(task: tuple[Ints, Generator]) -> list[_Sample]:
+        positions, rng = task
+        examples, samples = photos.load(positions.tolist()), []
+        for example, count in zip(examples, turns[positions], strict=True):
+            for other in rng.integers(len(examples), size=count):
+                copy = variant(example, examples[other], photos.classes, rng)
+                samples.append(
+                    _draw_cells(copy if rng.random() > 0.15 else example, first, cells, rng)
+                )
+        return samples
+
+    # Rows that are never written take no memory, and nothing is held twice.
+    features = np.empty((int(2 * copies * cells * most_per_copy), width), np.float16)
+    truths, weights, filled = [], [], 0
+    tasks = zip(batches, rng.spawn(len(batches)), strict=True)
+    for done, samples in enumerate(workers.map(draw, tasks), 1):
+        for sample in samples:
+            features[filled : filled + len(sample.truth)] = sample.features
+            filled += len(sample.truth)
+            truths.append(sample.truth)
+            weights.append(sample.weights)
+        report(done, len(batches))
+    return _Sample(features[:filled], np.concatenate(truths), np.concatenate(weights))
+
+
+def _draw_cells(
+    example: Example, first: Sequence[Network], count: float, rng: Generator
+) -> _Sample:
+    """Draw about `count` labelled cells of a photo, and some more of each class that it shows.
+
+    The weights undo only part of that favour, so that a small face still counts for something.
+    """
+    truth = example.truth_at(grid_size(example.pixels)).reshape(len(example.truth), -1).T
+    marked = truth == YES
+    ordinary = count / len(truth)
+    extra = marked * (_EXTRA_SHARE * count / np.maximum(marked.sum(0), 1))
+    chance = np.minimum(ordinary + extra.max(1), 1)
+    drawn = (rng.random(len(truth)) < chance) & (truth != UNKNOWN).any(1)
+    features = cell_features(example.pixels, first).reshape(-1, len(truth))[:, drawn].T
+    return _Sample(features.astype(np.float16), truth[drawn], (ordinary / chance[drawn]) ** 0.5)

@@ -1,0 +1,1 @@
+"""Workers, compiled kernels and progress reports."""

@@ -1,0 +1,61 @@
+"""Running a function over many items, in order and in bounded memory."""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from threadpoolctl import threadpool_limits
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True)
+class Workers:
+    """An executor, and the number of tasks that it runs at once."""
+
+    executor: Executor
+    count: int
+
+    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+        """Yield ``function(item)`` in order, taking items only a little ahead of the results."""
+        pending: deque[Future[Result]] = deque()
+        try:
+            for item in items:
+                pending.append(self.executor.submit(function, item))
+                if len(pending) > 2 * self.count:
+                    yield pending.popleft().result()
+            while pending:
+                yield pending.popleft().result()
+        finally:
+            for future in pending:
+                future.cancel()
+
+
+@contextmanager
+def threads(jobs: int | None = None) -> Iterator[Workers]:
+    """Lend `jobs` threads, by default one per core.
+
+    BLAS is held to one thread meanwhile: it is faster so, and results do not depend on `jobs`.
+    """
+    count = jobs or os.cpu_count() or 1
+    with threadpool_limits(1), ThreadPoolExecutor(count) as executor:
+        yield Workers(executor, count)
+
+
+def chunks(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
+    """Cut `items` into runs of at most `size`."""
+    return [items[start : start + size] for start in range(0, len(items), size)]
+
+
+def lazy(function: Callable[[Any], Value]) -> "cached_property[Value]":
+    """Return a `cached_property` without the one lock that Python 3.11 gives all its instances."""
+    cached = cached_property(function)
+    vars(cached)["lock"] = nullcontext()
+    return cached

@@ -1,0 +1,1 @@
+"""Moments, cross-validation, metrics, intervals and ranking."""

@@ -1,0 +1,1 @@
+"""Training models, and classifying and correcting photo files."""

@@ -1,0 +1,152 @@
+"""From the paths that a user names to data sets that are ready to read. Nothing is stored."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from ....db.workspace import Workspace
+from ...errors import InputError
+from ...formats.archives import is_archive, unpack
+from ...formats.dataset import Dataset, Entry
+from ...formats.meanings import UNNAMED_PREFIXES
+from ...formats.placing import Frame
+from ...formats.renaming import rename
+from ...formats.siblings import grouped
+from ...formats.sidecar import PhotoNote, read_sidecar
+from ...formats.table import find_datasets
+from ...masks.mask import Mask
+from ...photos.batch import folded
+from ...text import printable
+from ..jobs.scratch import scratch_folder
+
+
+@dataclass(frozen=True)
+class Renaming:
+    """The user's names for classes. It remembers the classes that it met, to catch a typo."""
+
+    new_names: Mapping[str, str]
+    met: set[str] = field(default_factory=set)
+
+    def apply(self, mask: Mask) -> Mask:
+        """Return `mask` with its classes renamed."""
+        if not self.new_names:
+            return mask
+        self.met.update(mask.looked_for, *mask.legend.names.values())
+        return rename(mask, self.new_names)
+
+    def notes(self) -> list[str]:
+        """Name each class that was to be renamed, and that no mask had."""
+        unmet = sorted(self.new_names.keys() - self.met)
+        return [f"No mask has the class {name!r}, so it was not renamed." for name in unmet]
+
+
+@dataclass(frozen=True)
+class Item:
+    """A photo to import, its path inside the data set, and what an export noted about it."""
+
+    entry: Entry
+    relative: str
+    note: PhotoNote | None
+    renaming: Renaming
+
+    def read_mask(self, photo: Frame) -> Mask | None:
+        """Return the mask as it is to be stored, if there is one."""
+        mask = self.entry.read_mask(photo)
+        return mask and self.renaming.apply(self.note.applied(mask) if self.note else mask)
+
+
+@dataclass(frozen=True)
+class Source:
+    """A data set as it was found. `origin` tells it from another of the same name."""
+
+    name: str
+    format: str
+    origin: str | None
+    items: Sequence[Item]
+    skipped: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+
+@contextmanager
+def unpacked(workspace: Workspace, path: Path) -> Iterator[Path]:
+    """Lend `path` itself, or a folder with its content if it is an archive."""
+    if not path.exists():
+        raise InputError(f"{path}: no such file or folder")
+    if not (path.is_file() and is_archive(path)):
+        yield path
+        return
+    with scratch_folder(workspace) as scratch:
+        folder = scratch / path.stem.removesuffix(".tar")
+        folder.mkdir()
+        unpack(path, folder)
+        yield folder
+
+
+@contextmanager
+def found_sources(
+    workspace: Workspace,
+    paths: Sequence[Path],
+    classes_file: Path | None,
+    renaming: Renaming,
+    *,
+    unnamed: bool = False,
+) -> Iterator[tuple[list[Source], list[str]]]:
+    """Lend the data sets in `paths`, and a message for each path that gave none.
+
+    What comes from one place, such as photos of one folder that are named one by one, is joined.
+    Masks need a legend, unless they may stay `unnamed` or `renaming` names their values.
+    """
+    unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in renaming.new_names)
+    by_origin: dict[str, list[Source]] = {}
+    problems = []
+    with ExitStack() as stack:
+        for path, *beside in grouped(paths):
+            try:
+                folder = stack.enter_context(unpacked(workspace, path))
+                for dataset in find_datasets(folder, classes_file, unnamed=unnamed, beside=beside):
+                    origin = printable(str(_origin(dataset, path, folder).resolve()))
+                    by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
+            except InputError as error:
+                problems.append(str(error))
+        yield [joined(same, same[0].name) for same in by_origin.values()], problems
+
+
+def joined(sources: Sequence[Source], name: str) -> Source:
+    """Return one data set of all. Paths from several places start with the name of theirs."""
+    several = len({source.origin for source in sources}) > 1
+    items = [
+        replace(item, relative=f"{source.name}/{item.relative}") if several else item
+        for source in sources
+        for item in source.items
+    ]
+    return Source(
+        name,
+        ", ".join(sorted({source.format for source in sources})),
+        None if several else sources[0].origin,
+        sorted(items, key=lambda item: item.relative),
+        [message for source in sources for message in source.skipped],
+        [message for source in sources for message in source.notes],
+    )
+
+
+def _origin(dataset: Dataset, path: Path, content: Path) -> Path:
+    if content != path:  # an archive
+        return path / dataset.root.relative_to(content)
+    annotates_many = path.is_file() and len(dataset.entries) > 1 and dataset.format != "LabelMe"
+    return path if annotates_many else dataset.root
+
+
+def _source(dataset: Dataset, origin: str, renaming: Renaming) -> Source:
+    notes_in = cache(read_sidecar)  # an export has it beside its images/
+    items = [
+        Item(
+            entry,
+            printable(entry.relative),
+            notes_in(entry.path.parent.parent).get(folded(entry.path.stem)),
+            renaming,
+        )
+        for entry in dataset.entries
+    ]
+    return Source(dataset.name, dataset.format, origin, items, dataset.skipped, dataset.notes)

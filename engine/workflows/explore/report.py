@@ -1,0 +1,132 @@
+"""A run's report, and its tables and figures as files."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from ....db.files import write_file
+from ....db.queries.differences import changes_since
+from ....db.queries.results import rate_counts, view, view_columns, view_names
+from ....db.queries.runs import Run
+from ....db.workspace import Workspace
+from ...figures.charts import Spec, figure_file, file_stem, to_spec
+from ...figures.markdown import bold, listed, plain
+from ...figures.predictions import prediction_sections
+from ...figures.recognition.sections import recognition_sections
+from ...figures.report import Item, Section, report_html
+from ...figures.study import rates
+from ...figures.study.sections import study_sections
+from ...figures.tables import table_file
+from ...names import GAUSSIAN, GENERAL, HUMAN, NORMAL
+from .findings import eigenregion_ends, load_results
+
+_EIGENREGIONS_WITH_PHOTOS = 2
+
+
+def _study(workspace: Workspace, run: Run) -> Iterable[Section]:
+    with workspace.read() as cursor:
+        results = load_results(cursor, run.run_id)
+        counts = rate_counts(cursor, run.run_id, rates.default_segmenter(results), GAUSSIAN)
+    return study_sections(results, counts)
+
+
+def _recognition(workspace: Workspace, run: Run) -> Iterable[Section]:
+    def rows(name: str) -> pd.DataFrame:
+        with workspace.read() as cursor:
+            return view(cursor, name, run.run_id).drop(columns="run_id")
+
+    return recognition_sections(rows)
+
+
+def _predictions(workspace: Workspace, run: Run) -> Iterable[Section]:
+    with workspace.read() as cursor:
+        rows = view(cursor, "predictions", run.run_id)
+    return prediction_sections(rows.drop(columns="run_id"))
+
+
+SECTIONS: list[Callable[[Workspace, Run], Iterable[Section]]] = [
+    _study,
+    _predictions,
+    _recognition,
+]
+"""What a report holds, in order, and what ``export figures`` draws. None may show a photo."""
+
+
+def report(workspace: Workspace, run: Run, *, with_photos: bool = False) -> bytes:
+    """Return a finished run's report, as HTML. Photos, and their names, are in it only if asked."""
+    sections = [section for make in SECTIONS for section in make(workspace, run)]
+    if with_photos:
+        sections.append(_photos(workspace, run))
+    sections.append(_settings(run))
+    what = f"{bold('generated scenes')}, not photos," if run.generated else "photos"
+    lead = (
+        f"Run {run.run_id} of {run.created:%d %B %Y}, on {run.photos:,} {what} from "
+        f"{listed(map(bold, run.datasets))}. {plain(run.note)}"
+    )
+    with workspace.read() as cursor:
+        if changes := changes_since(cursor, run.run_id).summary():
+            lead += f" The data have moved on since: {changes}."
+    return report_html(f"Eigenregions: {run.name}", lead, sections).encode()
+
+
+def _photos(workspace: Workspace, run: Run) -> Section:
+    with workspace.read() as cursor:
+        rows = view(cursor, "eigenregions", run.run_id)
+        rows = rows[(rows["segmenter"] == HUMAN) & (rows["component"] <= _EIGENREGIONS_WITH_PHOTOS)]
+        rows = rows[~rows["class"].isin([GENERAL, NORMAL])]
+        ends = {
+            f"{name}, eigenregion {component}: {end.lower()}": photos
+            for name, component, vector in rows[["class", "component", "vector"]].to_numpy()
+            for end, photos in eigenregion_ends(cursor, run.run_id, name, vector.tolist()).items()
+        }
+    items = [
+        Item(title, [(photo.name, photo.jpeg(workspace.pictures)) for photo in photos])
+        for title, photos in ends.items()
+        if photos
+    ]
+    answer = "The photos at both ends of the first human eigenregions, with their masks tinted."
+    return Section("Photos", [answer if items else "The photos have been removed."], items)
+
+
+def _settings(run: Run) -> Section:
+    items = []
+    for title, stored in (("Settings", run.settings), ("Versions", run.versions)):
+        values = {
+            name: value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+            for name, value in json.loads(stored).items()
+        }
+        items.append(Item(title, pd.DataFrame(list(values.items()), columns=["name", "value"])))
+    return Section("How was it made?", [], items)
+
+
+def export_tables(workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str]) -> list[Path]:
+    """Write each of a run's tables as ``out/NAME.SUFFIX``, for suffixes in ``TABLE_TYPES``."""
+    with workspace.read() as cursor:
+        names = [name for name in view_names(cursor) if "run_id" in view_columns(cursor, name)]
+    paths = []
+    for name in names:
+        with workspace.read() as cursor:
+            table = view(cursor, name, run.run_id)
+        paths += [write_file(out / f"{name}.{end}", table_file(table, end)) for end in suffixes]
+    return paths
+
+
+def export_figures(
+    workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str]
+) -> list[Path]:
+    """Write the report's figures as ``out/NN-TITLE.SUFFIX``, for suffixes in ``FIGURE_TYPES``."""
+    return [
+        write_file(out / f"{number:02}-{file_stem(title)}.{end}", figure_file(spec, end))
+        for number, (title, spec) in enumerate(_figures(workspace, run), 1)
+        for end in suffixes
+    ]
+
+
+def _figures(workspace: Workspace, run: Run) -> Iterator[tuple[str, Spec]]:
+    for make in SECTIONS:
+        for section in make(workspace, run):
+            for item in section.items:
+                if not isinstance(item.content, pd.DataFrame | list):
+                    yield item.title, to_spec(item.content)

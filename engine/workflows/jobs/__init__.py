@@ -1,0 +1,1 @@
+"""Long work: detached jobs, their scratch folders, and clusters."""

@@ -1,0 +1,1 @@
+"""Storing labels, and helping those who make them."""

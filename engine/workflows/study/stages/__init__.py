@@ -1,0 +1,1 @@
+"""The analyses of a run. `table.py` lists them."""

@@ -1,0 +1,137 @@
+"""Stages: the bases, their distances, and how far the bases of subsets of photos stray."""
+
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import permutations
+
+import numpy as np
+import pandas as pd
+
+from ....arrays import Floats, Ints
+from ....basis.basis import Basis
+from ....basis.distance import distance, frechet_distance
+from ....basis.subsets import subset_curve
+from ....names import GENERAL, HUMAN, NORMAL
+from ....stats.bootstrap import enough_groups, interval, repeats
+from ....stats.moments import Moments
+from ..regions import RegionTable
+from ..study import Study, Tables, stack
+
+SPREAD_DRAWS = 200
+
+_Spreads = Mapping[str, tuple[float, float]]
+
+
+@dataclass(frozen=True)
+class _Fitted:
+    basis: Basis
+    samples: int
+
+    @property
+    def reason(self) -> str | None:
+        """Why there is no basis, if there is none."""
+        if self.basis.rank:
+            return None
+        if self.samples < 2:
+            return f"{self.samples} matching regions, and a basis needs 2"
+        return "all matching regions have the same coverage"
+
+
+def compare_bases(study: Study) -> Tables:
+    """Fill ``bases``, ``eigenregions`` and ``distances``."""
+    summed = study.map("Computing eigenregions", partial(_sum_coverages, study), study.segmenters)
+    classes = study.settings.classes
+    spreads = study.map("Resampling distances", partial(_spreads, study), range(len(classes)))
+    parts = []
+    for name, spread in zip((*classes, GENERAL, NORMAL), (*spreads, {}, {}), strict=True):
+        human = Basis.from_moments(summed[0][name]).signed()
+        fitted = {
+            segmenter: _Fitted(Basis.from_moments(own[name]).signed(human), int(own[name].count))
+            for segmenter, own in zip(study.segmenters, summed, strict=True)
+        }
+        fitted[HUMAN] = _Fitted(human, fitted[HUMAN].samples)
+        tables = _basis_tables(fitted) | {"distances": _distances(fitted, spread)}
+        parts.append({table: rows.assign(**{"class": name}) for table, rows in tables.items()})
+    return stack(parts)
+
+
+def _sum_coverages(study: Study, segmenter: str) -> dict[str, Moments]:
+    general = normal = Moments.empty(study.settings.cells)
+    for _, table in study.regions(segmenter):
+        coverages = study.coverages(table)
+        general += Moments.of(coverages)
+        normal += Moments.of(coverages[study.normal(table)])
+    samples = zip(study.settings.classes, study.class_samples(segmenter), strict=True)
+    return {GENERAL: general, NORMAL: normal} | {
+        name: Moments.of(own) for name, (own, _) in samples
+    }
+
+
+def _spreads(study: Study, c: int) -> _Spreads:
+    """Resample a class's photos, for the human basis and each segmenter's together."""
+    groups = np.unique(study.groups[study.measured.in_sample[:, c]])
+    if not enough_groups(groups):
+        return {}
+    samples = [study.class_samples(segmenter)[c] for segmenter in study.segmenters]
+    group_of = [np.searchsorted(groups, study.groups[photos]) for _, photos in samples]
+    drawn = []
+    for taken in repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS):
+        human, *others = (
+            Basis.of(coverages, taken[own])
+            for (coverages, _), own in zip(samples, group_of, strict=True)
+        )
+        drawn.append([distance(human, other) for other in others])
+    return dict(zip(study.settings.segmenters, map(interval, np.transpose(drawn)), strict=True))
+
+
+def _basis_tables(fitted: Mapping[str, _Fitted]) -> Tables:
+    bases = [
+        (segmenter, own.samples, own.basis.mean if own.samples else None, own.reason)
+        for segmenter, own in fitted.items()
+    ]
+    eigenregions = [
+        (segmenter, index + 1, share, own.basis.vectors[index])
+        for segmenter, own in fitted.items()
+        for index, share in enumerate(own.basis.variance_shares)
+    ]
+    return {
+        "bases": pd.DataFrame(bases, columns=["segmenter", "samples", "mean", "reason"]),
+        "eigenregions": pd.DataFrame(
+            eigenregions, columns=["segmenter", "component", "variance_share", "vector"]
+        ),
+    }
+
+
+def _distances(fitted: Mapping[str, _Fitted], spreads: _Spreads) -> pd.DataFrame:
+    rows = []
+    for pair in permutations(fitted, 2):
+        reference, other = (fitted[name].basis for name in pair)
+        spread = spreads.get(pair[1]) if pair[0] == HUMAN else None
+        lacking = [
+            f"{name} has no basis: {fitted[name].reason}" for name in pair if fitted[name].reason
+        ]
+        figures = (distance(reference, other), frechet_distance(reference, other))
+        rows.append((*pair, *figures, *(spread or (np.nan, np.nan)), "; ".join(lacking) or None))
+    columns = ["reference", "segmenter", "distance", "frechet", "low", "high", "reason"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def draw_subsets(study: Study) -> Tables:
+    """Fill ``subsets``, from the human masks of each class and their normal regions."""
+    normal = RegionTable.joined(
+        table.take(study.normal(table)) for _, table in study.regions(HUMAN)
+    )
+    samples = [
+        (NORMAL, (study.coverages(normal), normal.photo)),
+        *zip(study.settings.classes, study.class_samples(HUMAN), strict=True),
+    ]
+    normal_curve, *curves = study.map("Drawing subsets", partial(_curve, study), samples)
+    return stack([*curves, normal_curve])
+
+
+def _curve(study: Study, sample: tuple[str, tuple[Floats, Ints]]) -> Tables:
+    name, (coverages, positions) = sample
+    photos, photo_of = np.unique(positions, return_inverse=True)
+    points = subset_curve(coverages, photo_of, study.groups[photos], seed=study.settings.seed)
+    return {"subsets": pd.DataFrame([{"class": name, **asdict(point)} for point in points])}

@@ -1,0 +1,201 @@
+"""Tuning a segmenter for a class on the training share, and reporting it on the test share."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, islice
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from ....db.queries.catalogue import photo_pictures
+from ....db.queries.groups import held_out_photo_ids, training_photo_ids
+from ....db.queries.results import add_tuning
+from ....db.queries.runs import all_runs
+from ....db.workspace import Workspace
+from ...arrays import Floats, Pixels
+from ...basis.basis import Basis
+from ...basis.coverage import cell_counts, coverage
+from ...basis.distance import distance
+from ...basis.fit import MaskParts, connected_parts
+from ...basis.matching import matched, overlaps
+from ...errors import InputError
+from ...masks.legend import YES
+from ...runtime.progress import Progress, silent
+from ...runtime.workers import Workers, chunks, threads
+from ...segmenters.search import search_parameters, winner
+from ...segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
+from ...stats.bootstrap import MIN_GROUPS, mean_interval
+from ..data.grouping import group_photos
+from ..photo_sources import photo_sources
+from ..photo_work import PhotoWork, map_batches, open_photos
+from .measure import in_sample
+from .plan import Plan, plan_run, queue_run
+from .settings import Settings, settings_of
+
+Objective = Literal["fit", "distance"]
+
+TRIALS = 60
+LEAST_PHOTOS = 5
+MOST_PHOTOS = 600
+"""Of each share. More would cost time and change the winner little."""
+_BATCH = 24
+
+
+@dataclass(frozen=True, eq=False)
+class _Example:
+    photo_id: int
+    working: Pixels
+    mask: MaskParts
+
+
+@dataclass(frozen=True, eq=False)
+class _Trial:
+    fits: Floats
+    distance: float
+    missed: float
+
+
+def tune_segmenter(
+    workspace: Workspace,
+    settings: Settings,
+    *,
+    objective: Objective = "fit",
+    trials: int = TRIALS,
+    jobs: int | None = None,
+    progress: Progress = silent,
+) -> int:
+    """Search the parameters of the one segmenter of `settings` for its one class.
+
+    Store the trials and the winner's figures on the test share, and return the tuning's id.
+    """
+    started = time.monotonic()
+    (name,), (start,) = settings.classes, map(SegmenterSpec.parse, settings.segmenters)
+    group_photos(workspace)
+    with workspace.read() as cursor:
+        plan = plan_run(cursor, settings)
+        shares = training_photo_ids(cursor), held_out_photo_ids(cursor)
+    tried: dict[SegmenterSpec, _Trial] = {}
+    with threads(jobs) as workers:
+        progress("Reading photos", 0, 1)
+        training, test = (_examples(workspace, workers, plan, share) for share in shares)
+        progress("Reading photos", 1, 1)
+        if len(training) < LEAST_PHOTOS:
+            raise InputError(
+                f"Too few photos of {name!r}: tuning needs {LEAST_PHOTOS} outside the test share, "
+                f"and has {len(training)}. Import or label more."
+            )
+
+        def score(spec: SegmenterSpec) -> float:
+            trial = tried[spec] = _try(workers, settings, training, spec)
+            progress(f"Tuning {start.name} for {name}", len(tried), trials)
+            return float(trial.fits.mean()) if objective == "fit" else -trial.distance
+
+        best = winner(search_parameters(start, score, trials=trials, seed=settings.seed))
+        tested = [_try(workers, settings, test, spec) for spec in (start, best) if test]
+
+    summary = _test_figures(plan, test, tested) | {
+        "class": name,
+        "start": str(start),
+        "winner": str(best),
+        "objective": objective,
+        "training_photos": len(training),
+        "test_photos": len(test),
+        "datasets": list(plan.settings.datasets),
+        "generated": plan.generated,
+        "settings": plan.settings.model_dump_json(),
+        "seconds": time.monotonic() - started,
+    }
+    rows = [
+        (number, str(spec), trial.fits.mean(), trial.distance, trial.missed)
+        for number, (spec, trial) in enumerate(tried.items(), 1)
+    ]
+    columns = ["trial", "segmenter", "fit", "distance", "missed"]
+    with workspace.write() as cursor:
+        return add_tuning(cursor, pd.DataFrame([summary]), pd.DataFrame(rows, columns=columns))
+
+
+def queue_winner(workspace: Workspace, tuned_with: str, spec: str) -> int:
+    """Queue a run that adds `spec` to the latest comparable run, or else to the default one.
+
+    `tuned_with` is the tuning's settings, as JSON.
+    """
+    tuned = Settings.model_validate_json(tuned_with)
+    with workspace.read() as cursor:
+        earlier = [settings_of(run) for run in all_runs(cursor)]
+    comparable = (
+        own
+        for own in earlier
+        if (own.datasets, own.size_wh) == (tuned.datasets, tuned.size_wh)
+        and tuned.classes[0] in own.classes
+    )
+    base = next(comparable, tuned.model_copy(update={"segmenters": DEFAULT_SEGMENTERS}))
+    settings = Settings.checked(**dict(base) | {"segmenters": (*base.segmenters, spec)})
+    return queue_run(workspace, settings, f"With {spec}")
+
+
+def _examples(
+    workspace: Workspace, workers: Workers, plan: Plan, share: Sequence[int]
+) -> list[_Example]:
+    """Read the first photos of a share that show the class. Shares are ordered by content hash."""
+    settings, masked = plan.settings, set(plan.masks["photo_id"])
+    photo_ids = [photo_id for photo_id in share if photo_id in masked]
+    with workspace.read() as cursor:
+        pictures = photo_pictures(cursor, photo_ids)
+        masks = plan.masks.itertuples(index=False, name=None)
+        sources = photo_sources(cursor, {i: pictures[i] for i in photo_ids}, masks)
+    batches = (
+        open_photos(workspace, part, settings.size_wh, settings.colours)
+        for part in chunks(sources, _BATCH)
+    )
+    found = map_batches(workspace, workers, partial(_showing, settings), batches)
+    return list(islice(chain.from_iterable(found), MOST_PHOTOS))
+
+
+def _showing(settings: Settings, batch: list[PhotoWork]) -> list[_Example]:
+    (name,) = settings.classes
+    return [
+        _Example(photo.source.photo_id, photo.working, MaskParts(truth))
+        for photo in batch
+        if in_sample(photo, name, truth := photo.truth(name), settings.min_share)
+    ]
+
+
+def _try(
+    workers: Workers, settings: Settings, examples: Sequence[_Example], spec: SegmenterSpec
+) -> _Trial:
+    def measure(example: _Example) -> tuple[float, Floats]:
+        regions = spec.segment(example.working)
+        matches = matched(*overlaps(regions, example.mask.truth), settings.matching)
+        coverages = cell_counts(regions, settings.grid_wh)[matches] / settings.cell_pixels
+        if settings.matching == "union" and matches.any():
+            coverages = coverages.sum(axis=0, keepdims=True)
+        return example.mask.fit(connected_parts(regions)), coverages
+
+    parts = workers.map(lambda part: list(map(measure, part)), chunks(examples, _BATCH))
+    fits, coverages = zip(*chain.from_iterable(parts), strict=True)
+    human = np.array([coverage(e.mask.truth == YES, settings.grid_wh) for e in examples])
+    angle = distance(Basis.of(human), Basis.of(np.concatenate(coverages)))
+    return _Trial(np.array(fits), angle, float(np.mean([len(own) == 0 for own in coverages])))
+
+
+def _test_figures(
+    plan: Plan, test: Sequence[_Example], tested: Sequence[_Trial]
+) -> dict[str, object]:
+    if not test:
+        return {"reason": "no photo of the test share shows the class"}
+    before, after = tested
+    groups = plan.photos.set_index("photo_id")["photo_group"][[e.photo_id for e in test]].to_numpy()
+    low, high = mean_interval(after.fits - before.fits, groups, seed=plan.settings.seed)
+    return {
+        "start_test_fit": before.fits.mean(),
+        "winner_test_fit": after.fits.mean(),
+        "gain": (after.fits - before.fits).mean(),
+        "low": low,
+        "high": high,
+        "start_test_distance": before.distance,
+        "winner_test_distance": after.distance,
+        "reason": f"an interval needs {MIN_GROUPS} test photos" if np.isnan(low) else None,
+    }

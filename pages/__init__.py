@@ -1,0 +1,1 @@
+"""The dashboard: one file for each page, each with a function `show`."""

@@ -1,0 +1,125 @@
+"""The Data page's list of data sets, and a look inside one."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from ....db.queries import catalogue
+from ....db.queries.catalogue import DatasetSummary
+from ....db.queries.masks import mask_records
+from ....engine.arrays import Pixels
+from ....engine.figures.colours import class_colour
+from ....engine.figures.overlays import fitted, is_bare, mask_overlay, scaled
+from ....engine.masks.mask import Mask
+from ....engine.photos.read import decode_photo
+from ....engine.workflows.data.datasets import remove_dataset, rename_dataset
+from ....engine.workflows.photo_sources import load_mask
+from ..cache import current_workspace, read
+from ..server.access import is_owner
+from ..widgets.controls import pager, select, toggle
+from ..widgets.display import table
+from ..widgets.text import bold, colour_chip, plain
+
+_PER_PAGE = 18
+_TILE = 166  # two fit across a phone
+_SIDE = 300
+_MOST_KEYS = 40
+_KINDS = {
+    "imported": "imported", "generated": "generated demo",
+    "labelled": "labelled here", "segmenter": "a segmenter's maps",
+}  # fmt: skip
+CLASS_COLUMNS: dict[str, Any] = {
+    "class": "Class",
+    "photos": st.column_config.NumberColumn("Photos", format="localized"),
+    "share": st.column_config.NumberColumn(
+        "Mean share", format="percent", step=0.001, help="Of the frame, where the class is marked."
+    ),
+}
+
+
+def browse(datasets: Sequence[DatasetSummary]) -> None:
+    """Draw the data sets, and a page of the chosen one's photos."""
+    rows = [
+        (d.name, _KINDS[d.kind], d.format, d.photos, d.masks, ", ".join(d.classes), d.created)
+        for d in datasets
+    ]
+    columns = ["Name", "Kind", "Format", "Photos", "Masks", "Classes", "Added"]
+    added = st.column_config.DateColumn(format="D MMM YYYY")
+    table("Data sets", pd.DataFrame(rows, columns=columns), columns={"Added": added})
+
+    by_id = {dataset.dataset_id: dataset for dataset in datasets}
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        dataset = by_id[select("Look inside", "dataset", by_id, show=lambda key: by_id[key].name)]
+        if is_owner():
+            _rename(dataset)
+            _remove(dataset)
+        with_masks = bool(dataset.masks) and toggle("Show masks", "masks", default=True)
+    if dataset.kind == "generated":
+        st.caption("These scenes are generated, not photographed. They never mix with your photos.")
+    counts = read(catalogue.class_counts, dataset.dataset_id)
+    pictures = st.container()
+    page = pager("page", math.ceil(dataset.photos / _PER_PAGE))
+    members = read(catalogue.members, dataset.dataset_id, _PER_PAGE, (page - 1) * _PER_PAGE)
+    with pictures:
+        picture_grid(_pictures(members, with_masks))
+    if len(counts):
+        table("Classes", counts, columns=CLASS_COLUMNS)
+
+
+def picture_grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> None:
+    """Draw photos under their masks, each above its file's name, after a key to the colours."""
+    masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
+    classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
+    keys = [colour_chip(class_colour(name), plain(name)) for name in classes[:_MOST_KEYS]]
+    if keys:
+        st.markdown(" &nbsp; ".join(keys))
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        for path, pixels, mask in pictures:
+            width = max(60, round(pixels.shape[1] * _TILE / max(pixels.shape[:2])))
+            shown = mask_overlay(pixels, mask) if mask else pixels
+            with st.container(width=_TILE, horizontal_alignment="center"):
+                st.image(shown, plain(path.rpartition("/")[2]), width=width, alt=path)
+
+
+def _pictures(
+    members: Sequence[catalogue.Member], with_masks: bool
+) -> list[tuple[str, Pixels, Mask | None]]:
+    store = current_workspace().pictures
+    records = read(mask_records, [member.mask_id for member in members if member.mask_id])
+    pictures = []
+    for _, path, picture, mask_id in members:
+        if picture:
+            pixels = scaled(decode_photo(store.get(picture), path).pixels, _SIDE)
+            mask = load_mask(store, records[mask_id]) if mask_id and with_masks else None
+            pictures.append((path, pixels, mask and fitted(mask, pixels)))
+    return pictures
+
+
+def _rename(dataset: DatasetSummary) -> None:
+    key = f"{dataset.dataset_id}-{dataset.name}"
+    with (
+        st.popover("Rename", icon=":material/edit:", key=f"rename-{key}"),
+        st.form(f"renaming-{key}", border=False),
+    ):
+        name = st.text_input("New name", dataset.name)
+        if st.form_submit_button("Save the name"):
+            rename_dataset(current_workspace(), dataset.name, name)
+            st.rerun()
+
+
+def _remove(dataset: DatasetSummary) -> None:
+    with st.popover("Remove", icon=":material/delete:", key=f"remove-{dataset.dataset_id}"):
+        loss = (
+            "These labels exist nowhere else unless you exported them."
+            if dataset.kind == "labelled"
+            else "Your own files stay, as do photos that are labelled here or in another data set."
+        )
+        st.markdown(f"Erase {bold(dataset.name)} from the workspace? Old runs keep their figures.")
+        st.caption(loss)
+        if st.button("Erase it", type="primary", key=f"erase-{dataset.dataset_id}"):
+            with st.spinner("Erasing"):
+                remove_dataset(current_workspace(), dataset.name)
+            st.rerun()

@@ -1,0 +1,1 @@
+"""Choosing, starting and listing runs and tunings."""

@@ -1,0 +1,93 @@
+"""Choosing a run, and reading its results."""
+
+from collections.abc import Callable
+from typing import Concatenate
+
+import pandas as pd
+import streamlit as st
+
+from ....db.connection import Cursor
+from ....db.queries.catalogue import has_photos
+from ....db.queries.differences import changes_since
+from ....db.queries.results import view
+from ....db.queries.runs import Run, all_runs
+from ..cache import Arguments, Result, current_workspace, read, read_as_of
+from ..widgets.controls import select
+from ..widgets.empty import stop_during_demo, stop_with, stop_without_photos
+from ..widgets.header import Header
+from ..widgets.sharing import SHOWN_RUNS
+from ..widgets.text import plain
+
+
+def finished_runs() -> list[Run]:
+    """Return the runs that have results, newest first. Without any, end the page helpfully."""
+    runs = read(all_runs)
+    if finished := [run for run in runs if run.status == "done"]:
+        return finished
+    if not read(has_photos):
+        stop_without_photos()
+    stop_during_demo()
+    if runs:
+        stop_with("No run has finished yet.", "runs", "See how far it is")
+    return stop_with("The photos have not been studied yet.", "runs", "Start a run")
+
+
+def pick_run(page: Header, label: str = "Run", key: str = "run", default: int | None = None) -> Run:
+    """Draw the choice of a finished run, by default the latest, and what to know about it."""
+    runs = {run.run_id: run for run in finished_runs()}
+    asked = st.query_params.get(key)
+    if asked and asked not in map(str, runs):
+        page.notices.warning(
+            f"Run {plain(asked[:20])} has been deleted or has not finished. This is another run.",
+            icon=":material/warning:",
+        )
+    with page.controls:
+        chosen = select(
+            label, key, runs, default=default, show=lambda id_: run_label(runs[id_]), width=230
+        )
+    run = runs[chosen]
+    shown = st.session_state[SHOWN_RUNS]
+    with page.notices:
+        if run.generated and not any(runs[other].generated for other in shown):
+            generated_notice()
+        if chosen not in shown:
+            _moved_on_notice(run)
+    shown.add(chosen)
+    return run
+
+
+def run_label(run: Run) -> str:
+    """Return a run's name as plain text, with its id."""
+    return f"{run.run_id} \N{MIDDLE DOT} {run.name}"
+
+
+def generated_notice() -> None:
+    """Say that the page shows the demo's scenes."""
+    st.caption(":orange-badge[Demo] These are generated scenes, not photos.")
+
+
+def results(run: Run, name: str) -> pd.DataFrame:
+    """Return a finished run's rows of the view ``results.NAME``, without `run_id`."""
+    return read_as_of(_version(run), view, name, run.run_id).drop(columns="run_id")
+
+
+def read_run(
+    run: Run,
+    query: Callable[Concatenate[Cursor, int, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """Return ``query(cursor, run.run_id, ...)``, remembered for good: a finished run is frozen."""
+    return read_as_of(_version(run), query, run.run_id, *args, **kwargs)
+
+
+def _version(run: Run) -> str:
+    return f"{current_workspace().folder} {run.created}"
+
+
+def _moved_on_notice(run: Run) -> None:
+    if changes := read(changes_since, run.run_id).summary():
+        st.caption(
+            f":blue-badge[Older data] The data have moved on since run {run.run_id}: "
+            f"{changes}. Its figures stay as they were; a new run takes the changes in."
+        )

@@ -1,0 +1,70 @@
+"""What the six pages of the study share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import streamlit as st
+
+from ....db.files import Pictures
+from ....db.queries.runs import Run
+from ....engine.figures.study import paper
+from ....engine.figures.study.results import Results
+from ....engine.names import HUMAN
+from ....engine.workflows.explore.findings import MaskedPhoto, load_results
+from ..cache import current_workspace, remember
+from ..navigation import go
+from ..runs.choice import pick_run
+from ..widgets.controls import choose, toggle
+from ..widgets.header import Header
+from ..widgets.text import plain
+
+CLICK = "Click to see the photos behind a number."
+
+
+def open_study(page: Header) -> tuple[Run, Results]:
+    """Draw the choice of a run, and return it with its tables."""
+    run = pick_run(page)
+    return run, _results(run.run_id, str(run.created))
+
+
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _results(run_id: int, created: str) -> Results:
+    with current_workspace().read() as cursor:
+        return load_results(cursor, run_id)
+
+
+def pick_class(page: Header, names: Sequence[str]) -> str:
+    """Draw the choice of a class."""
+    with page.controls:
+        return choose("Class", "class", names)
+
+
+def paper_switch(page: Header, results: Results) -> bool:
+    """Offer the paper's figures beside ours, if it studied any of the run's classes."""
+    if not paper.DISTANCES.keys() & set(results.class_names):
+        return False
+    with page.controls:
+        shown = toggle("Paper's figures", "paper", help=paper.NOTE)
+    if shown:
+        page.notices.caption(f":violet-badge[Paper] {paper.NOTE}")
+    return shown
+
+
+def follow(run: Run, picked: dict[str, Any] | None) -> None:
+    """Leave for the photos behind the number that was clicked, if one was."""
+    if not picked:
+        return
+    if picked.get("segmenter") == HUMAN and "reference" in picked:
+        picked["segmenter"] = picked["reference"]
+    keys = ("class", "segmenter", "eigenregions", "classifier")
+    go("photos", {"run": run.run_id} | {key: picked[key] for key in keys if key in picked})
+
+
+def show_photo(photo: MaskedPhoto) -> None:
+    """Show a photo, small, with its class tinted."""
+    jpeg = remember(_jpeg, photo, current_workspace().pictures)
+    st.image(jpeg, plain(photo.name), alt=f"{photo.name}, with {photo.class_name} tinted")
+
+
+def _jpeg(photo: MaskedPhoto, pictures: Pictures) -> bytes:
+    return photo.jpeg(pictures)

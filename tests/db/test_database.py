@@ -1,0 +1,92 @@
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import duckdb
+import pytest
+
+from eigenregions.db import schema
+from eigenregions.db.errors import WorkspaceError
+from eigenregions.db.queries.rows import value
+from eigenregions.db.workspace import Workspace
+
+ADD_TAGS = """
+from db.workspace import Workspace
+for number in range(15):
+    with Workspace().write() as cursor:
+        cursor.execute("INSERT INTO tags VALUES (?, 'a'), (?, 'b')", [number, number])
+"""
+
+
+def count_tags(workspace):
+    with workspace.read() as cursor:
+        return value(cursor, "SELECT count(*) FROM tags")
+
+
+@pytest.mark.parametrize("linger", [0, 0.05])
+def test_processes_and_threads_take_turns_and_see_whole_commits(workspace, pytestconfig, linger):
+    workspace.database.linger_seconds = linger
+    command = [sys.executable, "-c", ADD_TAGS]
+    writers = [subprocess.Popen(command, cwd=pytestconfig.rootpath) for _ in range(2)]
+
+    def watch(_):
+        seen = [count_tags(workspace)]
+        while any(writer.poll() is None for writer in writers):
+            seen.append(count_tags(workspace))
+        return seen
+
+    with ThreadPoolExecutor(4) as pool:
+        for seen in pool.map(watch, range(4)):
+            assert seen == sorted(seen)
+            assert not any(count % 2 for count in seen)
+    assert count_tags(workspace) == 60
+
+
+def test_a_failed_write_leaves_nothing(workspace):
+    with pytest.raises(ZeroDivisionError), workspace.write() as cursor:
+        cursor.execute("INSERT INTO tags VALUES (1, 'a')")
+        raise ZeroDivisionError
+    assert count_tags(workspace) == 0
+
+
+def test_turns_cannot_be_nested(workspace):
+    with workspace.read(), pytest.raises(RuntimeError, match="nested"):
+        count_tags(workspace)
+
+
+def test_a_newer_workspace_is_refused_untouched(workspace, cli):
+    with workspace.write() as cursor:
+        cursor.execute("INSERT INTO migrations VALUES (999)")
+    before = workspace.database.path.read_bytes()
+    assert "Upgrade Eigenregions" in cli("results", "masks", check=False).stderr
+    assert workspace.database.path.read_bytes() == before
+
+
+def test_a_migration_keeps_the_data_and_is_all_or_nothing(tmp_path, monkeypatch):
+    monkeypatch.setattr(schema, "MIGRATIONS", tmp_path)
+    (tmp_path / "001_a.sql").write_text("CREATE TABLE notes AS SELECT 7 AS n")
+    path = tmp_path / "old.duckdb"
+    with duckdb.connect(path) as connection:
+        schema.migrate(connection)
+    (tmp_path / "002_b.sql").write_text("UPDATE notes SET n = n + 1")
+    (tmp_path / "003_c.sql").write_text("FROM nowhere")
+    with duckdb.connect(path) as connection, pytest.raises(duckdb.CatalogException):
+        schema.migrate(connection)
+    (tmp_path / "003_c.sql").write_text("UPDATE notes SET n = n * 10")
+    with duckdb.connect(path) as connection:
+        schema.migrate(connection)
+        schema.migrate(connection)
+        assert value(connection, "FROM notes") == 80
+
+
+def test_the_option_wins_over_the_variable(tmp_path):
+    assert Workspace().folder == tmp_path / "workspace"
+    assert Workspace(tmp_path / "chosen").folder == tmp_path / "chosen"
+
+
+def test_a_missing_picture_says_what_to_do(workspace):
+    key = workspace.pictures.put(b"pixels")
+    assert workspace.pictures.get(key) == b"pixels"
+    workspace.pictures.path(key).unlink()
+    with pytest.raises(WorkspaceError, match="Import its data set again"):
+        workspace.pictures.get(key)

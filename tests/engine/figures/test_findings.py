@@ -1,0 +1,127 @@
+"""The sentences follow the data. Every table here is made by hand."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from eigenregions.engine.figures.study import bases, rates, segmenters, subsets, summary
+from eigenregions.engine.figures.study.results import Results
+from eigenregions.engine.stats.rates import COUNTS
+
+NAMES = ["kmeans", "meanshift", "grid"]
+
+
+def made(verdicts=("best", "behind", "behind"), distances=(20, 30, 80), position=0.9, apart=10):
+    def table(**columns):
+        return pd.DataFrame({"class": "sky", "reason": None, **columns})
+
+    human = table(reference="human", segmenter=NAMES, distance=distances)
+    general = table(reference="kmeans", segmenter=NAMES, distance=[0, apart, 70])
+    return Results(
+        "1",
+        (3, 3),
+        classes=table(photos=[100], position_score=position),
+        bases=table(segmenter=["human"], mean=[np.eye(9)[2]]),
+        eigenregions=table(
+            segmenter="human",
+            component=range(1, 7),
+            variance_share=[0.4, 0.1, 0.1, 0.1, 0.1, 0.2],
+            vector=list(np.eye(9)[:6]),
+        ),
+        reconstruction=pd.DataFrame(),
+        distances=pd.concat([human, general.assign(**{"class": "general"})]),
+        scores=table(segmenter=NAMES, fit=[0.8, 0.7, 0.3], low=0.76, high=0.84, verdict=verdicts),
+        subsets=table(size=[10, 40], mean=[50.0, 20.0], disjoint=[60.0, 30.0]),
+        rates=table(
+            segmenter="kmeans",
+            eigenregions=["none", "general", "specific"],
+            classifier="gaussian",
+            rate=[0.8, 0.85, 0.9],
+        ),
+    )
+
+
+def test_a_real_lead_and_a_tie():
+    assert segmenters.best_answer(made(), "sky") == (
+        "For **sky**, **kmeans** fits best (0.80), clearly ahead of meanshift (0.70). "
+        "The paper's distance agrees: kmeans is the closest (20°)."
+    )
+    tie = made(("best", "tied", "behind"))
+    assert "**kmeans** and **meanshift** are tied" in segmenters.best_answer(tie, "sky")
+    assert "are tied for sky" in summary.summary_answer(tie)
+
+
+def test_no_lead_is_claimed_without_an_interval():
+    unsure = made((None, None, None))
+    assert "too few photos" in segmenters.best_answer(unsure, "sky")
+    assert "fits best" not in summary.summary_answer(unsure)
+    assert "fits best" not in str(summary.class_card(unsure, "sky").findings)
+
+
+def test_distance_against_fit_and_against_the_paper():
+    results = made(distances=(30, 20, 80))
+    assert "meanshift (20°), is not the best by fit" in segmenters.best_answer(results, "sky")
+    assert "For sky, the closest" in summary.summary_answer(results)
+    assert "found kmeans closer than meanshift" in segmenters.paper_remark(results, "sky")
+    assert segmenters.paper_remark(made(), "sky") == ""
+
+
+def test_a_class_without_figures_gives_its_reason():
+    results = made()
+    empty = replace(results, scores=results.scores.assign(fit=np.nan, reason="no photo has it"))
+    assert summary.summary_answer(empty) == "Nothing can be said of **sky**: no photo has it."
+
+
+def test_place_and_localisation():
+    assert "top right" in bases.eigenregions_answer(made(), "sky")
+    strong, weak = (bases.reconstruction_answer(made(position=s), "sky") for s in (0.9, 0.55))
+    assert "**80%**" in strong.replace("\\", "")
+    assert "**strongly localised**" in strong
+    assert "do not bear that out" in weak
+    assert "do not bear that out" not in strong
+
+
+@pytest.mark.parametrize(
+    ("mean", "place"),
+    [
+        ([0.95, 0.94, 0.93, 0.4, 0.4, 0.4, 0, 0, 0], "at the top of the frame"),
+        ([0, 0.5, 0, 0, 0.5, 0, 0, 0, 0], "at the centre of the frame"),
+        ([0.5, 0.4, 0.5, 0.5, 0.3, 0.5, 0.5, 0.5, 0.5], "not kept to one side"),
+    ],
+)
+def test_one_cell_does_not_decide_the_place(mean, place):
+    results = made()
+    results = replace(results, bases=results.bases.assign(mean=[np.array(mean)]))
+    assert place in bases.eigenregions_answer(results, "sky")
+
+
+def test_general_bases_are_compared_without_the_grid():
+    assert "hardly depend" in bases.eigenregions_answer(made(apart=10), "general")
+    assert "order or shape differs" in bases.eigenregions_answer(made(apart=40), "general")
+
+
+def test_half_the_tolerance_takes_four_times_the_photos():
+    results = made()
+    exact = replace(results, scores=results.scores.assign(low=0.75, high=0.875))
+    answer = subsets.subsets_answer(exact, "sky", 0.03125, 35)
+    assert "**about 300 more needed**. For two" in answer
+    assert answer.endswith("**enough**.")
+
+
+@pytest.mark.parametrize(
+    ("hits", "words"),
+    [([9] * 8, "beat the general"), ([3, 7] * 4, "cannot be told"), ([2] * 8, "do worse")],
+)
+def test_specific_against_general_is_paired_by_photo(hits, words):
+    rows = [
+        ("sky", kind, group, found, 10 - found, 0, 10)
+        for kind, founds in (("general", [5] * 8), ("specific", hits))
+        for group, found in enumerate(founds)
+    ]
+    counts = pd.DataFrame(rows, columns=["class", "eigenregions", "photo_group", *COUNTS])
+    assert rates.specific_gains(counts)["gain"][0] == pytest.approx((np.mean(hits) - 5) / 20)
+    answer = rates.rates_answer(made(), "kmeans", counts)
+    assert words in answer
+    assert ("The paper found them ahead" in answer) == (hits[0] != 9)

@@ -1,0 +1,62 @@
+import shutil
+
+import pytest
+
+from eigenregions.db.queries.results import view
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.scenes.scene import write_scenes
+from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.study.execute import execute_run
+from eigenregions.engine.workflows.study.plan import queue_run
+from eigenregions.engine.workflows.study.settings import Settings
+from eigenregions.engine.workflows.study.stages.table import STAGES
+
+STUDY_2009 = [STAGES[name] for name in ("scores", "bases", "subsets", "table2")]
+VIEWS = ["classes", "scores", "eigenregions", "distances", "subsets", "rates"]
+
+
+@pytest.fixture(scope="session")
+def scenes(tmp_path_factory):
+    return write_scenes(tmp_path_factory.mktemp("data") / "scenes", 40)
+
+
+@pytest.fixture(scope="session")
+def imported_folder(tmp_path_factory, scenes):
+    workspace = Workspace(tmp_path_factory.mktemp("imported"))
+    import_paths(workspace, [scenes])
+    return workspace.folder
+
+
+@pytest.fixture
+def imported(workspace, imported_folder):
+    """The test's own workspace, holding the scenes."""
+    shutil.copytree(imported_folder, workspace.folder, dirs_exist_ok=True)
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def figures():
+    """Read the figures of a run that must not depend on how it was computed."""
+
+    def read(workspace, run_id):
+        with workspace.read() as cursor:
+            tables = {name: view(cursor, name, run_id) for name in VIEWS}
+        return {
+            name: rows.drop(columns=["run_id", "ms_per_photo"], errors="ignore")
+            for name, rows in tables.items()
+        }
+
+    return read
+
+
+@pytest.fixture(scope="session")
+def study(figures):
+    """Do the 2009 paper's stages of a run, and return its figures."""
+
+    def run(workspace, *, run_id=None, options=None, **settings):
+        settings.setdefault("segmenters", ["kmeans", "grid"])
+        run_id = run_id or queue_run(workspace, Settings.checked(**settings))
+        execute_run(workspace, run_id, **{"stages": STUDY_2009} | (options or {}))
+        return figures(workspace, run_id)
+
+    return run

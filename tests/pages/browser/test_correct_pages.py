@@ -1,0 +1,69 @@
+import zipfile
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from eigenregions.engine.correct.table import METHODS
+from eigenregions.engine.photos.colour import cast
+from eigenregions.engine.scenes.scene import scene, write_scenes
+from eigenregions.engine.workflows.data.importing import import_paths
+
+RIGHT = scene(1)[0]
+WRONG = cast(RIGHT, (1.4, 1, 0.55))
+
+
+@pytest.fixture
+def files(tmp_path):
+    Image.fromarray(WRONG).save(tmp_path / "lamp.png")
+    Image.fromarray(RIGHT[..., 1]).save(tmp_path / "grey.jpg")
+    (tmp_path / "![x](y).jpg").write_bytes(b"no photo")
+    return [tmp_path / name for name in ("lamp.png", "grey.jpg", "![x](y).jpg")]
+
+
+def download(visitor, label):
+    with visitor.page.expect_download() as started:
+        visitor.page.get_by_role("button", name=label).click()
+    return started.value
+
+
+def test_drop_compare_choose_and_download(serve, visit, workspace, files):
+    visitor = visit(f"{serve(workspace.folder).url}/correct?strength=50")
+    visitor.page.locator("input[type=file]").set_input_files(files)
+    visitor.page.get_by_role("button", name="Download all 2").wait_for()
+    visitor.settle()
+    assert "![x](y).jpg: damaged" in visitor.text()
+
+    visitor.page.get_by_label("Divide before from after").fill("20")
+    assert "20%" in visitor.page.get_by_alt_text("After").evaluate(
+        "after => getComputedStyle(after).clipPath"
+    )
+
+    visitor.page.get_by_role("button", name="grey-world", exact=True).click()
+    advice = METHODS["grey-world"].advise(WRONG)
+    visitor.page.get_by_text(advice.at_strength(0.5)).wait_for()
+    visitor.settle()
+    single = download(visitor, "Download this photo")
+    assert single.suggested_filename == "lamp.png"
+    assert np.array_equal(Image.open(single.path()), advice.correction.scaled(0.5).apply(WRONG))
+    with zipfile.ZipFile(download(visitor, "Download all 2").path()) as zipped:
+        assert zipped.read("corrected/lamp.png") == single.path().read_bytes()
+        assert zipped.read("corrected/grey.jpg") == files[1].read_bytes()
+
+
+def test_measure_on_simulated_casts_and_on_pairs(serve, visit, workspace, files, tmp_path):
+    import_paths(workspace, [write_scenes(tmp_path / "scenes", 3)])
+    visitor = visit(f"{serve(workspace.folder).url}/corrections")
+    visitor.page.get_by_role("button", name="Measure", exact=True).click()
+    visitor.page.get_by_text("On 3 photos").wait_for()
+    visitor.settle()
+
+    visitor.page.get_by_text("Measure the methods").click()
+    visitor.click("On your pairs", "tab")
+    Image.fromarray(RIGHT).save(tmp_path / "lamp.bmp")
+    for side, paths in enumerate([files[:2], tmp_path / "lamp.bmp"]):
+        visitor.page.locator("input[type=file]").nth(side).set_input_files(paths)
+        visitor.settle()
+    visitor.click("Measure the pairs")
+    visitor.page.get_by_text("On 1 photo,").wait_for()
+    visitor.page.get_by_text("grey.jpg: no right photos").wait_for()

@@ -1,0 +1,133 @@
+import io
+import json
+import zipfile
+
+import pytest
+from PIL import Image
+from playwright.sync_api import expect
+
+from eigenregions.engine.masks.legend import YES
+from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.label.labelling import Labeller
+from tests.pages.browser.test_data_page import finish_import, upload
+
+PATIENCE_MS = 90_000
+
+
+def write_landscapes(folder, count):
+    """Blue over green, with the horizon at another height in each."""
+    folder.mkdir()
+    for number in range(count):
+        picture = Image.new("RGB", (200, 100), (40, 120, 30))
+        picture.paste((110, 160 + 9 * number, 240), (0, 0, 200, 30 + 10 * number))
+        picture.save(folder / f"{number}.png")
+    return folder
+
+
+def point(visitor, y):
+    canvas = visitor.page.locator(".labeller canvas")
+    box = canvas.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + y * box["height"]
+
+
+def saved(visitor):
+    expect(visitor.page.locator(".saved")).to_have_text("Saved", timeout=PATIENCE_MS)
+    visitor.settle()
+
+
+@pytest.fixture
+def labelling(workspace, tmp_path, serve, visit):
+    import_paths(workspace, [write_landscapes(tmp_path / "holiday", 1)])
+    server = serve(workspace.folder)
+    return lambda query: visit(f"{server.url}/label?{query}")
+
+
+def shares(workspace):
+    mask = Labeller(workspace, "").open(1)[2]
+    return mask.shares(), sorted(mask.looked_for)
+
+
+def test_clicks_drags_keys_and_undo_are_stored_at_once(workspace, labelling):
+    visitor = labelling("suggest=0&classes=sky&classes=<b>lawn</b>&fineness=1")
+    mouse, keys = visitor.page.mouse, visitor.page.keyboard
+    assert "<b>lawn</b>" in visitor.page.locator(".classes").inner_text()
+    mouse.click(*point(visitor, 0.1))
+    keys.press("2")
+    mouse.click(*point(visitor, 0.9))
+    mouse.click(*point(visitor, 0.9))  # takes it away again
+    saved(visitor)
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, [])
+
+    mouse.move(*point(visitor, 0.95))
+    mouse.down()
+    mouse.move(*point(visitor, 0.05))
+    mouse.up()
+    saved(visitor)
+    assert shares(workspace) == ({"<b>lawn</b>": 1}, [])
+    keys.press("z")
+    keys.press("x")
+    saved(visitor)
+    expected = {"sky": pytest.approx(0.3, abs=0.03), "<b>lawn</b>": 0}
+    assert shares(workspace) == (expected, ["<b>lawn</b>"])
+
+
+def test_a_suggestion_counts_only_once_confirmed(workspace, tmp_path, labelling):
+    masks = tmp_path / "holiday" / "masks"
+    masks.mkdir()
+    Image.new("L", (200, 100), 1).save(masks / "0.png")
+    (tmp_path / "holiday" / "classes.csv").write_text("value,class\n1,sky\n")
+    import_paths(workspace, [tmp_path / "holiday"])
+    visitor = labelling("order=all&classes=sky&fineness=1")
+    visitor.page.mouse.click(*point(visitor, 0.9))  # takes the ground out of the suggestion
+    saved(visitor)
+    assert shares(workspace) == ({}, [])
+    visitor.page.keyboard.press("c")
+    expect(visitor.main).to_contain_text("No photo is left", timeout=PATIENCE_MS)
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, ["sky"])
+
+
+def test_regions_are_reviewed_one_by_one(workspace, labelling):
+    visitor = labelling("mode=review&classes=sky")
+    is_sky = visitor.page.locator(".st-key-is-sky button")
+    is_sky.click()
+    visitor.settle()
+    assert shares(workspace) == ({"sky": pytest.approx(0.7, abs=0.03)}, [])
+    visitor.click("Undo")
+    assert shares(workspace) == ({}, [])
+    visitor.click("None of these")
+    is_sky.click()
+    visitor.settle()
+    truth = Labeller(workspace, "").open(1)[2].truth("sky")
+    assert (truth[:28] == YES).all()
+    assert not truth[32:].any()
+
+
+def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
+    photos = sorted(write_landscapes(tmp_path / "holiday", 5).iterdir())
+    server = serve(workspace.folder)
+    visitor = visit(f"{server.url}/data")
+    upload(visitor, photos)
+    finish_import(visitor)
+
+    visitor.open(f"{server.url}/label?suggest=0&classes=sky&fineness=1")
+    for number in range(1, 6):
+        expect(visitor.main).to_contain_text(f"Photo {number} of 5", timeout=PATIENCE_MS)
+        saved(visitor)
+        visitor.page.mouse.click(*point(visitor, 0.1))
+        visitor.page.keyboard.press("c")
+    visitor.click("Run the study", "link")
+    visitor.click("Start the run")
+    while cli("results", "scores", check=False).returncode:
+        assert "failed" not in cli("runs", "list").stdout
+    assert "sky" in visitor.open(server.url).text()
+    scores = json.loads(cli("results", "scores", "--format=json").stdout)
+    assert next(row["fit"] for row in scores if row["segmenter"] == "kmeans") > 0.9
+
+    visitor.open(f"{server.url}/data").click("Export", "radio")
+    with visitor.page.expect_download() as download:
+        visitor.page.get_by_role("button", name="Download 5 masks").click()
+    archive = zipfile.ZipFile(download.value.path())
+    names = [name for name in archive.namelist() if "masks/" in name and name.endswith(".png")]
+    masks = [Image.open(io.BytesIO(archive.read(n))) for n in names]
+    skies = sorted(mask.histogram()[1] / (200 * 100) for mask in masks)
+    assert skies == pytest.approx([0.3, 0.4, 0.5, 0.6, 0.7], abs=0.03)

@@ -1,0 +1,120 @@
+"""Every page in the table, and the study's pages in use."""
+
+import io
+import json
+from urllib.parse import parse_qs, urlsplit
+from xml.etree import ElementTree
+
+import pandas as pd
+import pytest
+
+from eigenregions.pages.parts.navigation import PAGES
+from tests.pages.browser.driver import Server
+
+URLS = [entry.url for entry in PAGES]
+
+
+def query(visitor):
+    return {key: values[0] for key, values in parse_qs(urlsplit(visitor.page.url).query).items()}
+
+
+def assert_is_page(visitor, url):
+    (title,) = (entry.title for entry in PAGES if entry.url == url)
+    assert visitor.page.title().startswith(title)
+    assert visitor.main.get_by_role("heading", level=1).count() == 1
+    assert visitor.page.get_by_role("dialog").count() == 0
+    assert visitor.page.get_by_test_id("stAlertContentError").all_inner_texts() == []
+
+
+@pytest.fixture(scope="module")
+def empty_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("empty")) as server:
+        yield server
+
+
+@pytest.mark.parametrize("url", URLS)
+def test_a_cold_deep_link_opens(serve, visit, demo_folder, url):
+    visitor = visit(f"{serve(demo_folder).url}/{url}")
+    assert_is_page(visitor, url)
+    if "run" in query(visitor):
+        assert "generated scenes" in visitor.text()
+
+
+@pytest.mark.parametrize("url", URLS)
+def test_an_empty_workspace_opens(empty_server, visit, url):
+    assert_is_page(visit(f"{empty_server.url}/{url}"), url)
+
+
+def test_an_address_restores_the_view_in_a_fresh_browser(demo_server, visit):
+    first = visit(f"{demo_server.url}/classification")
+    first.select("Regions of", "meanshift")
+    first.click("skin", "radio")
+    first.main.get_by_text("Paper's figures").click()
+    first.settle()
+    assert query(first) == {
+        "run": "1", "segmenter": "meanshift", "measure": "rate",
+        "class": "skin", "paper": "1",
+    }  # fmt: skip
+    second = visit(first.page.url)
+    assert second.text() == first.text()
+    assert "paper: 0.93" in second.text()
+    assert "other photos" in second.text()
+
+    second.click("Distances", "link")
+    assert query(second)["class"] == "skin"
+
+
+def test_back_returns_to_a_page_as_it_was_left(demo_server, visit):
+    visitor = visit(f"{demo_server.url}/distances")
+    visitor.click("Fréchet", "radio")
+    left = visitor.page.url
+    visitor.click("Classification", "link")
+    visitor.page.go_back()
+    visitor.settle()
+    assert_is_page(visitor, "distances")
+    assert visitor.page.url == left
+
+
+def test_a_wrong_address_gives_way_and_a_missing_run_is_named(demo_server, visit):
+    visitor = visit(f"{demo_server.url}/subsets?run=77&class=moon&fit_tolerance=nan")
+    assert "Run 77 has been deleted" in visitor.text()
+    assert query(visitor).items() >= {"run": "1", "class": "sky", "fit_tolerance": "0.02"}.items()
+
+
+@pytest.mark.parametrize(
+    ("url", "cell", "expected"),
+    [
+        ("distances", "class: skin; segmenter: grid", {"segmenter": "grid"}),
+        ("classification", "class: skin; row: General", {"eigenregions": "general"}),
+    ],
+)
+def test_a_cell_leads_to_its_photos(demo_server, visit, url, cell, expected):
+    visitor = visit(f"{demo_server.url}/{url}")
+    visitor.main.locator(f'.mark-rect [aria-label^="{cell}"]').first.click(force=True)
+    visitor.page.wait_for_url("**/photos?*")
+    visitor.settle()
+    assert query(visitor).items() >= {"run": "1", "class": "skin", **expected}.items()
+
+
+def test_downloads_hold_what_the_page_shows(demo_server, demo_folder, visit, cli):
+    visitor = visit(f"{demo_server.url}/distances")
+
+    def download(place, kind):
+        visitor.main.get_by_role("button", name="Download").nth(place).click()
+        with visitor.page.expect_download() as started:
+            visitor.page.get_by_role("button", name=kind).click()
+        visitor.page.keyboard.press("Escape")
+        return started.value.path().read_bytes()
+
+    assert "felzenszwalb" in ElementTree.fromstring(download(0, "SVG")).itertext()
+    table = pd.read_csv(io.BytesIO(download(-1, "CSV")))
+    stored = cli("--workspace", demo_folder, "results", "scores", "--format", "json").stdout
+    fits = [row["fit"] for row in json.loads(stored) if row["segmenter"] != "human"]
+    assert list(table["fit"]) == pytest.approx(fits)
+
+
+@pytest.mark.parametrize("url", URLS[:6])
+def test_the_study_fits_a_phone(demo_server, visit, url):
+    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
+    visitor = visit(f"{demo_server.url}/{url}", **phone)
+    assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
