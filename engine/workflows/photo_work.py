@@ -1,4 +1,8 @@
-"""Work on stored photos, one at a time: in parallel, and cached by content and settings."""
+"""Map a task over stored photos: in parallel, and cached by content and settings.
+
+`map_photos` is the way to do so, and `map_photo_batches` its form for tasks that join the results
+of several photos. A task sees each photo as a `PhotoWork`.
+"""
 
 import hashlib
 import struct
@@ -23,7 +27,8 @@ from ..masks.legend import UNKNOWN
 from ..masks.mask import Mask
 from ..names import HUMAN
 from ..photos.read import WORKING_SIZE_WH, decode_photo, working_image
-from ..runtime.workers import Workers, lazy
+from ..runtime.progress import Progress, silent
+from ..runtime.workers import Workers, chunks, lazy
 from ..segmenters.labels import renumber
 from ..segmenters.table import SegmenterSpec
 from .photo_sources import PhotoSource, mask_of
@@ -106,10 +111,10 @@ class PhotoWork:
     def segmentation(self, segmenter: str) -> Segmentation:
         """Return the regions of a segmenter's spec, an imported segmenter, or ``human``."""
         if segmenter == HUMAN or segmenter in self.source.maps:
-            mine = (
+            masks = (
                 self.source.masks.values() if segmenter == HUMAN else [self.source.maps[segmenter]]
             )
-            records = list(dict.fromkeys(mine))
+            records = list(dict.fromkeys(masks))
             recipe = _digest(repr([(record.picture, record.legend) for record in records]))
             segment = partial(self._drawn_regions, records)
         else:
@@ -167,14 +172,70 @@ def open_photos(
     size_wh: SizeWH = WORKING_SIZE_WH,
     colours: Mapping[str, str] | None = None,
 ) -> list[PhotoWork]:
-    """Read what a few photos need from the workspace. `colours` narrows classes by colour."""
-    keys = [source.pictures for source in sources]
-    cached = workspace.cache.get(set().union(*keys), _prefix(size_wh))
-    files = [{key: workspace.pictures.get(key) for key in own} for own in keys]
-    return [
-        PhotoWork(source, size_wh, colours or {}, own, cached)
-        for source, own in zip(sources, files, strict=True)
-    ]
+    """Read a few photos, with their masks and cached results. Arguments are as in `map_photos`."""
+    cached = workspace.cache.get({key for s in sources for key in s.pictures}, _prefix(size_wh))
+    photos = []
+    for source in sources:
+        files = {key: workspace.pictures.get(key) for key in source.pictures}
+        photos.append(PhotoWork(source, size_wh, colours or {}, files, cached))
+    return photos
+
+
+def map_photos(
+    workspace: Workspace,
+    workers: Workers,
+    task: Callable[[PhotoWork], Result],
+    sources: Sequence[PhotoSource],
+    *,
+    size_wh: SizeWH = WORKING_SIZE_WH,
+    colours: Mapping[str, str] | None = None,
+    batch_size: int = 16,
+    progress: Progress = silent,
+    stage: str = "Reading photos",
+) -> Iterator[Result]:
+    """Yield ``task(photo)`` for each stored photo, in order, computed by `workers`.
+
+    Photos are read only a little ahead of the results, so memory does not grow with their number.
+    What a task computes through `PhotoWork` is added to the workspace's cache.
+
+    Parameters
+    ----------
+    task
+        A module-level function, or a `functools.partial` of one: it may run in another process,
+        so it must pickle. Its arguments travel with every batch, so keep them and its result small.
+    sources
+        The photos, from `photo_sources`.
+    size_wh
+        The working size, in pixels.
+    colours
+        A colour rule for each class whose masks are to be narrowed by colour.
+    batch_size
+        The most photos that a worker gets at once.
+    progress, stage
+        ``progress(stage, photos done, photos in all)`` is called at the start and for each batch.
+    """
+    batches = chunks(sources, max(1, min(batch_size, len(sources) // workers.count)))
+    results = map_photo_batches(
+        workspace, workers, partial(_each_photo, task), batches, size_wh=size_wh, colours=colours
+    )
+    progress(stage, done := 0, len(sources))
+    for batch in results:
+        progress(stage, done := done + len(batch), len(sources))
+        yield from batch
+
+
+def map_photo_batches(
+    workspace: Workspace,
+    workers: Workers,
+    task: Callable[[list[PhotoWork]], Result],
+    batches: Iterable[Sequence[PhotoSource]],
+    *,
+    size_wh: SizeWH = WORKING_SIZE_WH,
+    colours: Mapping[str, str] | None = None,
+) -> Iterator[Result]:
+    """Yield ``task(photos)`` for each batch: `map_photos` for tasks that sum or join results."""
+    opened = (open_photos(workspace, batch, size_wh, colours) for batch in batches)
+    return map_batches(workspace, workers, task, opened)
 
 
 def map_batches(
@@ -190,10 +251,14 @@ def map_batches(
         yield result
 
 
+def _each_photo(task: Callable[[PhotoWork], Result], batch: list[PhotoWork]) -> list[Result]:
+    return [task(photo) for photo in batch]
+
+
 def _with_fresh(
-    function: Callable[[list[PhotoWork]], Result], batch: list[PhotoWork]
+    task: Callable[[list[PhotoWork]], Result], batch: list[PhotoWork]
 ) -> tuple[Result, dict[Key, bytes]]:
-    return function(batch), {key: data for photo in batch for key, data in photo.fresh.items()}
+    return task(batch), {key: data for photo in batch for key, data in photo.fresh.items()}
 
 
 def _prefix(size_wh: SizeWH) -> str:
