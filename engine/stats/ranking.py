@@ -1,14 +1,73 @@
-"""Which segmenter fits best, and whether its lead is real."""
+"""Which model or segmenter scores best, and whether its lead is real."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from ..arrays import Floats, Ints
-from .bootstrap import MIN_GROUPS, enough_groups, interval, resampled_means
+from .intervals import Texts, difference, estimate
+from .tallies import Tallies
 
-_ROUNDING = 1e-9
+
+class Ranking(NamedTuple):
+    """Models' scores and verdicts, as arrays of shape (..., models).
+
+    Attributes
+    ----------
+    value, low, high
+        The score and its 95% interval.
+    gap, gap_low, gap_high
+        How much worse it is than the best score, and the paired interval of that.
+    verdict
+        ``best``; ``behind`` where the gap's interval excludes 0; else ``tied``. None where
+        `reason` says why there is no verdict.
+    """
+
+    value: Floats
+    low: Floats
+    high: Floats
+    gap: Floats
+    gap_low: Floats
+    gap_high: Floats
+    verdict: Texts
+    reason: Texts
+
+
+def rank(
+    tallies: Tallies, groups: Ints, *, lower_is_better: bool = False, seed: int = 0
+) -> Ranking:
+    """Compare models on the same photos.
+
+    Parameters
+    ----------
+    tallies : Tallies
+        For scores of shape (..., models). Any leading axes, such as classes, are ranked apart.
+    groups : (photos,) ndarray of int
+        Each photo's group.
+    lower_is_better : bool
+        True for a score such as the variation of information.
+
+    Returns
+    -------
+    Ranking
+        For scores of shape (models,), ``pd.DataFrame(ranking._asdict())`` is a table.
+    """
+    scores, models = estimate(tallies, groups, seed=seed), tallies.numerators.shape[-2]
+    merit = np.nan_to_num(-scores.value if lower_is_better else scores.value, nan=-np.inf)
+    best = merit.argmax(axis=-1, keepdims=True)
+    above, below = (
+        np.take_along_axis(part, best[None, ..., None], axis=-2)
+        for part in (tallies.numerators, tallies.denominators)
+    )
+    leader = replace(tallies, numerators=above, denominators=below)
+    pair = (leader, tallies) if lower_is_better else (tallies, leader)
+    gaps = difference(*pair, groups, comparisons=max(1, models * (models - 1) // 2), seed=seed)
+    verdict = np.where(np.arange(models) == best, "best", np.where(gaps.sign > 0, "behind", "tied"))
+    judged = np.where(np.isnan(gaps.low), np.array(None), verdict)
+    return Ranking(*scores[:3], *gaps[:3], judged, gaps.reason)
 
 
 def rank_by_fit(
@@ -30,14 +89,6 @@ def rank_by_fit(
     ``behind`` where that interval excludes 0, else ``tied``. Too few groups give a ``reason`` in
     place of the intervals and the verdict.
     """
-    means = fits.mean(axis=0)
-    best = int(means.argmax())
-    table = pd.DataFrame({"segmenter": segmenters, "fit": means, "gap": means[best] - means})
-    if not enough_groups(groups):
-        return table.assign(reason=f"intervals need at least {MIN_GROUPS} different photos")
-    drawn = resampled_means(fits, groups, seed=seed).T
-    table[["low", "high"]] = [interval(own) for own in drawn]
-    table[["gap_low", "gap_high"]] = [interval(drawn[best] - own) for own in drawn]
-    table["verdict"] = np.where(table["gap_low"] > _ROUNDING, "behind", "tied")
-    table.loc[best, "verdict"] = "best"
-    return table
+    ranking = rank(Tallies.mean(fits), groups, seed=seed)
+    table = pd.DataFrame({"segmenter": segmenters, **ranking._asdict()})
+    return table.rename(columns={"value": "fit"}).dropna(axis=1, how="all")
