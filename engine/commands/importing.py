@@ -55,15 +55,14 @@ def import_(
         raise InputError("--dataset goes with --as-segmenter. To name a data set, use --name.")
     if as_segmenter is not None and (name or tags):
         raise InputError("--name and --tag do not go with --as-segmenter, which adds no photos.")
+    from ..workflows.data.import_options import ImportOptions
     from ..workflows.data.importing import import_paths
 
     workspace, new_names = open_workspace(context), dict(map(_old_and_new, renames or ()))
     with progress_bars() as progress:
         if as_segmenter is None:
-            reports = import_paths(
-                workspace, paths, name=name, tags=tags or (),
-                classes_file=classes, renames=new_names, jobs=jobs, progress=progress,
-            )  # fmt: skip
+            options = ImportOptions(name, classes, new_names, tags or ())
+            reports = import_paths(workspace, paths, options, jobs=jobs, progress=progress)
         else:
             from ..workflows.data.import_maps import import_maps
 

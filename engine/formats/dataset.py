@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Literal
 
 from ..arrays import SizeWH
 from ..errors import InputError
@@ -13,6 +14,8 @@ from ..photos.pictures import read_bytes
 from ..photos.read import Photo, decode_photo
 from ..text import printable
 from .placing import Frame, placed
+
+Split = Literal["train", "val", "test"]
 
 
 @dataclass(frozen=True)
@@ -43,12 +46,18 @@ class Entry:
         Its path inside the data set, with ``/``.
     read_file
         Gives the photo's bytes from `path`, which may be an annotation that embeds them.
+    split
+        The part of the data set that its makers put it in, if they made parts.
+    segmentations
+        Given the photo's frame, reads its segmentations without classes. See `read_segmentations`.
     """
 
     path: Path
     relative: str
     annotation: Annotation | None = None
     read_file: Callable[[Path], bytes] = read_bytes
+    split: Split | None = None
+    segmentations: Callable[[Frame], list[Mask]] | None = None
 
     def read_bytes(self) -> bytes:
         """Return the photo's file."""
@@ -65,6 +74,14 @@ class Entry:
         with blaming(self.annotation.name):
             mask = self.annotation.draw(photo.size_wh)
         return placed(mask, photo, self.annotation.name, lambda: self.read_photo().pixels)
+
+    def read_segmentations(self, photo: Frame) -> list[Mask]:
+        """Return the segmentations without classes, upright, one for each annotator.
+
+        Each has an empty `looked_for`, and a name of its own in the legend for each region, as a
+        label map without classes has. A photo that has these has no mask.
+        """
+        return self.segmentations(photo) if self.segmentations else []
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ from ...photos.read import decode_photo
 from ...runtime.workers import threads
 from ..jobs.scratch import as_given
 from .import_maps import FORMAT, matched_maps
+from .import_options import ImportOptions
 from .import_sources import Item, Renaming, found_sources, unpacked
 
 MAX_COUNTED = 200
@@ -76,7 +77,9 @@ def preview_photos(workspace: Workspace, path: Path, classes_file: Path | None) 
         except InputError as error:
             return str(error)
 
-    found = found_sources(workspace, [path], classes_file, Renaming({}), unnamed=True)
+    found = found_sources(
+        workspace, [path], ImportOptions(classes_file=classes_file), Renaming({}), unnamed=True
+    )
     with found as (sources, problems), threads() as workers:
         items = [item for source in sources for item in source.items]
         results = list(workers.map(read, _spread(items, MAX_COUNTED)))

@@ -9,7 +9,7 @@ from pathlib import Path
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.archives import is_archive, unpack
-from ...formats.dataset import Dataset, Entry
+from ...formats.dataset import Dataset, Entry, Split
 from ...formats.meanings import UNNAMED_PREFIXES
 from ...formats.placing import Frame
 from ...formats.renaming import rename
@@ -20,6 +20,7 @@ from ...masks.mask import Mask
 from ...photos.batch import folded
 from ...text import printable
 from ..jobs.scratch import scratch_folder
+from .import_options import ImportOptions
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,15 @@ class Item:
     relative: str
     note: PhotoNote | None
     renaming: Renaming
+
+    @property
+    def split(self) -> Split | None:
+        """The data set's own split that the photo is in."""
+        return self.entry.split
+
+    def read_segmentations(self, photo: Frame) -> list[Mask]:
+        """Return the photo's segmentations without classes, one for each annotator."""
+        return self.entry.read_segmentations(photo)
 
     def read_mask(self, photo: Frame) -> Mask | None:
         """Return the mask as it is to be stored, if there is one."""
@@ -88,7 +98,7 @@ def unpacked(workspace: Workspace, path: Path) -> Iterator[Path]:
 def found_sources(
     workspace: Workspace,
     paths: Sequence[Path],
-    classes_file: Path | None,
+    options: ImportOptions,
     renaming: Renaming,
     *,
     unnamed: bool = False,
@@ -105,7 +115,9 @@ def found_sources(
         for path, *beside in grouped(paths):
             try:
                 folder = stack.enter_context(unpacked(workspace, path))
-                for dataset in find_datasets(folder, classes_file, unnamed=unnamed, beside=beside):
+                for dataset in find_datasets(
+                    folder, options.classes_file, unnamed=unnamed, beside=beside
+                ):
                     origin = printable(str(_origin(dataset, path, folder).resolve()))
                     by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
             except InputError as error:

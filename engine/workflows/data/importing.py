@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from pathlib import Path, PurePosixPath
+from typing import Any
 
 from ....db.cache import Key
 from ....db.connection import Cursor
@@ -32,6 +33,7 @@ from ..photo_work import working_entries
 from .datasets import checked_name, free_name, nothing_removed
 from .grouping import group_photos
 from .import_batches import Imported, batched, in_commits
+from .import_options import ImportOptions
 from .import_sources import Item, Renaming, Source, found_sources, joined
 
 
@@ -49,24 +51,22 @@ class _Read:
 def import_paths(
     workspace: Workspace,
     paths: Sequence[Path],
+    options: ImportOptions | None = None,
     *,
-    name: str | None = None,
-    classes_file: Path | None = None,
-    renames: Mapping[str, str] | None = None,
-    tags: Sequence[str] = (),
-    kind: Kind = "imported",
     jobs: int | None = None,
     progress: Progress = silent,
+    **changes: Any,
 ) -> list[Imported]:
-    """Import the data sets in `paths`; with `name`, all of them into the data set of that name."""
-    name = None if name is None else checked_name(name, kind)
-    renaming = Renaming(renames or {})
+    """Import the data sets in `paths`. Keywords in `changes` replace fields of `options`."""
+    options = replace(options or ImportOptions(), **changes)
+    name = None if options.name is None else checked_name(options.name, options.kind)
+    renaming = Renaming(options.renames)
     with (
         nothing_removed(workspace),
-        found_sources(workspace, paths, classes_file, renaming) as (sources, problems),
+        found_sources(workspace, paths, options, renaming) as (sources, problems),
         threads(jobs) as workers,
     ):
-        importer = _Importer(workspace, kind, tags, workers, progress)
+        importer = _Importer(workspace, options.kind, options.tags, workers, progress)
         if name and sources:
             reports = [importer.run(joined(sources, name), name)]
         else:
