@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import DATA
 from eigenregions.engine.arrays import Floats, Pixels
 from eigenregions.engine.correct.auto.content import CLASSES
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import YES
 from eigenregions.engine.photos.read import read_photo
 

@@ -10,7 +10,7 @@ from benchmarks.harness import DATA, Result, race
 from eigenregions.engine.arrays import Bools, Floats, Ints
 from eigenregions.engine.basis.matching import overlaps
 from eigenregions.engine.features.region import FEATURE_NAMES, region_features
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.models.gaussian import RIDGE
 from eigenregions.engine.models.search import MAX_SCORED, inner_folds, search_features
 from eigenregions.engine.photos.read import WORKING_SIZE_WH, working_image

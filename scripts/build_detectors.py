@@ -15,7 +15,7 @@ from scipy.stats import binomtest
 
 from eigenregions.engine.features.light import light_features
 from eigenregions.engine.features.sky import sky_features
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 from eigenregions.engine.models.detectors.builtin import detect, save_detectors
 from eigenregions.engine.models.detectors.examples import UNTOUCHED, Example, derive_examples

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import DATA
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import DEFAULT_CLASSES, YES
 from eigenregions.engine.models.maps.files import BUILTIN_PATH, SavedModel
 from eigenregions.engine.models.maps.fit import TrainingSet, fit_model

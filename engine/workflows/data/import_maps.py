@@ -10,9 +10,9 @@ from ....db.queries import catalogue
 from ....db.queries.masks import NewMask, add_masks
 from ....db.workspace import Workspace
 from ...errors import InputError
-from ...formats.label_maps import find_label_maps
 from ...formats.placing import Frame
-from ...formats.table import find_datasets
+from ...formats.planning import find_datasets
+from ...formats.readers.label_maps import find_label_maps
 from ...masks.mask import Mask
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent

@@ -10,12 +10,12 @@ from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.archives import is_archive, unpack
 from ...formats.dataset import Dataset, Entry, Split
-from ...formats.meanings import UNNAMED_PREFIXES
+from ...formats.detect.siblings import grouped
 from ...formats.placing import Frame
+from ...formats.planning import find_datasets
+from ...formats.rasters.meanings import UNNAMED_PREFIXES
 from ...formats.renaming import rename
-from ...formats.siblings import grouped
 from ...formats.sidecar import PhotoNote, read_sidecar
-from ...formats.table import find_datasets
 from ...masks.mask import Mask
 from ...photos.batch import folded
 from ...text import printable

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
-from ....engine.formats.meanings import UNNAMED_PREFIXES
+from ....engine.formats.rasters.meanings import UNNAMED_PREFIXES
 from ....engine.masks.legend import class_name
 from ....engine.workflows.data.import_preview import Preview
 from ..widgets.text import bold, listed, plain

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 
 
 class Files:

@@ -6,7 +6,7 @@ import pytest
 from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.label_maps import find_label_maps
+from eigenregions.engine.formats.readers.label_maps import find_label_maps
 
 FRAME = SimpleNamespace(size_wh=(160, 120), orientation=1)
 TILES = np.arange(300).reshape(15, 20).repeat(4, 0).repeat(4, 1)

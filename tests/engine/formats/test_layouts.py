@@ -3,8 +3,8 @@
 import pytest
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.siblings import grouped
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.detect.siblings import grouped
+from eigenregions.engine.formats.planning import find_datasets
 
 BINARY = "0,other\n255,sky\n"
 SKY = {"sky": 0.25}

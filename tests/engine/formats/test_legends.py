@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.legends import read_classes
+from eigenregions.engine.formats.legends.class_files import read_classes
 
 VALUES = {0: ("other",), 1: ("sky",), 2: ("traffic light",)}
 

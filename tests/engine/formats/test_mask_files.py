@@ -5,7 +5,7 @@ from PIL import Image, ImageOps
 from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 
 SKY = {"sky": 0.25}

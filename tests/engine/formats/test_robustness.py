@@ -16,8 +16,8 @@ from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.formats.archives import unpack
-from eigenregions.engine.formats.legends import read_classes
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.legends.class_files import read_classes
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.photos.read import decode_photo
 from tests.conftest import ROOT
 
@@ -176,7 +176,7 @@ import resource, sys
 from pathlib import Path
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.formats.archives import unpack
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
 
 held = int(Path("/proc/self/statm").read_text().split()[0]) * resource.getpagesize()
 resource.setrlimit(resource.RLIMIT_AS, (held + 200 * 2**20,) * 2)

@@ -7,8 +7,8 @@ from functools import cache
 import numpy as np
 import pytest
 
-from eigenregions.engine.formats.label_maps import find_label_maps
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
+from eigenregions.engine.formats.readers.label_maps import find_label_maps
 from eigenregions.engine.masks.legend import YES
 from eigenregions.engine.photos.batch import find_photos
 from eigenregions.engine.photos.read import decode_photo, read_photo, working_image

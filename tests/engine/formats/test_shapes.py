@@ -13,9 +13,9 @@ from PIL import Image
 from pycocotools import mask as coco_mask
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.label_studio import decode_brush
-from eigenregions.engine.formats.layers import from_runs, gathered
-from eigenregions.engine.formats.table import find_datasets
+from eigenregions.engine.formats.planning import find_datasets
+from eigenregions.engine.formats.rasters.shapes import from_runs, gathered
+from eigenregions.engine.formats.readers.label_studio import decode_brush
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 
 TOP = [0, 0, 80, 0, 80, 15, 0, 15]

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 
-from ..errors import InputError
-from ..photos.batch import PHOTO_SUFFIXES, folded
-from ..photos.pictures import read_bytes
-from ..runtime.workers import lazy
-from .dataset import some
-from .legends import Classes, read_classes
+from ...errors import InputError
+from ...photos.batch import PHOTO_SUFFIXES, folded
+from ...photos.pictures import read_bytes
+from ...runtime.workers import lazy
+from ..dataset import some
+from ..legends.class_files import Classes, read_classes
 from .names import ASIDE_WORDS, MASK_WORDS, lies_in, stem, suffix
 
 MAX_JSON_BYTES = 500_000_000

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
 
-from ..photos.batch import folded
+from ...photos.batch import folded
 from .names import core, stem, telling
 
 _MOST_EXTRA_WORDS = 3

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from ..arrays import Bools, SizeWH
-from ..errors import InputError
-from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
-from ..masks.mask import Mask
-from .dataset import Annotation, Found, blaming, label, some
-from .folder import Folder, Lookup, read_json
-from .layers import Layer, filled, frame_size, from_runs, gathered
-from .names import splits, stem, suffix
-from .rasters import colours_of, distinct, read_raster
+from ...arrays import Bools, SizeWH
+from ...errors import InputError
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME
+from ...masks.mask import Mask
+from ..dataset import Annotation, Found, blaming, label, some
+from ..detect.folder import Folder, Lookup, read_json
+from ..detect.names import splits, stem, suffix
+from ..rasters.files import colours_of, distinct, read_raster
+from ..rasters.shapes import Layer, filled, frame_size, from_runs, gathered
 
 
 @dataclass(frozen=True)

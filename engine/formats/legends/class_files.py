@@ -10,9 +10,9 @@ from typing import Any
 
 from charset_normalizer import from_bytes
 
-from ..errors import InputError
-from ..masks.legend import UNKNOWN_NAME, Names, class_name
-from ..photos.pictures import read_bytes
+from ...errors import InputError
+from ...masks.legend import UNKNOWN_NAME, Names, class_name
+from ...photos.pictures import read_bytes
 from .cells import Row, has_key, parse_row
 from .columns import Line, data_rows, split_lines
 

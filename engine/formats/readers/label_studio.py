@@ -11,17 +11,17 @@ from urllib.parse import parse_qs, unquote, urlsplit
 
 import numpy as np
 
-from ..arrays import Bools, SizeWH
-from ..errors import InputError
-from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
-from ..masks.mask import Mask
-from ..photos.batch import PHOTO_SUFFIXES
-from .dataset import Annotation, Found, blaming, label, some
-from .folder import Folder, read_json
-from .layers import Layer, filled, frame_size, gathered
-from .meanings import inside
-from .names import stem, suffix
-from .rasters import decode_raster
+from ...arrays import Bools, SizeWH
+from ...errors import InputError
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME
+from ...masks.mask import Mask
+from ...photos.batch import PHOTO_SUFFIXES
+from ..dataset import Annotation, Found, blaming, label, some
+from ..detect.folder import Folder, read_json
+from ..detect.names import stem, suffix
+from ..rasters.files import decode_raster
+from ..rasters.meanings import inside
+from ..rasters.shapes import Layer, filled, frame_size, gathered
 
 Region = dict[str, Any]
 """A region's geometry, labels and frame, side by side as JSON-MIN has them."""

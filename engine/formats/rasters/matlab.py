@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..photos.pictures import MAX_FILE_BYTES
+from ...photos.pictures import MAX_FILE_BYTES
 
 _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15  # types of element

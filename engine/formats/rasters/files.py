@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..errors import InputError
-from ..photos.pictures import (
+from ...errors import InputError
+from ...photos.pictures import (
     MAX_PIXELS,
     exif_orientation,
     is_jpeg,

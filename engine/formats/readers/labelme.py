@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 from PIL import Image, ImageDraw
 
-from ..arrays import Bools, SizeWH
-from ..errors import InputError
-from ..masks.mask import Mask
-from .dataset import Annotation, Found, blaming, label
-from .folder import Folder, read_json
-from .layers import Layer, checked_points, frame_size, gathered
-from .rasters import decode_raster
+from ...arrays import Bools, SizeWH
+from ...errors import InputError
+from ...masks.mask import Mask
+from ..dataset import Annotation, Found, blaming, label
+from ..detect.folder import Folder, read_json
+from ..rasters.files import decode_raster
+from ..rasters.shapes import Layer, checked_points, frame_size, gathered
 
 _LINE_WIDTH, _POINT_RADIUS = 10, 5  # as LabelMe's own export draws them
 

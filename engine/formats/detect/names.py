@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from ..photos.batch import folded
+from ...photos.batch import folded
 
 JPEG_SUFFIXES = (".jpg", ".jpeg")
 PHOTO_WORDS = frozenset(

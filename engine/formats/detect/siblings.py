@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from ..photos.batch import walk
+from ...photos.batch import walk
 from .folder import Folder
 from .names import MASK_WORDS, says
 from .sorting import in_mask_folders

@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
-from ..errors import InputError
-from ..photos.pictures import is_jpeg, open_picture, read_bytes
+from ...errors import InputError
+from ...photos.pictures import is_jpeg, open_picture, read_bytes
+from ..rasters.files import ARRAY_SUFFIXES
 from .folder import Folder
 from .names import (
     ASIDE_WORDS,
@@ -24,7 +25,6 @@ from .names import (
     words,
 )
 from .pairing import Photos
-from .rasters import ARRAY_SUFFIXES
 
 _NO_PHOTO_WORDS = MASK_WORDS | ASIDE_WORDS
 _CAMERA_SUFFIXES = (".heic", ".heif", ".hif", ".avif", ".mpo")

@@ -12,17 +12,27 @@ from ..errors import InputError
 from ..masks.mask import Mask
 from ..photos.batch import PHOTO_SUFFIXES, walk
 from ..photos.pictures import read_bytes
-from . import ade20k, coco, label_studio, labelme, mask_files
 from .dataset import Annotation, Dataset, Entry, Found, some
-from .folder import Folder
-from .legends import Classes
-from .meanings import UNNAMED_PREFIXES
-from .names import MASK_WORDS, PHOTO_WORDS, core, lies_in, says, splits, stem, suffix, telling
-from .published import read_legend
+from .detect.folder import Folder
+from .detect.names import (
+    MASK_WORDS,
+    PHOTO_WORDS,
+    core,
+    lies_in,
+    says,
+    splits,
+    stem,
+    suffix,
+    telling,
+)
+from .detect.siblings import folder_of
+from .detect.sorting import lone_masks, sort_pictures
+from .legends.class_files import Classes
+from .legends.published import read_legend
+from .rasters.meanings import UNNAMED_PREFIXES
+from .readers import ade20k, coco, label_studio, labelme, mask_files
 from .renaming import rename
-from .siblings import folder_of
 from .sidecar import SIDECAR
-from .sorting import lone_masks, sort_pictures
 
 Format = Callable[[Folder], Found | None]
 

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 from pycocotools import mask as coco_mask
 
-from ..arrays import Bools, SizeWH
-from ..masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend
-from ..masks.mask import Mask
-from ..photos.pictures import MAX_PIXELS
-from .rasters import distinct
+from ...arrays import Bools, SizeWH
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend
+from ...masks.mask import Mask
+from ...photos.pictures import MAX_PIXELS
+from .files import distinct
 
 MAX_OUTLINE_PIXELS = 2_000_000
 MAX_OVERLAPS = 10_000

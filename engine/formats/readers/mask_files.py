@@ -11,22 +11,22 @@ from posixpath import commonpath, dirname
 import cv2
 import numpy as np
 
-from ..arrays import SizeWH
-from ..errors import InputError
-from ..masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
-from ..masks.mask import Mask
-from .dataset import Annotation, Found, some
-from .folder import Folder
-from .layers import gathered
-from .legends import Classes
-from .meanings import by_legend, inside, unnamed
-from .names import ASIDE_WORDS, lies_in, splits, suffix
-from .pairing import Pair, Photos
-from .placing import same_shape
-from .published import LAYOUTS, Layout, read_legend
-from .rasters import read_raster
-from .renaming import rename
-from .sorting import sort_pictures
+from ...arrays import SizeWH
+from ...errors import InputError
+from ...masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
+from ...masks.mask import Mask
+from ..dataset import Annotation, Found, some
+from ..detect.folder import Folder
+from ..detect.names import ASIDE_WORDS, lies_in, splits, suffix
+from ..detect.pairing import Pair, Photos
+from ..detect.sorting import sort_pictures
+from ..legends.class_files import Classes
+from ..legends.published import LAYOUTS, Layout, read_legend
+from ..placing import same_shape
+from ..rasters.files import read_raster
+from ..rasters.meanings import by_legend, inside, unnamed
+from ..rasters.shapes import gathered
+from ..renaming import rename
 
 _NO_CLASS = re.compile(r".{0,2}|[\d\W]+|colou?r\w*|rgb|gr[ae]y|npy|index\w*|targets?|alpha|maps?")
 

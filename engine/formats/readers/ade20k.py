@@ -4,15 +4,15 @@ from functools import partial
 from pathlib import Path
 from posixpath import splitext
 
-from ..arrays import SizeWH
-from ..errors import InputError
-from ..masks.legend import UNKNOWN_NAME, Names
-from ..masks.mask import Mask
-from .dataset import Annotation, Found, blaming, label
-from .folder import Folder, read_json
-from .legends import Classes
-from .meanings import by_legend
-from .rasters import Raster, colours_of, read_raster
+from ...arrays import SizeWH
+from ...errors import InputError
+from ...masks.legend import UNKNOWN_NAME, Names
+from ...masks.mask import Mask
+from ..dataset import Annotation, Found, blaming, label
+from ..detect.folder import Folder, read_json
+from ..legends.class_files import Classes
+from ..rasters.files import Raster, colours_of, read_raster
+from ..rasters.meanings import by_legend
 
 
 def find(folder: Folder) -> Found | None:

@@ -11,24 +11,24 @@ from typing import TypeVar
 
 import numpy as np
 
-from ..arrays import Pixels, SizeWH
-from ..errors import InputError
-from ..masks.legend import Legend
-from ..masks.mask import Mask
-from ..photos.batch import PHOTO_SUFFIXES, walk
-from ..photos.read import WORKING_SIZE_WH
-from .blends import flat
-from .dataset import some
-from .folder import Folder
-from .legends import Classes
+from ...arrays import Pixels, SizeWH
+from ...errors import InputError
+from ...masks.legend import Legend
+from ...masks.mask import Mask
+from ...photos.batch import PHOTO_SUFFIXES, walk
+from ...photos.read import WORKING_SIZE_WH
+from ..dataset import some
+from ..detect.folder import Folder
+from ..detect.names import stem, suffix
+from ..detect.pairing import Photos
+from ..legends.class_files import Classes
+from ..legends.published import read_legend
+from ..placing import Frame, placed, same_shape
+from ..rasters.blends import flat
+from ..rasters.files import ARRAY_SUFFIXES, Raster, Values, distinct, read_raster
+from ..rasters.meanings import by_legend, inside
+from ..renaming import rename
 from .mask_files import find_legend
-from .meanings import by_legend, inside
-from .names import stem, suffix
-from .pairing import Photos
-from .placing import Frame, placed, same_shape
-from .published import read_legend
-from .rasters import ARRAY_SUFFIXES, Raster, Values, distinct, read_raster
-from .renaming import rename
 
 MAX_REGIONS = 20_000
 

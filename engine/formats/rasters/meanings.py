@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import cv2
 import numpy as np
 
-from ..arrays import Bools
-from ..errors import InputError
-from ..masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, Names
-from ..masks.mask import Mask
+from ...arrays import Bools
+from ...errors import InputError
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend, Names
+from ...masks.mask import Mask
+from ..dataset import some
+from ..legends.class_files import Classes
 from .blends import flat, unblended
-from .dataset import some
-from .legends import Classes
-from .rasters import GREY, Raster, Values, colours_of, distinct
+from .files import GREY, Raster, Values, colours_of, distinct
 
 MAX_UNNAMED = 256
 UNNAMED_PREFIXES = ("value ", "colour #")

@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from ..arrays import Bools, Floats
-from .rasters import Values, distinct
+from ...arrays import Bools, Floats
+from .files import Values, distinct
 
 _LEAST_GAP = 16  # between two values of a legend, for a blend or noise to be told from either
 _MOST_CLASSES = 256

@@ -5,11 +5,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..errors import InputError
-from ..masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
-from ..photos.pictures import read_bytes
-from .legends import MAX_LEGEND_BYTES, Classes, read_classes
-from .matlab import name_list
+from ...errors import InputError
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
+from ...photos.pictures import read_bytes
+from ..rasters.matlab import name_list
+from .class_files import MAX_LEGEND_BYTES, Classes, read_classes
 
 _UNKNOWN = (UNKNOWN_NAME,)
 _VOC = (

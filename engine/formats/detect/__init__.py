@@ -1,0 +1,1 @@
+"""Which files are photos, masks or neither, and which belong together."""

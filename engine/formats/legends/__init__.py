@@ -1,0 +1,1 @@
+"""Class files: what the values of masks mean."""

@@ -1,0 +1,1 @@
+"""From mask files and shapes to arrays of classes."""
