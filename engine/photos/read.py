@@ -9,6 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..arrays import Pixels, SizeWH
+from .depth import FULL_WHITE, is_16_bit, measure_white, read_samples, scale_to_8_bits
 from .pictures import exif_orientation, is_jpeg, open_picture, read_bytes, upright
 from .profiles import eight_bit, to_srgb
 from .write import encode_png
@@ -31,12 +32,15 @@ class Photo:
         The file's EXIF orientation, 1 to 8, which `pixels` and `size_wh` already obey.
     data
         The file's content.
+    white
+        The sample value that was read as white, if the file has 16 bits.
     """
 
     pixels: Pixels = field(repr=False)
     size_wh: SizeWH
     orientation: int
     data: bytes = field(repr=False)
+    white: int = FULL_WHITE
 
     @property
     def digest(self) -> str:
@@ -46,24 +50,40 @@ class Photo:
     @property
     def stored(self) -> bytes:
         """A small file that decodes to exactly `pixels`: the original if it is one, else a PNG."""
-        quick = self.data.startswith((b"\xff\xd8", b"\x89PNG"))
+        quick = self.white == FULL_WHITE and self.data.startswith((b"\xff\xd8", b"\x89PNG"))
         small = max(self.size_wh) <= 2 * STORED_SIDE and len(self.data) <= self.pixels.nbytes
         return self.data if quick and small else encode_png(self.pixels)
 
 
-def read_photo(path: Path) -> Photo:
-    """Read the photo at `path`, or raise `InputError` with the file's name and the cause."""
-    return decode_photo(read_bytes(path), str(path))
+def read_photo(path: Path, *, white: int | None = None) -> Photo:
+    """Read the photo at `path`, as `decode_photo` does. By default `white` is measured."""
+    return decode_photo(read_bytes(path), str(path), white=white)
 
 
-def decode_photo(data: bytes, name: str) -> Photo:
-    """Decode a photo's file. `name` is what an error calls it."""
-    return Photo(*_decode(data, name, STORED_SIDE), data)
+def decode_photo(data: bytes, name: str, *, white: int | None = FULL_WHITE) -> Photo:
+    """Decode a photo's file to upright sRGB, reduced to at most ``STORED_SIDE``.
+
+    Parameters
+    ----------
+    data
+        The file's content.
+    name
+        What an error calls the file.
+    white
+        The sample value that stands for white in a 16-bit file, such as 4095 for 12-bit data.
+        None takes the file's own range, from `measure_white`. Other files ignore it.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read. The message gives `name` and the cause.
+    """
+    return _decode(data, name, STORED_SIDE, white)
 
 
-def full_pixels(data: bytes, name: str) -> Pixels:
-    """Decode a photo's file to upright sRGB at its full size."""
-    return _decode(data, name, None)[0]
+def full_pixels(data: bytes, name: str, *, white: int | None = FULL_WHITE) -> Pixels:
+    """Decode as `decode_photo` does, at full size: uint8 sRGB, shape (height, width, 3)."""
+    return _decode(data, name, None, white).pixels
 
 
 def working_image(pixels: Pixels, size_wh: SizeWH = WORKING_SIZE_WH) -> Pixels:
@@ -75,19 +95,26 @@ def working_image(pixels: Pixels, size_wh: SizeWH = WORKING_SIZE_WH) -> Pixels:
     return pixels
 
 
-def _decode(data: bytes, name: str, long_side: int | None) -> tuple[Pixels, SizeWH, int]:
+def _decode(data: bytes, name: str, long_side: int | None, white: int | None) -> Photo:
     with open_picture(data, name) as image:
+        white = (white or measure_white(data, name)) if is_16_bit(image, data) else None
         orientation = image.info.get("original_orientation") or exif_orientation(image)
         width, height = image.size
         scale = min(1, long_side / max(width, height)) if long_side else 1
         size_wh = max(1, round(width * scale)), max(1, round(height * scale))
         if is_jpeg(image):
             image.draft(None, size_wh)
+        samples = read_samples(image, data) if white and white < FULL_WHITE else None
         image.load()
+        levels = (
+            scale_to_8_bits(samples, white) if white and samples is not None else eight_bit(image)
+        )
         still_to_turn = exif_orientation(image)  # the TIFF and HEIC decoders turn by themselves
-        pixels = to_srgb(_reduced(eight_bit(image), size_wh), image)
+        pixels = to_srgb(_reduced(levels, size_wh), image)
     original_wh = (height, width) if still_to_turn >= 5 else (width, height)
-    return upright(pixels, still_to_turn), original_wh, orientation
+    return Photo(
+        upright(pixels, still_to_turn), original_wh, orientation, data, white or FULL_WHITE
+    )
 
 
 def _reduced(image: Image.Image, size_wh: SizeWH) -> Image.Image:
