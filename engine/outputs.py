@@ -1,6 +1,7 @@
 """The one guard for files that a command writes where the user asked."""
 
 import hashlib
+import io
 import os
 import secrets
 import stat
@@ -8,7 +9,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from .errors import InputError
 
@@ -157,7 +158,7 @@ def _identity(path: Path) -> tuple[int, int] | None:
 
 def _digest(file: BinaryIO) -> bytes:
     file.seek(0)
-    return hashlib.file_digest(file, "sha256").hexdigest().encode()  # type: ignore[arg-type]
+    return hashlib.file_digest(cast(io.BufferedRandom, file), "sha256").hexdigest().encode()
 
 
 def _create(part: Path) -> BinaryIO:
