@@ -1,4 +1,9 @@
-"""A picture and its mask, painted together from back to front."""
+"""A picture and its mask, painted together from back to front.
+
+A scene must be the same on every processor, since a photo's bytes decide its fold. Vector
+instructions round float32 filters and functions such as ``tanh`` differently, so those are computed
+in float64 here, and OpenCV is given integers only.
+"""
 
 from collections.abc import Sequence
 from functools import cache
@@ -6,6 +11,7 @@ from functools import cache
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
+from PIL import Image
 
 from ..arrays import Floats
 
@@ -21,7 +27,7 @@ _SUBPIXEL_BITS = 4
 
 
 class Canvas:
-    """Float sRGB pixels (0-255), the class of each, and the dice that choose what is painted."""
+    """Float sRGB pixels (0-255), the class of each, and the generator of random choices."""
 
     def __init__(self, random: np.random.Generator) -> None:
         self.random = random
@@ -58,20 +64,18 @@ class Canvas:
 
     def noise(self, cells_wh: tuple[int, int], octaves: int = 4) -> Floats:
         """Draw a cloudy field over the frame, of mean 0 and deviation about 1."""
-        field = np.zeros(cells_wh[::-1], np.float32)
+        field: Floats = np.zeros(cells_wh[::-1])
         for octave in range(octaves):
-            size_wh = [min(WIDTH, cells << octave) for cells in cells_wh]
-            field = np.asarray(cv2.resize(field, size_wh, interpolation=cv2.INTER_CUBIC))
+            field = _enlarged(field, *(min(WIDTH, cells << octave) for cells in cells_wh))
             field += self.random.standard_normal(field.shape, np.float32) * 0.55**octave
-        return np.asarray(cv2.resize(field, (WIDTH, HEIGHT), interpolation=cv2.INTER_CUBIC))
+        return _enlarged(field, WIDTH, HEIGHT).astype(np.float32)
 
     def skyline(self, level: float, height: float, bumps: int, octaves: int = 2) -> Floats:
         """Draw a line that wanders about the row `level`, as one row for each column."""
         line = np.full(WIDTH, level, np.float32)
         for octave in range(octaves):
             knots = self.random.standard_normal((1, 1 + (bumps << octave)), np.float32)
-            curve = cv2.resize(knots, (WIDTH, 1), interpolation=cv2.INTER_CUBIC)[0]
-            line += height * 0.45**octave * curve
+            line += height * 0.45**octave * _enlarged(knots, WIDTH, 1)[0]
         return line
 
     def texture(self, name: str, strength: float) -> Floats:
@@ -81,11 +85,28 @@ class Canvas:
         return 1 + np.float32(strength) * sample[top : top + HEIGHT, left : left + WIDTH]
 
 
+def _enlarged(field: Floats, width: int, height: int) -> Floats:
+    return _cubic_weights(field.shape[0], height) @ field @ _cubic_weights(field.shape[1], width).T
+
+
+@cache
+def _cubic_weights(old: int, new: int) -> Floats:
+    """Return the matrix, shape (new, old), of cubic convolution (Keys 1981) with a = -0.75."""
+    knots = np.arange(-2, old + 2)
+    gaps = np.abs((np.arange(new)[:, None] + 0.5) * old / new - 0.5 - knots)
+    near = (1.25 * gaps - 2.25) * gaps**2 + 1
+    far = -0.75 * (gaps - 1) * (np.minimum(gaps, 2) - 2) ** 2
+    weights: Floats = np.where(gaps < 1, near, far) @ np.eye(old)[knots.clip(0, old - 1)]
+    return weights
+
+
 @cache
 def _sample(name: str) -> Floats:
     from skimage import data
 
-    grey = cv2.resize(getattr(data, name)(), (360, 360), interpolation=cv2.INTER_AREA)
+    grey = np.asarray(
+        Image.fromarray(getattr(data, name)()).resize((360, 360), Image.Resampling.BOX)
+    )
     return np.asarray((grey - grey.mean()) / grey.std(), np.float32)
 
 

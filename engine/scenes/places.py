@@ -2,6 +2,7 @@
 
 import cv2
 import numpy as np
+from scipy.ndimage import map_coordinates
 
 from ..arrays import Floats
 from .canvas import (
@@ -34,16 +35,8 @@ _WALLS = ("c9785a", "e6d5b8", "d9a566", "9fb0bd", "b5574a", "ece6da", "7f9c9a", 
 _SKIN_TONES = ("f6d9c4", "eec1a2", "e0ac85", "c98f66", "ad7350", "8d5a3c", "6f442e", "553324")
 _HAIR = ("1d1714", "2e2019", "1d1714", "54351f", "8a5a2b", "c49a56", "b9b6b2")
 _CLOTHES = (
-    "c8433a",
-    "2f5fa8",
-    "f0ece2",
-    "e3ac36",
-    "2d3340",
-    "3f8f7d",
-    "8a4f9e",
-    "e58a9a",
-    "6fa8dc",
-)
+    "c8433a", "2f5fa8", "f0ece2", "e3ac36", "2d3340", "3f8f7d", "8a4f9e", "e58a9a", "6fa8dc",
+)  # fmt: skip
 
 
 def countryside(canvas: Canvas) -> None:
@@ -76,12 +69,11 @@ def shore(canvas: Canvas) -> None:
         green = mix(canvas.colour(_LEAVES), haze, 0.12)
         canvas.paint(woods, green, VEGETATION, canvas.texture("grass", 0.1))
     ripples = canvas.noise((8, 60), octaves=2)
-    mirrored = cv2.remap(
-        canvas.pixels, X + 2 * ripples, np.abs(2 * horizon - Y + ripples), cv2.INTER_LINEAR,
-        borderMode=cv2.BORDER_REFLECT,
-    )  # fmt: skip
+    seen_at = np.abs(2 * horizon - Y + ripples), X + 2 * ripples
+    planes = np.moveaxis(canvas.pixels, -1, 0)
+    mirrored = np.dstack([map_coordinates(p, seen_at, order=1, mode="reflect") for p in planes])
     water = canvas.colour(("1f6f8f", "2a8c9c", "24507c"))
-    water = mix(np.asarray(mirrored), water, canvas.between(0.3, 0.75))
+    water = mix(mirrored, water, canvas.between(0.3, 0.75))
     canvas.paint(below(horizon), water, OTHER, 0.95 + 0.025 * ripples)
     if canvas.chance(0.7):
         line = canvas.skyline(canvas.between(0.76, 0.9) * HEIGHT, 10, 2)
@@ -145,9 +137,9 @@ def _sky(canvas: Canvas, horizon: float) -> Floats:
     """Fill the frame with sky, and return its colour at the horizon."""
     weather = _WEATHER[canvas.random.integers(len(_WEATHER))]
     zenith, haze, cloud = (canvas.colour([text], 3) for text in weather)
-    clear = mix(zenith, haze, (Y / horizon) ** 1.4)
+    clear = mix(zenith, haze, np.power(Y / horizon, 1.4, dtype=float))
     clouds = canvas.noise((4, 8), octaves=5) - canvas.between(-0.2, 2)
-    canvas.paint(below(-1), mix(clear, cloud, 0.9 * np.tanh(clouds)), SKY)
+    canvas.paint(below(-1), mix(clear, cloud, 0.9 * np.tanh(clouds, dtype=float)), SKY)
     return haze
 
 
@@ -206,7 +198,7 @@ def person(canvas: Canvas, x: float, y: float, size: float) -> None:
     head = part(0, 0, 0.77, 1, 2.2)
     canvas.paint(head, skin, SKIN, face_light)
     parting = canvas.between(-0.5, 0.5)
-    hairline = y + size * (-0.62 + 0.42 * np.abs(across - parting) ** 1.5)
+    hairline = y + size * (-0.62 + 0.42 * np.power(np.abs(across - parting), 1.5, dtype=float))
     canvas.paint(part(0, -0.05, 0.83, 1.06, 2.2) & ~below(hairline), hair, OTHER, hair_light)
     for eye in -0.3, 0.3:
         canvas.paint(part(eye, 0.02, 0.06, 0.075), rgb("241a17"), OTHER)

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-import cv2
 import numpy as np
 from PIL import Image
+from scipy.ndimage import gaussian_filter
 
 from ..arrays import Pixels
 from ..masks.legend import OTHER_NAME, Legend
@@ -12,7 +12,6 @@ from ..masks.mask import Mask
 from ..photos.write import encode_png
 from . import places
 from .canvas import HEIGHT, OTHER, SKIN, SKY, VEGETATION, WIDTH, Canvas
-from .places import person
 
 _NAMES = {OTHER: OTHER_NAME, SKY: "sky", VEGETATION: "vegetation", SKIN: "skin"}
 _LEGEND = Legend({value: (name,) for value, name in _NAMES.items()})
@@ -28,15 +27,15 @@ def scene(number: int, seed: int = 0) -> tuple[Pixels, Mask]:
     place = _PLACES[number % len(_PLACES)]
     place(canvas)
     if number % 2 or place is places.room:
-        cv2.GaussianBlur(canvas.pixels, (0, 0), canvas.between(0.4, 1.2), dst=canvas.pixels)
+        canvas.pixels = gaussian_filter(canvas.pixels, canvas.between(0.4, 1.2), axes=(0, 1))
         pair = canvas.chance(0.3)
         middle = WIDTH * canvas.random.normal(0.5, 0.08)
         size = canvas.between(24, 32) if pair else canvas.between(26, 56)
         for offset in (-1.8, 1.8) if pair else (0,):
-            person(canvas, middle + offset * size, HEIGHT * canvas.between(0.34, 0.55), size)
+            places.person(canvas, middle + offset * size, HEIGHT * canvas.between(0.34, 0.55), size)
     exposure = canvas.random.normal(1, 0.012, 3) * canvas.between(0.92, 1.05)
     grain = 6 * canvas.random.random(canvas.pixels.shape, np.float32) - 3
-    pixels = (cv2.transform(canvas.pixels, np.diag(exposure)) + grain).clip(0, 255).astype(np.uint8)
+    pixels = (canvas.pixels * exposure + grain).clip(0, 255).astype(np.uint8)
     return pixels, Mask(canvas.values, _LEGEND, _LEGEND.classes)
 
 

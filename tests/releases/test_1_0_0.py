@@ -1,0 +1,142 @@
+"""What release 1.0.0 stored still opens, and what it documented still works."""
+
+import json
+import shutil
+from dataclasses import astuple
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import pytest
+from PIL import Image
+from typer.main import get_command
+
+from eigenregions.db.queries.saved_views import saved_views
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.commands.main import app
+from eigenregions.engine.correct.auto.content import content_of
+from eigenregions.engine.correct.auto.cues import measure, peak_image
+from eigenregions.engine.features.cells import describe
+from eigenregions.engine.features.light import light_features
+from eigenregions.engine.features.sky import sky_features
+from eigenregions.engine.models.detectors.builtin import detect
+from eigenregions.engine.models.maps.files import builtin_model
+from eigenregions.engine.photos.read import working_image
+from eigenregions.engine.workflows.data.backup import restore_backup
+from eigenregions.engine.workflows.label.labelling import Labeller
+
+RELEASE = Path(__file__).with_name("v1_0_0")
+REFERENCE = dict(np.load(RELEASE / "reference.npz"))
+
+
+def unpack(folder):
+    shutil.unpack_archive(RELEASE / "workspace.tar.xz", folder, filter="data")
+    return Workspace(folder)
+
+
+def rows_of(connection, view, columns="*"):
+    return connection.execute(f"SELECT {columns} FROM results.{view} ORDER BY ALL").df()
+
+
+@pytest.fixture(scope="module")
+def released_views(tmp_path_factory):
+    """Every documented view, read by DuckDB alone from a file that was never migrated."""
+    path = unpack(tmp_path_factory.mktemp("untouched")).folder / "workspace.duckdb"
+    with duckdb.connect(path, read_only=True) as connection:
+        names = connection.execute(
+            "FROM duckdb_views() SELECT view_name WHERE schema_name = 'results'"
+        )
+        return {name: rows_of(connection, name) for (name,) in names.fetchall()}
+
+
+@pytest.fixture
+def old(workspace):
+    return unpack(workspace.folder)
+
+
+@pytest.fixture
+def photo(tmp_path):
+    Image.fromarray(REFERENCE["photo"]).save(tmp_path / "photo.png")
+    return tmp_path / "photo.png"
+
+
+@pytest.mark.parametrize("stored_as", ["folder", "backup"])
+def test_the_workspace_opens_whole(stored_as, workspace, released_views):
+    if stored_as == "folder":
+        unpack(workspace.folder)
+    else:
+        restore_backup(RELEASE / "backup.zip", workspace)
+    assert [name for name, rows in released_views.items() if rows.empty] == []
+    with workspace.read() as cursor:
+        for name, released in released_views.items():
+            columns = ", ".join(f'"{column}"' for column in released)
+            pd.testing.assert_frame_equal(rows_of(cursor, name, columns), released, obj=name)
+            assert list(rows_of(cursor, name))[: released.shape[1]] == list(released)
+        views = {view.title: (view.note, view.run_ids) for view in saved_views(cursor).values()}
+    assert views == {"Sky": ("The first run", [1]), "Shifted": ("", [1])}
+    cloud = Labeller(workspace, "first").open(1)[2].truth("cloud")
+    assert (cloud[:60] == 1).all()
+    assert (cloud[60:] == 0).all()
+
+
+def test_its_run_is_reported_and_its_masks_are_exported(old, cli, tmp_path):
+    cli("report", "--out", tmp_path / "report.html")
+    assert "shifted" in (tmp_path / "report.html").read_text("utf-8")
+    cli("export", "masks", "--dataset=scenes", "--out", tmp_path / "exported")
+    assert len(list(tmp_path.glob("exported/scenes/masks/*.png"))) == 30
+
+
+def test_its_manifest_repeats_its_run(old, cli, released_views):
+    cli("run", "--manifest", RELEASE / "manifest.json")
+    repeated = pd.DataFrame(json.loads(cli("results", "scores", "--run=2", "--format=json").stdout))
+    fits = [
+        rows.set_index(["class", "segmenter"])["fit"]
+        for rows in (repeated, released_views["scores"])
+    ]
+    assert dict(fits[0]) == pytest.approx(dict(fits[1]), abs=0.01)
+
+
+def test_its_trained_model_classifies(old, cli, photo):
+    (row,) = json.loads(cli("classify", photo, "--format=json").stdout)
+    assert "vegetation" not in row
+    assert row["sky"] == pytest.approx(REFERENCE["trained_sky"], abs=1e-3)
+
+
+def test_its_commands_and_options_remain():
+    missing = []
+    for words, flags in json.loads((RELEASE / "commands.json").read_text("utf-8")).items():
+        command = get_command(app)
+        for word in words.split():
+            command = command.commands[word]
+        now = {flag for p in command.params for flag in (*p.opts, *p.secondary_opts)}
+        missing += [f"{words} {flag}" for flag in flags if flag[0] == "-" and flag not in now]
+    assert missing == []
+
+
+def cues(pixels):
+    measured = measure(working_image(pixels), peak_image(pixels), content_of(pixels))
+    return np.concatenate([np.ravel(part)[::7] for part in astuple(measured)])
+
+
+COMPUTED = {
+    "cell_features": lambda pixels: describe(pixels).features[:, ::9, ::9],
+    "light_features": lambda pixels: light_features(working_image(pixels)),
+    "sky_features": lambda pixels: sky_features(working_image(pixels)),
+    "cues": cues,
+    "probabilities": lambda pixels: builtin_model().predict(pixels).cells,
+    "detections": lambda pixels: astuple(detect(working_image(pixels))),
+}
+
+
+@pytest.mark.parametrize("name", COMPUTED)
+def test_the_shipped_weights_get_the_features_that_they_learnt_from(name):
+    computed = COMPUTED[name](REFERENCE["photo"])
+    np.testing.assert_allclose(computed, REFERENCE[name], rtol=5e-3, atol=5e-3)
+
+
+def test_the_default_correction_is_the_same(cli, photo, tmp_path):
+    cli("correct", photo, "--out", tmp_path / "corrected")
+    corrected = np.asarray(Image.open(tmp_path / "corrected/photo.png"))[::8, ::8].astype(int)
+    assert np.abs(corrected - REFERENCE["photo"][::8, ::8]).mean() > 3
+    assert np.abs(corrected - REFERENCE["corrected"]).max() <= 1
