@@ -1,6 +1,5 @@
 """Colour spaces: sRGB, linear light, CIE Lab and Luv (D65, 2 degree observer)."""
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -112,6 +111,8 @@ def bluish_gains(strength: float = 1.0) -> Floats:
 
 def cast(pixels: Pixels, gains_rgb: ArrayLike) -> Pixels:
     """Return `pixels` with the light in each channel multiplied by its gain, and clipped."""
+    import cv2
+
     levels = srgb_to_linear(np.arange(256, dtype=np.uint8))
     table = linear_to_srgb(np.outer(levels, np.asarray(gains_rgb, float)))
     return np.asarray(cv2.LUT(pixels, table[None]), np.uint8)

@@ -128,7 +128,7 @@ def test_the_pages_follow_their_controls(copied, said):
     lenient = said("errors", threshold="0.05", negative_cost="7", **{"class": "vegetation"})
     counts = re.search(r"0.05\*\* there are (\d+) .*? (\d+) .*?\*\*(\d+)", lenient).groups()
     assert int(counts[0]) + 7 * int(counts[1]) == int(counts[2])
-    assert "from global features" in said("errors", view="photos")
+    assert "from global features" in said("errors", view="photos", **{"class": "skin"})
     assert "Missed, though sky" in said("errors", view="mistakes")
     assert "of the searches keep" in said("features")
     assert "Surviving features of each stage" in said("detectors", detector="bluish cast")
