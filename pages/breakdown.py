@@ -7,9 +7,10 @@ from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.breakdown import rates_by, scores_by
 from ..engine.workflows.study.settings import settings_of
-from .parts.cache import compute
+from .parts.cache import cached, current_workspace
 from .parts.navigation import go
-from .parts.runs.choice import pick_run, read_run, results
+from .parts.cache import read_run
+from .parts.runs.choice import pick_run, results
 from .parts.study.cells import pick_classifier
 from .parts.study.narrowed import narrowed_runs
 from .parts.study.shared import CLICK, pick_class
@@ -52,10 +53,10 @@ def show() -> None:
         with page.controls:
             kind, classifier, rates = pick_classifier(rates)
         cells = [Cell(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
-        rows = compute(rates_by, run, by, cells, parts)
+        rows = cached(rates_by, current_workspace(), run, by, cells, parts)
         address |= {"eigenregions": kind, "classifier": classifier}
     else:
-        rows = compute(scores_by, run, by, [name], parts)
+        rows = cached(scores_by, current_workspace(), run, by, [name], parts)
         address |= {"iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
     page.answer(breakdown.parts_answer(rows, measure, name))
 

@@ -5,8 +5,8 @@ import streamlit as st
 from ..db.queries.results import rate_counts
 from ..engine.figures.study import rates
 from ..engine.names import GAUSSIAN
-from .parts.cache import remember
-from .parts.runs.choice import read_run
+from .parts.cache import cached
+from .parts.cache import read_run
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
 from .parts.widgets.controls import choose, select
 from .parts.widgets.display import chart, table
@@ -26,7 +26,7 @@ def show() -> None:
     name = pick_class(page, results.class_names)
     with_paper = paper_switch(page, results)
     counts = read_run(run, rate_counts, segmenter, GAUSSIAN)
-    page.answer(remember(rates.rates_answer, results, segmenter, counts))
+    page.answer(cached(rates.rates_answer, results, segmenter, counts))
 
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
@@ -35,11 +35,11 @@ def show() -> None:
     with charts.container():
         picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
         follow(run, picked)
-    st.caption(f"{rates.MEANING} {remember(rates.best_remark, results)} {CLICK}")
+    st.caption(f"{rates.MEANING} {cached(rates.best_remark, results)} {CLICK}")
 
     picked = table(
         "Rates and their counts",
-        remember(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
+        cached(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
         caption="The sentence above compares class-specific with general eigenregions by a "
         "bootstrap "
         "that is paired by photo, which is sharper than these separate intervals.",

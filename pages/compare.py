@@ -6,7 +6,7 @@ from ..engine.figures.explore import compare
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.compare import result_differences, setting_differences
 from ..engine.workflows.study.settings import settings_of
-from .parts.cache import compute
+from .parts.cache import cached, current_workspace
 from .parts.runs.choice import finished_runs, results
 from .parts.study.cells import pick_classifier
 from .parts.study.compare import photo_changes_section, pick_sides
@@ -27,7 +27,7 @@ def show() -> None:
         name = choose("Class", "class", classes) if classes else ""
         measure = choose("Number", "measure", NAMES, show=NAMES.__getitem__)
         variant = pick_classifier(results(baseline.run, "rates"))[:2] if measure == "rate" else None
-    rows = compute(result_differences, baseline, sides, [measure], [name], variant)
+    rows = cached(result_differences, current_workspace(), baseline, sides, [measure], [name], variant)
 
     picked = None
     if rows.empty:
@@ -40,7 +40,7 @@ def show() -> None:
         if measure != "distance":
             meaning += f" {compare.PAIRED}"
         picked = chart("Differences", compare.differences_chart, rows, measure, caption=meaning)
-    if others and len(differing := compute(setting_differences, baseline.run, others)):
+    if others and len(differing := cached(setting_differences, current_workspace(), baseline.run, others)):
         table("Settings and data that differ", differing, columns={"what": ""})
     elif others:
         st.info("These runs have the same settings, photos, masks and versions.")

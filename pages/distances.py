@@ -3,7 +3,7 @@
 import streamlit as st
 
 from ..engine.figures.study import segmenters
-from .parts.cache import remember
+from .parts.cache import cached
 from .parts.navigation import link
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
 from .parts.widgets.controls import choose
@@ -27,8 +27,8 @@ def show() -> None:
             "so it does not jump when two eigenregions swap rank.",
         )
     with_paper = paper_switch(page, results)
-    remark = remember(segmenters.paper_remark, results, name)
-    page.answer(f"{remember(segmenters.best_answer, results, name)} {remark}")
+    remark = cached(segmenters.paper_remark, results, name)
+    page.answer(f"{cached(segmenters.best_answer, results, name)} {remark}")
 
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
@@ -64,7 +64,7 @@ def show() -> None:
     )
     picked = table(
         "All scores",
-        remember(segmenters.scores_table, results, with_paper),
+        cached(segmenters.scores_table, results, with_paper),
         caption=segmenters.SCORES_MEANING,
         pickable=True,
     )

@@ -7,7 +7,7 @@ from ..engine.figures.study.marks import eigenregion_tile
 from ..engine.figures.study.results import rows_of
 from ..engine.names import GENERAL, NORMAL
 from ..engine.workflows.explore.findings import eigenregion_ends
-from .parts.cache import read, remember
+from .parts.cache import read, cached
 from .parts.study.shared import CLICK, follow, open_study, pick_class, show_photo
 from .parts.widgets.controls import choose, select
 from .parts.widgets.display import chart, table
@@ -21,7 +21,7 @@ def show() -> None:
     name = pick_class(page, [*results.class_names, GENERAL, NORMAL])
     with page.controls:
         count = choose("Eigenregions shown", "components", (5, 8, 10), default=8)
-    page.answer(remember(bases.eigenregions_answer, results, name))
+    page.answer(cached(bases.eigenregions_answer, results, name))
     owners = bases.basis_owners(results, name)
     if not owners:
         st.stop()
@@ -36,7 +36,7 @@ def show() -> None:
         "agree with "
         "the first row. Under each is its share of the variance. **general** is all regions, and "
         f"**normal** those that match no studied class. "
-        f"{remember(bases.missing_bases, results, name)}",
+        f"{cached(bases.missing_bases, results, name)}",
     )
 
     st.subheader("The photos at both ends", anchor=False)

@@ -6,7 +6,8 @@ from ..db.queries.results import mistakes_by_fold
 from ..engine.figures.recognition import curves, errors
 from ..engine.figures.recognition.sections import ERRORS
 from ..engine.workflows.study.settings import settings_of
-from .parts.runs.choice import pick_run, read_run, results
+from .parts.cache import read_run
+from .parts.runs.choice import pick_run, results
 from .parts.study.mistakes import show_mistakes
 from .parts.study.shared import pick_class
 from .parts.widgets.controls import choose, slider

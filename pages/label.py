@@ -7,7 +7,7 @@ from ..engine.arrays import Ints
 from ..engine.segmenters.table import DEFAULT_SEGMENTERS
 from ..engine.workflows.label.aids import FINENESS, draft, over_segment
 from ..engine.workflows.label.labelling import Labeller
-from .parts.cache import current_workspace, remember
+from .parts.cache import current_workspace, cached
 from .parts.label.canvas import canvas, store_edits
 from .parts.label.queue import pick_classes, pick_datasets, pick_queue
 from .parts.label.review import review
@@ -73,7 +73,7 @@ def show() -> None:
                     kept = (key, draft(labeller.workspace, photo_id, pixels, classes))
                 st.session_state["draft"], suggested = kept, kept[1]
             with main:
-                regions = remember(over_segment, pixels, fineness)
+                regions = cached(over_segment, pixels, fineness)
                 canvas(labeller, photo_id, pixels, labels, regions, classes, suggested)
                 source = (
                     f" Hatching is suggested by {plain(suggested[1])}: it counts once confirmed."

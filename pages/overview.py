@@ -5,7 +5,7 @@ import math
 import streamlit as st
 
 from ..engine.figures.study import bases, paper, segmenters, summary
-from .parts.cache import remember
+from .parts.cache import cached
 from .parts.navigation import link
 from .parts.study.shared import CLICK, follow, open_study
 from .parts.widgets.controls import pager
@@ -20,7 +20,7 @@ def show() -> None:
     """Draw the page."""
     page = header("What did the study find?")
     run, results = open_study(page)
-    page.answer(remember(summary.summary_answer, results))
+    page.answer(cached(summary.summary_answer, results))
     page.controls.caption(
         f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
     )
@@ -28,7 +28,7 @@ def show() -> None:
     cards = st.grid(3, min_column_width=280, key="cards")
     first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
     for name in results.class_names[first : first + CARDS]:
-        card = remember(summary.class_card, results, name)
+        card = cached(summary.class_card, results, name)
         with cards.container(border=True, height="stretch", gap="xsmall"):
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
                 st.subheader(plain(name), anchor=False)
@@ -49,7 +49,7 @@ def show() -> None:
     follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
     table(
         "Summary",
-        remember(summary.summary_table, results),
+        cached(summary.summary_table, results),
         caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' "
         "variance "
         "that five eigenregions hold.",

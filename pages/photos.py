@@ -11,7 +11,8 @@ from ..engine.workflows.explore.evidence import changed_algorithms, open_evidenc
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import current_workspace
 from .parts.navigation import link
-from .parts.runs.choice import pick_run, read_run, results
+from .parts.cache import read_run
+from .parts.runs.choice import pick_run, results
 from .parts.study.cells import forget_page_on_change, pick_classifier, pick_photos
 from .parts.study.shared import pick_class
 from .parts.widgets.controls import choose, pager, select

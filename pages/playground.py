@@ -16,7 +16,7 @@ from ..engine.workflows.explore.playground import (
     stored_subject,
 )
 from ..engine.workflows.study.settings import parse_size, settings_of, size_text
-from .parts.cache import current_workspace, read, remember
+from .parts.cache import current_workspace, read, cached
 from .parts.navigation import link
 from .parts.runs.choice import generated_notice
 from .parts.server.access import is_owner
@@ -48,7 +48,7 @@ def show() -> None:
                 )
 
     if upload:
-        subject = remember(dropped_subject, upload.getvalue(), upload.name, parse_size(size))
+        subject = cached(dropped_subject, upload.getvalue(), upload.name, parse_size(size))
     elif not read(has_photos):
         stop_without_photos()
     else:

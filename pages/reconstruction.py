@@ -6,7 +6,7 @@ from ..db.queries.results import class_photos
 from ..engine.figures.study import bases, paper
 from ..engine.names import HUMAN
 from ..engine.workflows.explore.findings import masked_photos
-from .parts.cache import read, remember
+from .parts.cache import read, cached
 from .parts.study.shared import open_study, paper_switch, pick_class, show_photo
 from .parts.widgets.controls import select, slider, text
 from .parts.widgets.display import chart, table
@@ -21,7 +21,7 @@ def show() -> None:
     run, results = open_study(page)
     name = pick_class(page, results.class_names)
     with_paper = paper_switch(page, results)
-    page.answer(remember(bases.reconstruction_answer, results, name))
+    page.answer(cached(bases.reconstruction_answer, results, name))
     basis = results.basis(name, HUMAN)
     if basis is None:
         st.stop()
@@ -59,4 +59,4 @@ def show() -> None:
     else:
         st.info("No photo of this class has such a name.")
 
-    table("Variance rebuilt", remember(bases.reconstruction_table, results, name))
+    table("Variance rebuilt", cached(bases.reconstruction_table, results, name))

@@ -6,7 +6,7 @@ from ..engine.basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
 from ..engine.figures.study import segmenters, subsets
 from ..engine.figures.study.results import rows_of
 from ..engine.names import NORMAL
-from .parts.cache import remember
+from .parts.cache import cached
 from .parts.study.shared import open_study, paper_switch, pick_class
 from .parts.widgets.controls import select, slider
 from .parts.widgets.display import chart, table
@@ -19,7 +19,7 @@ def show() -> None:
     _, results = open_study(page)
     name = pick_class(page, results.class_names)
     with page.controls:
-        best = next(iter(remember(segmenters.leaders, results, name)), None)
+        best = next(iter(cached(segmenters.leaders, results, name)), None)
         segmenter = select("Segmenter's line", "segmenter", results.segmenters, default=best)
     with_paper = paper_switch(page, results)
     with st.container(horizontal=True, gap="large"):
@@ -43,7 +43,7 @@ def show() -> None:
             format="%.0f°",
             help="Past half of the photos, the curve is extrapolated as a power law.",
         )
-    page.answer(remember(subsets.subsets_answer, results, name, fit_tolerance, tolerance))
+    page.answer(cached(subsets.subsets_answer, results, name, fit_tolerance, tolerance))
     if rows_of(results.subsets, name).empty:
         st.info("Subsets start at 10 photos. Import or label more of this class, and run again.")
         st.stop()

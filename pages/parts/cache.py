@@ -1,4 +1,9 @@
-"""The workspace that the dashboard serves, and the cache of what pages read and compute."""
+"""The workspace that the dashboard serves, and the one cache of what pages compute and read.
+
+`cached` keeps the result of a call. Its arguments are the whole key, so whatever the result
+depends on must be among them. `read` is `cached` for a query, with the state of the database as
+one more argument. ``st.session_state`` is for what a visitor has chosen or uploaded, not for this.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -8,6 +13,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 import streamlit as st
 
 from ...db.connection import Cursor
+from ...db.queries.runs import Run
 from ...db.workspace import Workspace
 from ...engine.figures.study.results import Results
 from .server.access import require_visitor
@@ -16,34 +22,22 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
-def remember(function: Callable[..., Result], *args: object) -> Result:
-    """Return a copy of ``function(*args)``, which is computed once for the same arguments."""
-    return cast(Result, _remembered(function, args))
-
-
-def _name(function: Callable[..., object]) -> str:
-    name = f"{function.__module__}.{function.__qualname__}"
-    if "<" in name:
-        raise TypeError(f"{name} has no name to be remembered by: define it in a module.")
-    return name
-
-
-@st.cache_data(
-    max_entries=1024,
-    show_spinner=False,
-    hash_funcs={
-        FunctionType: _name,
-        Results: lambda results: results.version,
-    },
-)
-def _remembered(function: Callable[..., object], args: tuple[Any, ...]) -> object:
-    return function(*args)
-
-
 def current_workspace() -> Workspace:
-    """Return the workspace that is being served."""
+    """Return the workspace that is being served, or end the page if the visitor was not let in."""
     require_visitor()
     return Workspace()
+
+
+def cached(
+    function: Callable[Arguments, Result], *args: Arguments.args, **kwargs: Arguments.kwargs
+) -> Result:
+    """Return a copy of ``function(*args, **kwargs)``, computed once for all visitors.
+
+    `function` must be defined at the top of a module. A `Workspace` among the arguments stands
+    for its folder and not its content, so `function` may read only what never changes there,
+    such as a finished run.
+    """
+    return cast(Result, _cached_call(function, args, kwargs))
 
 
 def read(
@@ -51,36 +45,53 @@ def read(
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """Return ``query(cursor, ...)``, remembered until anything writes to the database."""
-    path = current_workspace().database.path
-    version = (str(path), _stamp(path), _stamp(path.with_name(f"{path.name}.wal")))
-    return read_as_of(version, query, *args, **kwargs)
+    """Return ``query(cursor, *args, **kwargs)``, cached until anything writes to the database."""
+    workspace = current_workspace()
+    path = workspace.database.path
+    state = (_file_state(path), _file_state(path.with_name(f"{path.name}.wal")))
+    return cast(Result, cached(_run_query, workspace, state, query, args, kwargs))
 
 
-def read_as_of(version: object, query: Callable[..., Result], *args: Any, **kwargs: Any) -> Result:
-    """Return ``query(cursor, ...)``, remembered for as long as `version` is the same."""
-    return cast(Result, remember(_query, version, query, args, kwargs))
-
-
-def compute(
-    function: Callable[Concatenate[Workspace, Arguments], Result],
+def read_run(
+    run: Run,
+    query: Callable[Concatenate[Cursor, int, Arguments], Result],
     *args: Arguments.args,
     **kwargs: Arguments.kwargs,
 ) -> Result:
-    """Return ``function(workspace, ...)``, remembered for good. It may read only frozen runs."""
-    return cast(Result, remember(_call, function, str(current_workspace().folder), args, kwargs))
+    """Return ``query(cursor, run.run_id, ...)``, cached for good: a finished run never changes."""
+    arguments = (run.run_id, *args)
+    state = str(run.created)  # a restored backup can give a run's id to another
+    return cast(Result, cached(_run_query, current_workspace(), state, query, arguments, kwargs))
 
 
-def _call(function: Callable[..., object], folder: str, args: Any, kwargs: Any) -> object:
-    return function(Workspace(Path(folder)), *args, **kwargs)
+def _qualified_name(function: Callable[..., object]) -> str:
+    name = f"{function.__module__}.{function.__qualname__}"
+    if "<" in name:
+        raise TypeError(f"{name} has no name to be cached by: define it at the top of a module.")
+    return name
 
 
-def _query(version: object, query: Callable[..., object], args: Any, kwargs: Any) -> object:
-    with Workspace().read() as cursor:
+@st.cache_data(
+    max_entries=1024,
+    show_spinner=False,
+    hash_funcs={
+        FunctionType: _qualified_name,
+        Workspace: lambda workspace: str(workspace.folder),
+        Results: lambda results: results.version,
+    },
+)
+def _cached_call(function: Callable[..., object], args: Any, kwargs: Any) -> object:
+    return function(*args, **kwargs)
+
+
+def _run_query(
+    workspace: Workspace, state: object, query: Callable[..., object], args: Any, kwargs: Any
+) -> object:
+    with workspace.read() as cursor:
         return query(cursor, *args, **kwargs)
 
 
-def _stamp(path: Path) -> tuple[int, int] | None:
+def _file_state(path: Path) -> tuple[int, int] | None:
     try:
         status = path.stat()
     except FileNotFoundError:

@@ -1,7 +1,5 @@
 """The table of pages, and moving between them."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -9,11 +7,9 @@ from typing import NamedTuple, NoReturn
 
 import streamlit as st
 
-from ...db.workspace import Workspace
-
 FOLDER = Path(__file__).parents[1]
 HOME = "overview"
-_LINGER_SECONDS = 0.15
+_SCRIPT = (FOLDER / "parts/page.js").read_text("utf-8")
 
 
 class Entry(NamedTuple):
@@ -69,19 +65,10 @@ def show_page() -> None:
     st.set_page_config(f"{page.title} · Eigenregions")
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
-    st.html(FOLDER / "parts/history.html", unsafe_allow_javascript=True)
+    st.html(f'<script id="page-script">{_SCRIPT}</script>', unsafe_allow_javascript=True)
     st.session_state["page"] = page.url_path or HOME
     _tabs(_entry(st.session_state["page"]))
     page.run()
-
-
-@asynccontextmanager
-async def preload(app: st.App) -> AsyncIterator[None]:
-    """Spare visitors two waits: for the charting libraries, and to open the database anew."""
-    import_module(".widgets.display", __package__)
-    import_module(".study.shared", __package__)
-    Workspace().database.linger_seconds = _LINGER_SECONDS
-    yield
 
 
 def link(url: str, label: str, address: dict[str, object] | None = None) -> None:

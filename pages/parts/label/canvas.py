@@ -1,7 +1,6 @@
 """The Python side of the labelling canvas: what it is sent, and storing what it sends back."""
 
 from collections.abc import Sequence
-from functools import cache
 from itertools import groupby
 from pathlib import Path
 from typing import Annotated
@@ -21,6 +20,7 @@ from ....engine.photos.write import data_url, encode_png
 from ....engine.workflows.label.labelling import Labeller
 
 _KEY = "canvas"
+_SOURCES = [Path(__file__).with_suffix(end).read_text("utf-8") for end in (".html", ".css", ".js")]
 _Name = Annotated[str, Field(min_length=1, max_length=200), AfterValidator(class_name)]
 _Side = Annotated[int, Field(ge=1, le=STORED_SIDE)]
 
@@ -88,15 +88,10 @@ def canvas(
         "source": draft[1],
         "stored": st.session_state["stored-edits"],
     }
-    html, css, js = (_source(suffix) for suffix in (".html", ".css", ".js"))
+    html, css, js = _SOURCES
     mount = st.components.v2.component("label_canvas", html=html, css=css, js=js)
     mount(key=_KEY, data=data, on_edits_change=lambda: None)
 
 
 def _runs(plane: Ints) -> list[list[int]]:
     return [array.tolist() for array in run_lengths(plane)]
-
-
-@cache
-def _source(suffix: str) -> str:
-    return Path(__file__).with_suffix(suffix).read_text(encoding="utf-8")

@@ -11,7 +11,8 @@ from ....engine.models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
 from ....engine.text import counted
 from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from ....engine.workflows.label.labelling import Labeller
-from ..cache import current_workspace, read
+from ..cache import cached, current_workspace, read
+from ....db.workspace import Workspace
 from ..widgets.text import bold, plain
 
 _USUAL_TAGS = (PURE_BLUE_SKY, BLUISH_CAST)
@@ -65,7 +66,7 @@ def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
         count = len(read(finished_masks, name, dataset_ids))
         wanted = None
         if count >= ESTIMATE_FROM:
-            wanted = _wanted(str(current_workspace().folder), name, dataset_ids, count // 10)
+            wanted = cached(_photos_wanted, current_workspace(), name, dataset_ids, count // 10)
         if count < ESTIMATE_FROM:
             verdict = f"too few; an estimate needs {ESTIMATE_FROM}"
         elif wanted is None:
@@ -76,7 +77,8 @@ def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
         st.progress(done, f"{bold(name)}: {counted(count, 'photo')}, {verdict}")
 
 
-@st.cache_data(show_spinner="Estimating how many photos are needed")
-def _wanted(folder: str, name: str, dataset_ids: Sequence[int], tens: int) -> int | None:
-    """Estimate anew after every ten photos."""
-    return photos_wanted(current_workspace(), name, dataset_ids)
+def _photos_wanted(
+    workspace: Workspace, name: str, dataset_ids: Sequence[int], tens: int
+) -> int | None:
+    """Estimate the photos needed. `tens` is in the cache's key, to renew that every ten photos."""
+    return photos_wanted(workspace, name, dataset_ids)

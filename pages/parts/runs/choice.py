@@ -1,8 +1,5 @@
 """Choosing a run, and reading its results."""
 
-from collections.abc import Callable
-from typing import Concatenate
-
 import pandas as pd
 import streamlit as st
 
@@ -11,7 +8,7 @@ from ....db.queries.catalogue import has_photos
 from ....db.queries.differences import changes_since
 from ....db.queries.results import view
 from ....db.queries.runs import Run, all_runs
-from ..cache import Arguments, Result, current_workspace, read, read_as_of
+from ..cache import read, read_run
 from ..widgets.controls import select
 from ..widgets.empty import stop_during_demo, stop_with, stop_without_photos
 from ..widgets.header import Header
@@ -68,21 +65,11 @@ def generated_notice() -> None:
 
 def results(run: Run, name: str) -> pd.DataFrame:
     """Return a finished run's rows of the view ``results.NAME``, without `run_id`."""
-    return read_as_of(_version(run), view, name, run.run_id).drop(columns="run_id")
+    return read_run(run, _view_of_run, name)
 
 
-def read_run(
-    run: Run,
-    query: Callable[Concatenate[Cursor, int, Arguments], Result],
-    *args: Arguments.args,
-    **kwargs: Arguments.kwargs,
-) -> Result:
-    """Return ``query(cursor, run.run_id, ...)``, remembered for good: a finished run is frozen."""
-    return read_as_of(_version(run), query, run.run_id, *args, **kwargs)
-
-
-def _version(run: Run) -> str:
-    return f"{current_workspace().folder} {run.created}"
+def _view_of_run(cursor: Cursor, run_id: int, name: str) -> pd.DataFrame:
+    return view(cursor, name, run_id).drop(columns="run_id")
 
 
 def _moved_on_notice(run: Run) -> None:

@@ -8,7 +8,7 @@ from ....db.queries.runs import Run
 from ....engine.figures.explore.breakdown import PARTS
 from ....engine.figures.explore.photos import EIGENREGIONS
 from ....engine.names import GAUSSIAN
-from ..runs.choice import read_run
+from ..cache import read_run
 from ..widgets.controls import select, text
 
 _ORDERS = {

@@ -14,7 +14,7 @@ from ....engine.workflows.explore.compare import Side
 from ....engine.workflows.explore.evidence import open_evidence
 from ....engine.workflows.explore.paired import photo_changes
 from ....engine.workflows.study.settings import settings_of
-from ..cache import compute, current_workspace
+from ..cache import cached, current_workspace
 from ..runs.choice import generated_notice, pick_run, run_label
 from ..widgets.controls import select, select_many
 from ..widgets.display import table
@@ -84,7 +84,7 @@ def photo_changes_section(
     variant = (row["eigenregions"], row["classifier"]) if rated else ()
     before, after = (Cell(row["class"], row[key], *variant) for key in _SEGMENTERS)
     figure, noun = _FIGURES[row["measure"]]
-    changes = compute(photo_changes, baseline, before, run, after, figure)
+    changes = cached(photo_changes, current_workspace(), baseline, before, run, after, figure)
     gains = changes[changes["difference"] > _LEAST_CHANGE]
     losses = changes[changes["difference"] < -_LEAST_CHANGE][::-1]
     st.markdown(

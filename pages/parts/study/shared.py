@@ -5,13 +5,13 @@ from typing import Any
 
 import streamlit as st
 
-from ....db.files import Pictures
+from ....db.workspace import Workspace
 from ....db.queries.runs import Run
 from ....engine.figures.study import paper
 from ....engine.figures.study.results import Results
 from ....engine.names import HUMAN
 from ....engine.workflows.explore.findings import MaskedPhoto, load_results
-from ..cache import current_workspace, remember
+from ..cache import cached, current_workspace, read_run
 from ..navigation import go
 from ..runs.choice import pick_run
 from ..widgets.controls import choose, toggle
@@ -24,13 +24,7 @@ CLICK = "Click to see the photos behind a number."
 def open_study(page: Header) -> tuple[Run, Results]:
     """Draw the choice of a run, and return it with its tables."""
     run = pick_run(page)
-    return run, _results(run.run_id, str(run.created))
-
-
-@st.cache_resource(max_entries=16, show_spinner=False)
-def _results(run_id: int, created: str) -> Results:
-    with current_workspace().read() as cursor:
-        return load_results(cursor, run_id)
+    return run, read_run(run, load_results)
 
 
 def pick_class(page: Header, names: Sequence[str]) -> str:
@@ -62,9 +56,9 @@ def follow(run: Run, picked: dict[str, Any] | None) -> None:
 
 def show_photo(photo: MaskedPhoto) -> None:
     """Show a photo, small, with its class tinted."""
-    jpeg = remember(_jpeg, photo, current_workspace().pictures)
+    jpeg = cached(_jpeg, photo, current_workspace())
     st.image(jpeg, plain(photo.name), alt=f"{photo.name}, with {photo.class_name} tinted")
 
 
-def _jpeg(photo: MaskedPhoto, pictures: Pictures) -> bytes:
-    return photo.jpeg(pictures)
+def _jpeg(photo: MaskedPhoto, workspace: Workspace) -> bytes:
+    return photo.jpeg(workspace.pictures)

@@ -17,7 +17,7 @@ from ....engine.figures.charts import (
     to_spec,
 )
 from ....engine.figures.tables import TABLE_TYPES, table_file
-from ..cache import remember
+from ..cache import cached
 from .text import plain
 
 _FORMAT_NAMES = {"parquet": "Parquet", "tex": "LaTeX"}
@@ -28,10 +28,10 @@ def chart(
 ) -> dict[str, Any] | None:
     """Show ``draw(*args)`` under `title`, which is plain text and unique on the page.
 
-    The figure is remembered by the function's name and its arguments. If it is `clickable`,
+    The figure is cached by the function's name and its arguments. If it is `clickable`,
     return the fields of the mark that was clicked. `caption` is Markdown.
     """
-    spec = remember(_spec, draw, *args)
+    spec = cached(_spec, draw, *args)
     _heading(title, FIGURE_TYPES, partial(figure_file, spec))
     picked = None
     if any(parameter["name"] == PICK for parameter in spec.get("params", ())):
