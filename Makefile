@@ -1,7 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
-SOURCE = __init__.py __main__.py app.py db engine pages
+SOURCE = __init__.pyi __main__.py app.py db engine pages
 # mypy and import-linter name a package after its folder, so they see the checkout through a link.
 NAMED = $(VENV)/named
 

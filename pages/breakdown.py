@@ -7,9 +7,8 @@ from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.breakdown import rates_by, scores_by
 from ..engine.workflows.study.settings import settings_of
-from .parts.cache import cached, current_workspace
+from .parts.cache import cached, current_workspace, read_run
 from .parts.navigation import go
-from .parts.cache import read_run
 from .parts.runs.choice import pick_run, results
 from .parts.study.cells import pick_classifier
 from .parts.study.narrowed import narrowed_runs

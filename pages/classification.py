@@ -5,8 +5,7 @@ import streamlit as st
 from ..db.queries.results import rate_counts
 from ..engine.figures.study import rates
 from ..engine.names import GAUSSIAN
-from .parts.cache import cached
-from .parts.cache import read_run
+from .parts.cache import cached, read_run
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
 from .parts.widgets.controls import choose, select
 from .parts.widgets.display import chart, table

@@ -27,7 +27,9 @@ def show() -> None:
         name = choose("Class", "class", classes) if classes else ""
         measure = choose("Number", "measure", NAMES, show=NAMES.__getitem__)
         variant = pick_classifier(results(baseline.run, "rates"))[:2] if measure == "rate" else None
-    rows = cached(result_differences, current_workspace(), baseline, sides, [measure], [name], variant)
+    rows = cached(
+        result_differences, current_workspace(), baseline, sides, [measure], [name], variant
+    )
 
     picked = None
     if rows.empty:
@@ -40,7 +42,9 @@ def show() -> None:
         if measure != "distance":
             meaning += f" {compare.PAIRED}"
         picked = chart("Differences", compare.differences_chart, rows, measure, caption=meaning)
-    if others and len(differing := cached(setting_differences, current_workspace(), baseline.run, others)):
+    if others and len(
+        differing := cached(setting_differences, current_workspace(), baseline.run, others)
+    ):
         table("Settings and data that differ", differing, columns={"what": ""})
     elif others:
         st.info("These runs have the same settings, photos, masks and versions.")

@@ -7,7 +7,7 @@ from ..engine.figures.study.marks import eigenregion_tile
 from ..engine.figures.study.results import rows_of
 from ..engine.names import GENERAL, NORMAL
 from ..engine.workflows.explore.findings import eigenregion_ends
-from .parts.cache import read, cached
+from .parts.cache import cached, read
 from .parts.study.shared import CLICK, follow, open_study, pick_class, show_photo
 from .parts.widgets.controls import choose, select
 from .parts.widgets.display import chart, table

@@ -7,7 +7,7 @@ from ..engine.arrays import Ints
 from ..engine.segmenters.table import DEFAULT_SEGMENTERS
 from ..engine.workflows.label.aids import FINENESS, draft, over_segment
 from ..engine.workflows.label.labelling import Labeller
-from .parts.cache import current_workspace, cached
+from .parts.cache import cached, current_workspace
 from .parts.label.canvas import canvas, store_edits
 from .parts.label.queue import pick_classes, pick_datasets, pick_queue
 from .parts.label.review import review

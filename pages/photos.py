@@ -9,9 +9,8 @@ from ..engine.figures.explore import photos
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.evidence import changed_algorithms, open_evidence
 from ..engine.workflows.study.settings import settings_of
-from .parts.cache import current_workspace
+from .parts.cache import current_workspace, read_run
 from .parts.navigation import link
-from .parts.cache import read_run
 from .parts.runs.choice import pick_run, results
 from .parts.study.cells import forget_page_on_change, pick_classifier, pick_photos
 from .parts.study.shared import pick_class

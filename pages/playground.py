@@ -16,7 +16,7 @@ from ..engine.workflows.explore.playground import (
     stored_subject,
 )
 from ..engine.workflows.study.settings import parse_size, settings_of, size_text
-from .parts.cache import current_workspace, read, cached
+from .parts.cache import cached, current_workspace, read
 from .parts.navigation import link
 from .parts.runs.choice import generated_notice
 from .parts.server.access import is_owner

@@ -6,7 +6,7 @@ from ..db.queries.results import class_photos
 from ..engine.figures.study import bases, paper
 from ..engine.names import HUMAN
 from ..engine.workflows.explore.findings import masked_photos
-from .parts.cache import read, cached
+from .parts.cache import cached, read
 from .parts.study.shared import open_study, paper_switch, pick_class, show_photo
 from .parts.widgets.controls import select, slider, text
 from .parts.widgets.display import chart, table

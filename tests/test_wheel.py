@@ -17,6 +17,7 @@ from tests.pages.browser.driver import Server
 ROOT = Path(__file__).parents[1]
 SHIPPED = [
     "__init__.py",
+    "__init__.pyi",
     "__main__.py",
     "app.py",
     "eigenregions.py",

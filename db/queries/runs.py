@@ -13,6 +13,9 @@ from .rows import column, records, value
 if TYPE_CHECKING:
     import pandas as pd
 
+NO_DATASET = 0
+"""The dataset_id of label maps that a Python function made: only runs refer to them."""
+
 _RECORD_TABLES = ("runs", "run_photos", "run_masks", "run_maps")
 _OF_RUN_AND_PHOTOS = """
     run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))

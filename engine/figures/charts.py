@@ -1,7 +1,8 @@
 """What every chart shares: its colours, its clicks, and the files that it can become."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import altair as alt
@@ -31,10 +32,16 @@ _FILE_STYLE = {
     "header": {"labelFontSize": 12},
 }
 
-# Altair would check each object against its schema as it is made, which takes most of a page's
-# time, and would refuse a table of over 5,000 rows. The tests check whole figures instead.
-alt.utils.schemapi.disable_debug_mode()
-alt.data_transformers.disable_max_rows()
+
+@contextmanager
+def unchecked_charts() -> Iterator[None]:
+    """Turn off two checks of Altair's, which are settings of the whole process, for a while.
+
+    It would check each object against its schema as it is made, which takes most of a page's
+    time, and would refuse a table of over 5,000 rows. The tests check whole figures instead.
+    """
+    with alt.utils.schemapi.debug_mode(False), alt.data_transformers.disable_max_rows():
+        yield
 
 
 def by_class(names: Iterable[str], field: str = "class") -> alt.Color:
@@ -61,7 +68,8 @@ def clickable(marks: alt.Chart, *fields: str) -> alt.Chart:
 
 def to_spec(figure: Figure) -> Spec:
     """Return a figure's specification."""
-    spec: Spec = figure.to_dict(validate=False)
+    with unchecked_charts():
+        spec: Spec = figure.to_dict(validate=False)
     config = spec.setdefault("config", {})
     config.pop("view", None)
     config.setdefault("text", {"color": INK})

@@ -1,20 +1,25 @@
 """The segmenters by name, and a choice of one with its parameters."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
+
+import numpy as np
 
 from ..arrays import Pixels, Regions
 from ..errors import InputError
+from ..names import BEST, HUMAN
 from .edgeflow import EDGEFLOW
 from .felzenszwalb import FELZENSZWALB
 from .grid import GRID
 from .kmeans import KMEANS
 from .meanshift import MEANSHIFT
+from .plugins import Plugins, load_plugins
 from .scikit_image import QUICKSHIFT, SLIC, WATERSHED
 from .segmenter import Segmenter
 
-SEGMENTERS = {
+BUILT_IN = {
     segmenter.name: segmenter
     for segmenter in (
         KMEANS,
@@ -30,13 +35,33 @@ SEGMENTERS = {
 DEFAULT_SEGMENTERS = ("kmeans", "edgeflow", "felzenszwalb", "meanshift", "grid")
 
 
+class _Table(Mapping[str, Segmenter]):
+    """The built-in segmenters, then the plug-ins, which are loaded only when they are needed."""
+
+    @cached_property
+    def plugins(self) -> Plugins:
+        return load_plugins(reserved=(*BUILT_IN, HUMAN, BEST))
+
+    def __getitem__(self, name: str) -> Segmenter:
+        return BUILT_IN.get(name) or self.plugins.segmenters[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(BUILT_IN | self.plugins.segmenters)
+
+    def __len__(self) -> int:
+        return len(BUILT_IN) + len(self.plugins.segmenters)
+
+
+SEGMENTERS = _Table()
+
+
 def find_segmenter(name: str) -> Segmenter:
-    """Look a segmenter up, in any letter case."""
-    try:
-        return SEGMENTERS[name.strip().lower()]
-    except KeyError:
-        choices = ", ".join(SEGMENTERS)
-        raise InputError(f"There is no segmenter '{name}'. Choose from: {choices}.") from None
+    """Look a segmenter up, in any letter case, or raise `InputError`."""
+    key = name.strip().lower()
+    if key in SEGMENTERS:
+        return SEGMENTERS[key]
+    unknown = f"There is no segmenter '{name}'. Choose from: {', '.join(SEGMENTERS)}."
+    raise InputError(SEGMENTERS.plugins.problems.get(key, unknown))
 
 
 @dataclass(frozen=True)
@@ -51,10 +76,10 @@ class SegmenterSpec:
     """The values that differ from the defaults, in the segmenter's order."""
 
     @classmethod
-    def parse(cls, text: str) -> Self:
-        """Read ``NAME`` or ``NAME:key=value,key=value``."""
+    def parse(cls, text: str, more: Mapping[str, float] | None = None) -> Self:
+        """Read ``NAME`` or ``NAME:key=value,key=value``, with `more` values besides."""
         name, _, settings = text.partition(":")
-        values: dict[str, str] = {}
+        values: dict[str, str | float] = dict(more or {})
         for setting in filter(str.strip, settings.split(",")):
             key, _, value = setting.partition("=")
             key = key.strip().lower().replace("-", "_")
@@ -67,16 +92,8 @@ class SegmenterSpec:
     def of(cls, name: str, values: Mapping[str, str | float]) -> Self:
         """Check `values`; parameters that they leave out keep their defaults."""
         segmenter = find_segmenter(name)
-        parameters = {parameter.name: parameter for parameter in segmenter.parameters}
-        try:
-            for key in values:
-                if key not in parameters:
-                    raise InputError(f"there is no parameter '{key}'")
-            checked = {key: parameters[key].check(value) for key, value in values.items()}
-        except InputError as error:
-            valid = "; ".join(map(str, segmenter.parameters))
-            raise InputError(f"{segmenter.name}: {error}. Set key=value for: {valid}.") from None
-        changed = [key for key, p in parameters.items() if checked.get(key, p.default) != p.default]
+        checked = segmenter.checked_values(values)
+        changed = [p.name for p in segmenter.parameters if checked[p.name] != p.default]
         return cls(segmenter.name, tuple((key, checked[key]) for key in changed))
 
     def __str__(self) -> str:
@@ -99,5 +116,22 @@ class SegmenterSpec:
         return self.segmenter.version
 
     def segment(self, working: Pixels) -> Regions:
-        """Cut a working image into regions, numbered in reading order of their first pixels."""
-        return self.segmenter.function(working, **self.values)
+        """Cut an image into regions.
+
+        Parameters
+        ----------
+        working : ndarray of uint8, shape (height, width, 3)
+            sRGB.
+
+        Returns
+        -------
+        regions : ndarray of int32, shape (height, width)
+            Numbered from 0 without gaps, in the reading order of their first pixels.
+        """
+        if working.dtype != np.uint8 or working.shape[2:] != (3,) or not working.size:
+            raise InputError(
+                "A segmenter takes uint8 of shape (height, width, 3), not "
+                f"{working.dtype} of shape {working.shape}."
+            )
+        regions: Regions = self.segmenter.function(working, **self.values)
+        return regions

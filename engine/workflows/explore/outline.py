@@ -14,6 +14,7 @@ TITLES = {
     "colours": "Colours", "min_share": "Least share", "segmenters": "Segmenters",
     "matching": "Matching", "size_wh": "Working size", "grid_wh": "Grid", "purity": "Purity",
     "threshold": "Threshold", "folds": "Folds", "seed": "Seed", "thorough": "Thorough",
+    "labels": "Names in Python",
 }  # fmt: skip
 
 

@@ -11,7 +11,7 @@ from ....db.queries.differences import changes_since
 from ....db.queries.results import rate_counts, view, view_columns, view_names
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
-from ...figures.charts import Spec, figure_file, file_stem, to_spec
+from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_charts
 from ...figures.markdown import bold, listed, plain
 from ...figures.predictions import prediction_sections
 from ...figures.recognition.sections import recognition_sections
@@ -54,6 +54,7 @@ SECTIONS: list[Callable[[Workspace, Run], Iterable[Section]]] = [
 """What a report holds, in order, and what ``export figures`` draws. None may show a photo."""
 
 
+@unchecked_charts()
 def report(workspace: Workspace, run: Run, *, with_photos: bool = False) -> bytes:
     """Return a finished run's report, as HTML. Photos, and their names, are in it only if asked."""
     sections = [section for make in SECTIONS for section in make(workspace, run)]
@@ -113,6 +114,7 @@ def export_tables(workspace: Workspace, run: Run, out: Path, suffixes: Sequence[
     return paths
 
 
+@unchecked_charts()
 def export_figures(
     workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str]
 ) -> list[Path]:

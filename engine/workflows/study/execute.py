@@ -3,7 +3,7 @@
 import json
 import shutil
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext, suppress
 
 from ....db.errors import WorkspaceError
@@ -21,7 +21,7 @@ from .stages.table import STAGES
 from .status import run_folder, run_job
 from .study import Study, Tables
 
-_ROWS_PER_TURN = 100_000
+_ROWS_PER_TRANSACTION = 100_000
 
 
 def execute_run(
@@ -32,10 +32,12 @@ def execute_run(
     scheduler: str | None = None,
     progress: Progress = silent,
     stages: Iterable[Callable[[Study], Tables]] = STAGES.values(),
+    milliseconds: Mapping[str, float] | None = None,
 ) -> None:
     """Do a run, or go on with it from its checkpoints, once the jobs before it have ended.
 
     The per-photo work goes to the Dask `scheduler` if there is one, and the rest to `jobs` threads.
+    `milliseconds` gives the time per photo of segmenters whose maps were made beforehand.
     """
     job = run_job(workspace, run_id)
 
@@ -60,6 +62,8 @@ def execute_run(
                     workspace, run_id, settings, photos, sources, local, far or local, report
                 )
                 study.measure()
+                for segmenter, taken in (milliseconds or {}).items():
+                    study.measured.milliseconds[:, study.segmenters.index(segmenter)] = taken
                 _store(workspace, run_id, [stage(study) for stage in stages], started)
         except BaseException as error:
             _record_stop(workspace, run_id, error, time.monotonic() - started)
@@ -78,17 +82,19 @@ def _check_versions(run: runs.Run, versions: dict[str, int]) -> None:
 def _store(workspace: Workspace, run_id: int, results: list[Tables], started: float) -> None:
     """Commit the results with the status that makes them visible.
 
-    Long per-photo tables go ahead in slices, so that pages get their turns meanwhile.
+    Long per-photo tables go ahead in slices, so that pages can read between transactions.
     """
     tables = [(table, rows) for result in results for table, rows in result.items()]
-    long = [(table, rows) for table, rows in tables if len(rows) > _ROWS_PER_TURN]
+    long = [(table, rows) for table, rows in tables if len(rows) > _ROWS_PER_TRANSACTION]
     for table, rows in long:
-        for start in range(0, len(rows), _ROWS_PER_TURN):
+        for start in range(0, len(rows), _ROWS_PER_TRANSACTION):
             with workspace.write() as cursor:
-                insert(cursor, table, rows[start : start + _ROWS_PER_TURN].assign(run_id=run_id))
+                insert(
+                    cursor, table, rows[start : start + _ROWS_PER_TRANSACTION].assign(run_id=run_id)
+                )
     with workspace.write() as cursor:
         for table, rows in tables:
-            if len(rows) <= _ROWS_PER_TURN:
+            if len(rows) <= _ROWS_PER_TRANSACTION:
                 insert(cursor, table, rows.assign(run_id=run_id))
         runs.set_status(cursor, run_id, "done", seconds=time.monotonic() - started)
 

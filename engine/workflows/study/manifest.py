@@ -1,4 +1,4 @@
-"""A run's manifest: enough for a colleague with the same photos to get the same figures."""
+"""A run's manifest: enough for a colleague with the same photos to get the same results."""
 
 import hashlib
 import json
@@ -86,14 +86,14 @@ def plan_manifest(workspace: Workspace, data: bytes, name: str) -> Plan:
         raise InputError(
             f"{name}: the workspace lacks the photo or the very mask for {len(lacking)} of its "
             f"{len(manifest.photos)} photos, such as {lacking[0]}. Import the same files first, "
-            "with the same classes."
+            "with the same classes. The regions of a Python function stay in their own workspace."
         )
 
     def pinned(column: str, hashes: list[Mapping[str, str]]) -> pd.DataFrame:
         rows = [
             (photo_ids[photo.digest], key, mask_ids[photo.digest, mask_hash])
-            for photo, own in zip(manifest.photos, hashes, strict=True)
-            for key, mask_hash in own.items()
+            for photo, by_name in zip(manifest.photos, hashes, strict=True)
+            for key, mask_hash in by_name.items()
         ]
         return pd.DataFrame(rows, columns=["photo_id", column, "mask_id"])
 

@@ -1,7 +1,7 @@
 """Queueing a run: filling in its defaults, and pinning all that it will read."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 
@@ -9,16 +9,17 @@ import numpy as np
 import pandas as pd
 
 from ....db.connection import Cursor
+from ....db.errors import WorkspaceError
 from ....db.queries import planning, runs
 from ....db.queries.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
-from ....db.queries.masks import winning_masks
+from ....db.queries.masks import NewMask, add_masks, current_mask_ids, winning_masks
 from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...features.region import FEATURES_VERSION
 from ...masks.legend import DEFAULT_CLASSES
-from ...names import GENERAL, NORMAL
-from ...segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
+from ...names import BEST, GENERAL, HUMAN, NORMAL
+from ...segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ..data.grouping import group_photos
 from ..photo_sources import PhotoSource, photo_sources
 from .settings import Settings
@@ -45,11 +46,19 @@ def queue_run(workspace: Workspace, settings: Settings, name: str = "") -> int:
     return queue_plan(workspace, plan, name)
 
 
-def queue_plan(workspace: Workspace, plan: Plan, name: str = "") -> int:
-    """Record a run of `plan`, and return its id."""
-    settings = plan.settings
+def queue_plan(
+    workspace: Workspace,
+    plan: Plan,
+    name: str = "",
+    new_maps: Mapping[str, Mapping[int, NewMask]] | None = None,
+) -> int:
+    """Record a run of `plan`, and return its id.
+
+    `new_maps` has, for each segmenter that is a Python function, its label map of each photo id.
+    """
+    settings, new_maps = plan.settings, new_maps or {}
     pinned = {"run_photos": plan.photos, "run_masks": plan.masks, "run_maps": plan.maps}
-    algorithms = algorithm_versions(settings, plan.maps["segmenter"])
+    algorithms = algorithm_versions(settings, [*plan.maps["segmenter"], *new_maps])
     versions = json.dumps({"algorithms": algorithms, "libraries": _libraries()})
     with workspace.write() as cursor:
         run_id = runs.add_run(
@@ -63,12 +72,20 @@ def queue_plan(workspace: Workspace, plan: Plan, name: str = "") -> int:
         )
         for table, rows in pinned.items():
             insert(cursor, table, rows.assign(run_id=run_id))
+        for segmenter, maps in new_maps.items():
+            add_masks(cursor, runs.NO_DATASET, maps)
+            mask_ids = current_mask_ids(cursor, runs.NO_DATASET, maps)
+            rows = pd.DataFrame(mask_ids.items(), columns=["photo_id", "mask_id"])
+            insert(cursor, "run_maps", rows.assign(run_id=run_id, segmenter=segmenter))
     return run_id
 
 
-def plan_run(cursor: Cursor, settings: Settings) -> Plan:
-    """Work out what a run of `settings` would read. Ids and import order play no part."""
-    chosen = _choose_datasets(cursor, settings.datasets)
+def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()) -> Plan:
+    """Work out what a run of `settings` would read. Ids and import order play no part.
+
+    `functions` are those of its segmenters whose label maps the caller will make.
+    """
+    chosen = choose_datasets(cursor, settings.datasets)
     ids = [dataset.dataset_id for dataset in chosen]
     classes = _choose_classes(planning.class_photo_counts(cursor, ids), settings)
     photos = planning.candidate_photos(cursor, ids, settings.tags, settings.orientation)
@@ -77,7 +94,8 @@ def plan_run(cursor: Cursor, settings: Settings) -> Plan:
     maps = planning.segmenter_maps(cursor)
     maps = maps[maps["photo_id"].isin(photos["photo_id"])]
     imported = [name for name, found in datasets(cursor).items() if found.kind == "segmenter"]
-    segmenters = _choose_segmenters(settings.segmenters, imported, maps, len(photos))
+    spelled = {name: _spelled(name, imported, functions) for name in settings.segmenters}
+    segmenters = tuple(dict.fromkeys(spelled.values())) or _default_segmenters(maps, len(photos))
     for name in set(segmenters).intersection(imported):
         photos = photos[photos["photo_id"].isin(maps["photo_id"][maps["segmenter"] == name])]
     if photos.empty:
@@ -87,6 +105,7 @@ def plan_run(cursor: Cursor, settings: Settings) -> Plan:
         "datasets": tuple(dataset.name for dataset in chosen),
         "classes": classes,
         "segmenters": segmenters,
+        "labels": _labels(settings.labels, spelled),
     }
     return Plan(
         settings.model_copy(update=filled),
@@ -99,16 +118,18 @@ def plan_run(cursor: Cursor, settings: Settings) -> Plan:
 
 def algorithm_versions(settings: Settings, imported: Iterable[str]) -> dict[str, int]:
     """Return the versions of the features and of the segmenters that are not `imported`."""
-    built_in = set(settings.segmenters) - set(imported)
-    specs = map(SegmenterSpec.parse, sorted(built_in))
+    computed = set(settings.segmenters) - set(imported)
+    specs = map(SegmenterSpec.parse, sorted(computed))
     return {"features": FEATURES_VERSION} | {spec.name: spec.version for spec in specs}
 
 
-def _choose_datasets(cursor: Cursor, names: Sequence[str]) -> list[DatasetRecord]:
-    if names:
+def choose_datasets(cursor: Cursor, names: Sequence[str]) -> list[DatasetRecord]:
+    """Return the data sets named, else the default ones, or raise `InputError`."""
+    try:
         chosen = [dataset_named(cursor, name) for name in sorted(set(names))]
-    else:
-        chosen = default_datasets(cursor)
+    except WorkspaceError as error:
+        raise InputError(str(error)) from None
+    chosen = chosen or default_datasets(cursor)
     if not chosen:
         raise InputError(
             "The workspace has no photos. Use `eigenregions import FOLDER`, or `eigenregions demo`."
@@ -141,19 +162,42 @@ def _choose_classes(counts: Mapping[str, int], settings: Settings) -> tuple[str,
     return tuple(classes)
 
 
-def _choose_segmenters(
-    names: Sequence[str], imported: Sequence[str], maps: pd.DataFrame, photos: int
-) -> tuple[str, ...]:
-    """Spell the segmenters asked for. By default, imported ones join if they have every photo."""
-    if not names:
-        mapped = maps["segmenter"].value_counts()
-        return (*DEFAULT_SEGMENTERS, *sorted(mapped.index[mapped == photos]))
+def _default_segmenters(maps: pd.DataFrame, photos: int) -> tuple[str, ...]:
+    """Return the paper's segmenters, and the imported ones that have a map of every photo."""
+    mapped = maps["segmenter"].value_counts()
+    return (*DEFAULT_SEGMENTERS, *sorted(mapped.index[mapped == photos]))
+
+
+def _spelled(name: str, imported: Sequence[str], functions: Collection[str]) -> str:
+    """Return the one spelling of a segmenter, unless it is unknown or could mean two things."""
+    if name in functions and name in imported:
+        raise InputError(f"{name!r} is an imported segmenter. Give the function another name.")
+    if name in functions or (name in imported and name not in SEGMENTERS):
+        return name
     try:
-        spelled = [name if name in imported else str(SegmenterSpec.parse(name)) for name in names]
+        spec = SegmenterSpec.parse(name)
     except InputError as error:
         others = f" Imported segmenters: {', '.join(imported)}." if imported else ""
+        if name.partition(":")[0].strip().lower() not in SEGMENTERS:
+            others += " A Python function must be given to each run anew, in `Workspace.run`."
         raise InputError(f"{error}{others}") from None
-    return tuple(dict.fromkeys(spelled))
+    if spec.name in imported:
+        raise InputError(
+            f"{spec.name!r} is both a plug-in and an imported segmenter. Rename the imported one "
+            "with `eigenregions datasets rename`."
+        )
+    return str(spec)
+
+
+def _labels(labels: Mapping[str, str], spelled: Mapping[str, str]) -> dict[str, str]:
+    """Key the labels by spelled segmenters, and refuse any that would give two one name."""
+    names = {(spelled[name], labels.get(name, spelled[name])) for name in spelled}
+    segmenters, shown = [name for name, _ in names], [HUMAN, BEST, *(label for _, label in names)]
+    if len(set(segmenters)) < len(segmenters) or len(set(shown)) < len(shown):
+        raise InputError(
+            f"Give each segmenter once, under a name of its own that is not {HUMAN} or {BEST}."
+        )
+    return {name: label for name, label in sorted(names) if name != label}
 
 
 def _with_folds(photos: pd.DataFrame, settings: Settings) -> pd.DataFrame:

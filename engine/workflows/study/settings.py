@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_valida
 
 from ....db.queries.runs import Run
 from ...arrays import SizeWH
-from ...basis.coverage import GRID_WH
+from ...basis.coverage import GRID_WH, MAX_CELLS
 from ...basis.matching import Matching
 from ...errors import InputError
 from ...masks.colours import ColourRule
@@ -15,7 +15,6 @@ from ...masks.legend import class_name
 from ...photos.read import WORKING_SIZE_WH
 
 MAX_SIDE = 512
-MAX_CELLS = 768
 MAX_SEGMENTERS = 40
 MAX_CLASSES = 40
 
@@ -43,7 +42,9 @@ class Settings(BaseModel):
     min_share: float = Field(0.01, ge=0, le=1)
     """A photo is in a class's sample when the class covers this share of it."""
     segmenters: tuple[str, ...] = Field((), max_length=MAX_SEGMENTERS)
-    """Specs of built-in segmenters, and names of imported ones."""
+    """Specs of segmenters, and names of imported ones and of functions. Never code to import."""
+    labels: dict[str, str] = Field({}, exclude_if=lambda labels: not labels)
+    """Spec -> what the Python library's tables and charts call it."""
     matching: Matching = "majority"
     size_wh: tuple[_Side, _Side] = WORKING_SIZE_WH
     grid_wh: tuple[_Cells, _Cells] = GRID_WH

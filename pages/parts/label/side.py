@@ -6,13 +6,13 @@ import streamlit as st
 
 from ....db.queries import tags
 from ....db.queries.labelling import revisions
+from ....db.workspace import Workspace
 from ....engine.masks.legend import class_name
 from ....engine.models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
 from ....engine.text import counted
 from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from ....engine.workflows.label.labelling import Labeller
 from ..cache import cached, current_workspace, read
-from ....db.workspace import Workspace
 from ..widgets.text import bold, plain
 
 _USUAL_TAGS = (PURE_BLUE_SKY, BLUISH_CAST)

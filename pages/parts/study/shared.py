@@ -5,8 +5,8 @@ from typing import Any
 
 import streamlit as st
 
-from ....db.workspace import Workspace
 from ....db.queries.runs import Run
+from ....db.workspace import Workspace
 from ....engine.figures.study import paper
 from ....engine.figures.study.results import Results
 from ....engine.names import HUMAN

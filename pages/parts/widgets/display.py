@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from functools import partial
 from typing import Any
 
+import altair as alt
 import pandas as pd
 import streamlit as st
 
@@ -21,6 +22,10 @@ from ..cache import cached
 from .text import plain
 
 _FORMAT_NAMES = {"parquet": "Parquet", "tex": "LaTeX"}
+
+# The dashboard's process is ours, and its threads draw at once: `unchecked_charts`, for good.
+alt.utils.schemapi.disable_debug_mode()
+alt.data_transformers.disable_max_rows()
 
 
 def chart(

@@ -1,0 +1,20 @@
+# The public names. A line here exports a name, both at run time and to type checkers.
+from .db.errors import WorkspaceError as WorkspaceError
+from .engine.api.bases import Eigenregions as Eigenregions
+from .engine.api.bases import coverage as coverage
+from .engine.api.bases import distance as distance
+from .engine.api.classifying import Classification as Classification
+from .engine.api.classifying import classify as classify
+from .engine.api.correcting import correct as correct
+from .engine.api.importing import ImportResult as ImportResult
+from .engine.api.results import TrainedModel as TrainedModel
+from .engine.api.results import Tuning as Tuning
+from .engine.api.runs import Run as Run
+from .engine.api.scenes import make_scenes as make_scenes
+from .engine.api.scenes import write_scenes as write_scenes
+from .engine.api.segmenting import list_segmenters as list_segmenters
+from .engine.api.segmenting import segment as segment
+from .engine.api.workspace import Workspace as Workspace
+from .engine.errors import InputError as InputError
+from .engine.segmenters.segmenter import Parameter as Parameter
+from .engine.segmenters.segmenter import Segmenter as Segmenter

@@ -1,0 +1,1 @@
+"""The public Python names: argument checks around the workflows that commands and pages use."""
