@@ -26,12 +26,12 @@ from benchmarks.harness import ROOT, Result, race, sample_photos
 from eigenregions.engine.arrays import Floats, Pixels
 from eigenregions.engine.correct.auto.advise import advise_with, builtin_networks
 from eigenregions.engine.correct.auto.content import content_of
-from eigenregions.engine.correct.auto.views import with_skin_tone
 from eigenregions.engine.correct.correction import NO_CORRECTION, Correction
 from eigenregions.engine.correct.error import CASTS, UNCORRECTED, colour_error, errors, sample
 from eigenregions.engine.correct.table import METHODS
 from eigenregions.engine.photos.colour import cast, srgb_to_lab
 from eigenregions.engine.photos.read import read_photo, working_image
+from scripts.correction.views import with_skin_tone
 
 _PEAK_MEMORY = """
 import re, sys

@@ -1,6 +1,6 @@
 """What was computed from a photo, kept so that it is not computed again.
 
-The cache is a SQLite file, so that workers and pages use it without waiting for a turn at the
+The cache is a SQLite file, so that workers and pages use it without waiting for the lock on the
 DuckDB file. It holds nothing that cannot be recomputed, and may be deleted at any time.
 """
 
@@ -40,6 +40,18 @@ class Cache:
                 for picture in pictures
                 for recipe, value in connection.execute(query, (picture, prefix))
             }
+
+    def get_exactly(self, keys: Iterable[Key]) -> dict[Key, bytes]:
+        """Return the entries of those `keys` that have one."""
+        query = "SELECT value FROM entries WHERE picture = ? AND recipe = ?"
+        with self._connection() as connection:
+            return {key: value for key in keys for (value,) in connection.execute(query, key)}
+
+    def has_all(self, keys: Iterable[Key]) -> bool:
+        """Say whether every key has an entry, without reading the values."""
+        query = "SELECT 1 FROM entries WHERE picture = ? AND recipe = ?"
+        with self._connection() as connection:
+            return all(connection.execute(query, key).fetchone() for key in keys)
 
     def put(self, entries: Mapping[Key, bytes]) -> None:
         """Store `entries` together."""

@@ -8,6 +8,7 @@ FOLDER holds ``photos/`` and ``lighting/``; the default is ``$EIGENREGIONS_TEST_
 import argparse
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import asdict
 from pathlib import Path
 
 import numpy as np
@@ -17,9 +18,19 @@ from eigenregions.engine.features.light import light_features
 from eigenregions.engine.features.sky import sky_features
 from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
-from eigenregions.engine.models.detectors.builtin import detect, save_detectors
-from eigenregions.engine.models.detectors.examples import UNTOUCHED, Example, derive_examples
-from eigenregions.engine.models.detectors.learners import fit_cast_detector, fit_sky_detector
+from eigenregions.engine.models.detectors.builtin import KIND, PARAMETERS, detect
+from eigenregions.engine.models.detectors.examples import (
+    UNTOUCHED,
+    DetectorExample,
+    derive_examples,
+)
+from eigenregions.engine.models.detectors.learners import (
+    CastDetector,
+    SkyDetector,
+    fit_cast_detector,
+    fit_sky_detector,
+)
+from eigenregions.engine.models.model_file import ModelFile
 from eigenregions.engine.photos.colour import bluish_gains, srgb_to_linear
 from eigenregions.engine.photos.read import read_photo, working_image
 
@@ -29,7 +40,7 @@ UNSEEN = ("objects",)  # its terms forbid training what is shipped
 _STRENGTHS = {"warm or none": 0.25, "0.25 to 0.75": 0.75, "0.75 to 1.25": 1.25, "over 1.25": np.inf}
 
 
-def examples_of(data: Path, names: Sequence[str]) -> Iterator[tuple[int, Example]]:
+def examples_of(data: Path, names: Sequence[str]) -> Iterator[tuple[int, DetectorExample]]:
     """Yield the examples of some data sets, each with the number of its photo."""
     datasets = [dataset for name in names for dataset in find_datasets(data / "photos" / name)]
     for number, entry in enumerate(entry for dataset in datasets for entry in dataset.entries):
@@ -42,7 +53,7 @@ def build(data: Path) -> None:
     """Train both detectors and save them in the package."""
     numbered = list(examples_of(data, LEARNT_FROM))
 
-    def rows(truth: str) -> tuple[list[Example], np.ndarray, np.ndarray]:
+    def rows(truth: str) -> tuple[list[DetectorExample], np.ndarray, np.ndarray]:
         known = [(n, example) for n, example in numbered if getattr(example, truth) != UNKNOWN]
         positive = np.array([getattr(example, truth) == YES for _, example in known])
         return [example for _, example in known], positive, np.array([n for n, _ in known])
@@ -55,6 +66,16 @@ def build(data: Path) -> None:
     features = np.array([light_features(example.working) for example in examples])
     untouched = np.array([example.kind == UNTOUCHED for example in examples])
     save_detectors(sky, fit_cast_detector(features, positive, untouched, photos, seed=SEED))
+
+
+def save_detectors(sky: SkyDetector, cast: CastDetector) -> None:
+    """Replace the built-in detectors."""
+    arrays = {
+        f"{type(detector).__name__}.{name}": np.asarray(value, np.float32)
+        for detector in (sky, cast)
+        for name, value in asdict(detector).items()
+    }
+    PARAMETERS.write_bytes(ModelFile(KIND, {"sky": {}, "light": {}}, arrays).encode())
 
 
 def measure(data: Path) -> None:
@@ -72,9 +93,9 @@ def measure(data: Path) -> None:
         band = next(name for name, top in _STRENGTHS.items() if strength < top)
         row = "lighting: right" if path.parent.name == "right" else f"lighting: wrong, {band}"
         flags.setdefault(row, []).append(detect(working_image(pixels)).bluish_cast > 0.5)
-    for row, own in sorted(flags.items()):
-        low, high = binomtest(sum(own), len(own)).proportion_ci(method="wilson")
-        print(f"{row:64}{len(own):5}  {np.mean(own):6.1%}  ({low:.1%} to {high:.1%})")
+    for row, flagged in sorted(flags.items()):
+        low, high = binomtest(sum(flagged), len(flagged)).proportion_ci(method="wilson")
+        print(f"{row:64}{len(flagged):5}  {np.mean(flagged):6.1%}  ({low:.1%} to {high:.1%})")
 
 
 def _strength(wrong: np.ndarray, right: np.ndarray) -> float:

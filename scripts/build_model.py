@@ -7,15 +7,13 @@ reads the data sets in ``$EIGENREGIONS_TEST_DATA/photos``.
 from collections.abc import Sequence
 from dataclasses import replace
 
-import numpy as np
-
 from benchmarks.harness import DATA
 from eigenregions.engine.formats.planning import find_datasets
-from eigenregions.engine.masks.legend import DEFAULT_CLASSES, YES
+from eigenregions.engine.masks.legend import DEFAULT_CLASSES
+from eigenregions.engine.models.maps.augment import LabelledPhoto
 from eigenregions.engine.models.maps.files import BUILTIN_PATH, SavedModel
 from eigenregions.engine.models.maps.fit import TrainingSet, fit_model
 from eigenregions.engine.models.maps.model import MapModel
-from eigenregions.engine.models.maps.variants import Example
 from eigenregions.engine.runtime.workers import threads
 
 SOURCES = ("scenes", "people", "portraits")
@@ -35,7 +33,7 @@ _SCENES_WITHOUT_PEOPLE = frozenset({
     "9000003", "9002004", "9002114", "9003116", "9003234", "9004294", "9004766", "9005245",
 })  # fmt: skip
 
-Labelled = tuple[str, Example]
+Labelled = tuple[str, LabelledPhoto]
 """A photo, after the name of its data set."""
 
 
@@ -50,7 +48,7 @@ def read_examples(name: str, *, with_model_labels: bool = True) -> list[Labelled
         if with_model_labels and _has_nothing_unmarked(name, entry.path.stem):
             mask = replace(mask, looked_for=frozenset(DEFAULT_CLASSES))
         masks = dict.fromkeys(DEFAULT_CLASSES, mask)
-        examples.append((name, Example.of(photo.pixels, masks, DEFAULT_CLASSES)))
+        examples.append((name, LabelledPhoto.of(photo.pixels, masks, DEFAULT_CLASSES)))
     return examples
 
 
@@ -63,8 +61,7 @@ def _has_nothing_unmarked(dataset: str, stem: str) -> bool:
 def fit(photos: Sequence[Labelled], copies: int) -> MapModel:
     """Fit a model to `photos`, always the same one."""
     names, examples = zip(*photos, strict=True)
-    shows = np.array([(example.truth == YES).any(axis=(1, 2)) for example in examples])
-    training = TrainingSet(DEFAULT_CLASSES, names, shows, lambda own: [examples[i] for i in own])
+    training = TrainingSet.in_memory(DEFAULT_CLASSES, names, examples)
     with threads() as workers:
         return fit_model(training, copies=copies, seed=0, workers=workers)
 

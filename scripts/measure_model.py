@@ -7,6 +7,7 @@ three, which take about ten minutes of one core. The output is Markdown.
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 import cv2
 import numpy as np
@@ -15,9 +16,9 @@ from benchmarks.harness import DATA
 from eigenregions.engine.arrays import Ints, Pixels
 from eigenregions.engine.masks.legend import DEFAULT_CLASSES, NO, UNKNOWN, YES
 from eigenregions.engine.models.maps.assess import count_answers, report_rows
+from eigenregions.engine.models.maps.augment import LabelledPhoto
 from eigenregions.engine.models.maps.files import builtin_model
 from eigenregions.engine.models.maps.model import MapModel
-from eigenregions.engine.models.maps.variants import Example
 from eigenregions.engine.photos.colour import cast, srgb_to_lab
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.runtime.workers import threads
@@ -37,10 +38,10 @@ ALTERATIONS: dict[str, Callable[[Pixels], Pixels]] = {
 }
 
 
-def counted(model: MapModel, examples: Sequence[Example]) -> Ints:
+def counted(model: MapModel, examples: Sequence[LabelledPhoto]) -> Ints:
     """Return the model's counts on each example."""
     with threads() as workers:
-        return np.stack(list(workers.map(lambda own: count_answers(model, own), examples)))
+        return np.stack(list(workers.map(partial(count_answers, model), examples)))
 
 
 def lines(title: str, counts: Ints) -> Iterator[str]:
@@ -76,15 +77,18 @@ def folds() -> Iterator[str]:
     yield from skin_tones([photos[i][1] for i in whole], counts[whole])
 
 
-def skin_tones(examples: Sequence[Example], counts: Ints) -> Iterator[str]:
+def skin_tones(examples: Sequence[LabelledPhoto], counts: Ints) -> Iterator[str]:
     """Yield a table of the share of skin that is found, by its lightness in the photo."""
     yield "\n| Median L* of the skin | Photos | Share of skin pixels found |\n|---|---|---|"
     lightness = np.array([_skin_lightness(example) for example in examples])
     for title, (low, high) in SKIN_LIGHTNESS.items():
-        own = counts[(low <= lightness) & (lightness < high), SKIN, 0, :2]
-        drawn = resampled_sums(own, np.arange(len(own)), seed=0)
-        found, (least, most) = own[:, 0].sum() / own.sum(), interval(drawn[:, 0] / drawn.sum(1))
-        yield f"| {title} | {len(own)} | {found:.2f} ({least:.2f}-{most:.2f}) |"
+        pixel_counts = counts[(low <= lightness) & (lightness < high), SKIN, 0, :2]
+        drawn = resampled_sums(pixel_counts, np.arange(len(pixel_counts)), seed=0)
+        found, (least, most) = (
+            pixel_counts[:, 0].sum() / pixel_counts.sum(),
+            interval(drawn[:, 0] / drawn.sum(1)),
+        )
+        yield f"| {title} | {len(pixel_counts)} | {found:.2f} ({least:.2f}-{most:.2f}) |"
 
 
 def datasets() -> Iterator[str]:
@@ -105,21 +109,21 @@ def _held_out(photos: Sequence[Labelled], held: Ints, copies: int) -> Ints:
     return counted(model, [photos[i][1] for i in np.flatnonzero(held)])
 
 
-def _skin_lightness(example: Example) -> float:
+def _skin_lightness(example: LabelledPhoto) -> float:
     skin = example.pixels[example.truth[SKIN] == YES]
     return float(np.median(srgb_to_lab(skin)[:, 0])) if len(skin) else np.nan
 
 
-def _ade20k_skies() -> Iterator[Example]:
+def _ade20k_skies() -> Iterator[LabelledPhoto]:
     folder = DATA / "formats" / "sky_networks"
     for path in sorted(folder.glob("images/*")):
         pixels, matte = (
-            read_photo(own).pixels for own in (path, folder / "sky" / f"{path.stem}.png")
+            read_photo(file).pixels for file in (path, folder / "sky" / f"{path.stem}.png")
         )
         truth = np.full((len(DEFAULT_CLASSES), *pixels.shape[:2]), UNKNOWN, np.int8)
         sky = cv2.resize(matte[..., 0], pixels.shape[1::-1]) > 127
         truth[DEFAULT_CLASSES.index("sky")] = np.where(sky, YES, NO)
-        yield Example(pixels, truth)
+        yield LabelledPhoto(pixels, truth)
 
 
 def main() -> None:

@@ -8,10 +8,12 @@ import numpy as np
 from threadpoolctl import threadpool_limits
 
 from benchmarks.correction_data import TRAINED_ON, lit_scenes, photos, without_square
-from eigenregions.engine.correct.auto.advise import NETWORKS, save_networks
+from eigenregions.engine.correct.auto.advise import KIND, NETWORKS, PARAMETERS_PATH
 from eigenregions.engine.correct.auto.content import CLASSES
-from eigenregions.engine.correct.auto.training import Source, draw_examples, train
+from eigenregions.engine.correct.auto.network import Weights
+from eigenregions.engine.models.model_file import ModelFile
 from eigenregions.engine.photos.read import working_image
+from scripts.correction.training import Source, draw_examples, train
 
 SEED = 0
 VIEWS = 12_000
@@ -35,6 +37,13 @@ def training_sources() -> list[Source]:
         unmarked = np.zeros((len(CLASSES), *right.shape[:2]), np.float32)
         sources.append(Source(right, unmarked, list(scene.values())))
     return sources
+
+
+def save_networks(networks: dict[str, Weights]) -> None:
+    """Replace the built-in parameters. Through `Content` they depend on the models' features."""
+    arrays = {f"{name}.{k}": v for name, weights in networks.items() for k, v in weights.items()}
+    features = {name: {} for name in ("cues", "classic", "light", "sky")}
+    PARAMETERS_PATH.write_bytes(ModelFile(KIND, features, arrays).encode())
 
 
 def main() -> None:

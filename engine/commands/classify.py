@@ -81,7 +81,7 @@ def train(
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
 ) -> None:
-    """Train a model on your masks, and print how it does on the test share, which it never sees."""
+    """Train a model on your masks, and print how it does on the test split, which it never sees."""
     from ..models.maps.assess import REPORT_COLUMNS
     from ..runtime.workers import threads
     from ..workflows.apply.classifying import DEMO, model_path

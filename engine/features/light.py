@@ -9,6 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Pixels
 from ..photos.colour import srgb_to_linear
+from .extractor import Extractor
 
 _FLOOR = np.float32(0.003)  # light below it is noise, whose colour means nothing
 _BLUENESS_BINS, _TINT_BINS = 13, 5
@@ -37,6 +38,9 @@ def light_features(working: Pixels) -> Floats:
         ],
         dtype=np.float32,
     )
+
+
+LIGHT = Extractor("light", "Estimates of the colour of the light", light_features)
 
 
 def _planes(picture: Floats) -> Floats:

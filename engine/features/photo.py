@@ -4,6 +4,7 @@ import numpy as np
 
 from ..arrays import Floats, Ints, Pixels
 from ..photos.colour import lab_planes
+from .extractor import Extractor
 from .region import FEATURE_NAMES
 
 GLOBAL_FEATURES = ("photo_mean_l", "photo_mean_a", "photo_mean_b", "entropy_l", "entropy_ab")
@@ -20,6 +21,9 @@ def global_features(working: Pixels) -> Floats:
     lightness = np.clip(lab[0] * 0.32, 0, 31).astype(np.intp)
     a, b = ((lab[1:] + 128) / 16).astype(np.intp)
     return np.array([*lab.mean(1), _entropy(lightness), _entropy(16 * a + b)], np.float32)
+
+
+GLOBAL = Extractor("global", "Mean colour and entropy of the whole photo", global_features)
 
 
 def pooled_features(features: Floats) -> Floats:

@@ -6,6 +6,7 @@ from numpy.typing import NDArray
 from ..arrays import Pixels, Regions
 from ..photos.colour import lab_planes
 from ..runtime.kernels import kernel
+from .extractor import Extractor
 from .texture import COOCCURRENCE_FEATURES, cooccurrence_features, fourier_amplitudes
 
 _CHANNELS = ("red", "green", "blue", "l", "a", "b")
@@ -17,8 +18,6 @@ COLOUR_FEATURES = (
 FEATURE_NAMES = (*COLOUR_FEATURES, "fourier_amplitude", *COOCCURRENCE_FEATURES, "area")
 TABLE_2_FEATURES = (*COLOUR_FEATURES[:12], *COOCCURRENCE_FEATURES)
 """The 19 features behind Table 2 of the 2009 paper."""
-FEATURES_VERSION = 1
-"""Goes up whenever the same regions would get other features, so that cached ones are dropped."""
 
 
 def region_features(working: Pixels, regions: Regions) -> NDArray[np.float32]:
@@ -36,6 +35,9 @@ def region_features(working: Pixels, regions: Regions) -> NDArray[np.float32]:
             (starts[1:] - starts[:-1]).astype(np.float32) / regions.size,
         ]
     )
+
+
+REGION = Extractor("region", "Colour, texture and area of each region", region_features)
 
 
 @kernel

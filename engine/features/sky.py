@@ -5,6 +5,7 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..photos.colour import RGB_TO_XYZ, WHITE_XYZ, srgb_to_linear
+from .extractor import Extractor
 
 _TO_RELATIVE_XYZ = (RGB_TO_XYZ / WHITE_XYZ[:, None]).astype(np.float32)
 _BLUE_BELOW = np.array([[-2], [-6], [-10], [-14], [-20]], np.float32)
@@ -37,3 +38,6 @@ def sky_features(working: Pixels) -> Floats:
     bands = blue[2].reshape(3, -1).mean(axis=1)
     parts = shares, np.minimum(shares, 0.5), look, look * shares[2, -1], bands
     return np.concatenate(parts, axis=None, dtype=np.float32)
+
+
+SKY = Extractor("sky", "How much of the photo is blue and smooth", sky_features)

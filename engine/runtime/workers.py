@@ -23,12 +23,16 @@ class Workers:
     executor: Executor
     count: int
 
-    def map(self, function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
-        """Yield ``function(item)`` in order, taking items only a little ahead of the results."""
+    def map(self, task: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
+        """Yield the results of `map` in order, taking items only a little ahead of them.
+
+        `task` is a module-level function or a `functools.partial` of one, never a closure, so
+        that it can be sent to another process. The `arguments` must be equally long.
+        """
         pending: deque[Future[Result]] = deque()
         try:
-            for item in items:
-                pending.append(self.executor.submit(function, item))
+            for items in zip(*arguments, strict=True):
+                pending.append(self.executor.submit(task, *items))
                 if len(pending) > 2 * self.count:
                     yield pending.popleft().result()
             while pending:
@@ -40,7 +44,7 @@ class Workers:
 
 @contextmanager
 def threads(jobs: int | None = None) -> Iterator[Workers]:
-    """Lend `jobs` threads, by default one per core.
+    """Yield a pool of `jobs` threads, by default one per core, and close it afterwards.
 
     BLAS is held to one thread meanwhile: it is faster so, and results do not depend on `jobs`.
     """

@@ -8,10 +8,10 @@ import hashlib
 import struct
 import time
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,7 +20,14 @@ from ...db.cache import Key
 from ...db.queries.masks import MaskRecord
 from ...db.workspace import Workspace
 from ..arrays import Pixels, Regions, SizeWH, Truth
-from ..features.region import FEATURE_NAMES, FEATURES_VERSION, region_features
+from ..features.dinov2 import (
+    DEFAULT_OPTIONS,
+    Dinov2Options,
+    PatchFeatures,
+    dinov2_features,
+    load_dinov2,
+)
+from ..features.region import FEATURE_NAMES, REGION, region_features
 from ..masks.colours import ColourRule
 from ..masks.encoding import encode_values
 from ..masks.legend import UNKNOWN
@@ -70,6 +77,7 @@ class PhotoWork:
     colours: Mapping[str, str]
     files: Mapping[str, bytes]
     cached: Mapping[Key, bytes]
+    pretrained_options: Collection[Dinov2Options] = ()
     fresh: dict[Key, bytes] = field(default_factory=dict)
     _working_masks: dict[MaskRecord, Mask] = field(default_factory=dict)
 
@@ -126,8 +134,19 @@ class PhotoWork:
             features = region_features(self.working, regions)
             return Segmentation(regions, features, milliseconds).encode()
 
-        data = self.remember(f"regions {recipe} features v{FEATURES_VERSION}", compute)
+        data = self.remember(f"regions {recipe} features v{REGION.version}", compute)
         return Segmentation.decode(data, self.size_wh)
+
+    def pretrained(self, options: Dinov2Options = DEFAULT_OPTIONS) -> PatchFeatures:
+        """Return the photo's pretrained features. They are the same at any working size.
+
+        The caller of `map_photos` must have named `options` in its argument `pretrained`.
+        """
+        if options not in self.pretrained_options:
+            raise LookupError(f"open the photo with pretrained=[{options!r}]")
+        key = _pretrained_key(self.source, options)
+        data = self._cached(key, lambda: dinov2_features(self.pixels, options).encode())
+        return PatchFeatures.decode(data)
 
     def remember(
         self, recipe: str, compute: Callable[[], bytes], picture: str | None = None
@@ -137,6 +156,9 @@ class PhotoWork:
         `recipe` must name all that the value depends on, besides the photo and the working size.
         """
         key = (picture or self.source.picture, _prefix(self.size_wh) + recipe)
+        return self._cached(key, compute)
+
+    def _cached(self, key: Key, compute: Callable[[], bytes]) -> bytes:
         if key not in self.cached and key not in self.fresh:
             self.fresh[key] = compute()
         return self.cached[key] if key in self.cached else self.fresh[key]
@@ -171,24 +193,28 @@ def open_photos(
     sources: Sequence[PhotoSource],
     size_wh: SizeWH = WORKING_SIZE_WH,
     colours: Mapping[str, str] | None = None,
+    pretrained: Collection[Dinov2Options] = (),
 ) -> list[PhotoWork]:
     """Read a few photos, with their masks and cached results. Arguments are as in `map_photos`."""
     cached = workspace.cache.get({key for s in sources for key in s.pictures}, _prefix(size_wh))
+    for options in pretrained:
+        cached |= workspace.cache.get_exactly(_pretrained_key(s, options) for s in sources)
     photos = []
     for source in sources:
         files = {key: workspace.pictures.get(key) for key in source.pictures}
-        photos.append(PhotoWork(source, size_wh, colours or {}, files, cached))
+        photos.append(PhotoWork(source, size_wh, colours or {}, files, cached, pretrained))
     return photos
 
 
 def map_photos(
     workspace: Workspace,
     workers: Workers,
-    task: Callable[[PhotoWork], Result],
+    task: Callable[..., Result],
     sources: Sequence[PhotoSource],
-    *,
+    *arguments: Iterable[Any],
     size_wh: SizeWH = WORKING_SIZE_WH,
     colours: Mapping[str, str] | None = None,
+    pretrained: Collection[Dinov2Options] = (),
     batch_size: int = 16,
     progress: Progress = silent,
     stage: str = "Reading photos",
@@ -202,21 +228,35 @@ def map_photos(
     ----------
     task
         A module-level function, or a `functools.partial` of one: it may run in another process,
-        so it must pickle. Its arguments travel with every batch, so keep them and its result small.
+        so it must pickle. It travels with every batch, so keep it and its result small.
     sources
         The photos, from `photo_sources`.
+    *arguments
+        As for `map`: each has an item for every photo, which `task` gets after that photo.
     size_wh
         The working size, in pixels.
     colours
         A colour rule for each class whose masks are to be narrowed by colour.
+    pretrained
+        The pretrained features that `task` gets from `PhotoWork.pretrained`. Only these are read
+        from the cache. If a photo lacks them, the weights are fetched before the first task.
     batch_size
         The most photos that a worker gets at once.
     progress, stage
         ``progress(stage, photos done, photos in all)`` is called at the start and for each batch.
     """
-    batches = chunks(sources, max(1, min(batch_size, len(sources) // workers.count)))
+    if not workspace.cache.has_all(_pretrained_key(s, o) for o in pretrained for s in sources):
+        load_dinov2(progress)
+    size = max(1, min(batch_size, len(sources) // workers.count))
     results = map_photo_batches(
-        workspace, workers, partial(_each_photo, task), batches, size_wh=size_wh, colours=colours
+        workspace,
+        workers,
+        partial(_each_photo, task),
+        chunks(sources, size),
+        *(chunks(list(items), size) for items in arguments),
+        size_wh=size_wh,
+        colours=colours,
+        pretrained=pretrained,
     )
     progress(stage, done := 0, len(sources))
     for batch in results:
@@ -227,38 +267,52 @@ def map_photos(
 def map_photo_batches(
     workspace: Workspace,
     workers: Workers,
-    task: Callable[[list[PhotoWork]], Result],
+    task: Callable[..., Result],
     batches: Iterable[Sequence[PhotoSource]],
-    *,
+    *arguments: Iterable[Any],
     size_wh: SizeWH = WORKING_SIZE_WH,
     colours: Mapping[str, str] | None = None,
+    pretrained: Collection[Dinov2Options] = (),
 ) -> Iterator[Result]:
-    """Yield ``task(photos)`` for each batch: `map_photos` for tasks that sum or join results."""
-    opened = (open_photos(workspace, batch, size_wh, colours) for batch in batches)
-    return map_batches(workspace, workers, task, opened)
+    """Yield ``task(photos)`` for each batch: `map_photos` for tasks that sum or join results.
+
+    Each of `arguments` has an item for every batch. With `pretrained`, call `load_dinov2` first to
+    show the download of the weights.
+    """
+    opened = (open_photos(workspace, batch, size_wh, colours, pretrained) for batch in batches)
+    return map_batches(workspace, workers, task, opened, *arguments)
 
 
 def map_batches(
     workspace: Workspace,
     workers: Workers,
-    function: Callable[[list[PhotoWork]], Result],
+    task: Callable[..., Result],
     batches: Iterable[list[PhotoWork]],
+    *arguments: Iterable[Any],
 ) -> Iterator[Result]:
-    """Yield ``function(batch)`` in order, and cache what the workers computed on the way."""
-    for result, fresh in workers.map(partial(_with_fresh, function), batches):
+    """Yield ``task(batch)`` in order, and cache what the workers computed on the way."""
+    for result, fresh in workers.map(partial(_with_fresh, task), batches, *arguments):
         if fresh:
             workspace.cache.put(fresh)
         yield result
 
 
-def _each_photo(task: Callable[[PhotoWork], Result], batch: list[PhotoWork]) -> list[Result]:
-    return [task(photo) for photo in batch]
+def _each_photo(
+    task: Callable[..., Result], batch: list[PhotoWork], *arguments: Iterable[Any]
+) -> list[Result]:
+    return [task(*items) for items in zip(batch, *arguments, strict=True)]
 
 
 def _with_fresh(
-    task: Callable[[list[PhotoWork]], Result], batch: list[PhotoWork]
+    task: Callable[..., Result], batch: list[PhotoWork], *arguments: Any
 ) -> tuple[Result, dict[Key, bytes]]:
-    return task(batch), {key: data for photo in batch for key, data in photo.fresh.items()}
+    result = task(batch, *arguments)
+    return result, {key: data for photo in batch for key, data in photo.fresh.items()}
+
+
+def _pretrained_key(source: PhotoSource, options: Dinov2Options) -> Key:
+    """Its recipe starts with no working size, so other tasks never load these large entries."""
+    return source.picture, str(options)
 
 
 def _prefix(size_wh: SizeWH) -> str:

@@ -16,8 +16,8 @@ from eigenregions.db.queries.saved_views import saved_views
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.commands.main import app
 from eigenregions.engine.correct.auto.content import content_of
-from eigenregions.engine.correct.auto.cues import measure, peak_image
-from eigenregions.engine.features.cells import describe
+from eigenregions.engine.correct.auto.cues import measure_cues, peak_image
+from eigenregions.engine.features.classic import classic_features
 from eigenregions.engine.features.light import light_features
 from eigenregions.engine.features.sky import sky_features
 from eigenregions.engine.models.detectors.builtin import detect
@@ -115,16 +115,16 @@ def test_its_commands_and_options_remain():
 
 
 def cues(pixels):
-    measured = measure(working_image(pixels), peak_image(pixels), content_of(pixels))
+    measured = measure_cues(working_image(pixels), peak_image(pixels), content_of(pixels))
     return np.concatenate([np.ravel(part)[::7] for part in astuple(measured)])
 
 
 COMPUTED = {
-    "cell_features": lambda pixels: describe(pixels).features[:, ::9, ::9],
+    "cell_features": lambda pixels: classic_features(pixels).features[:, ::9, ::9],
     "light_features": lambda pixels: light_features(working_image(pixels)),
     "sky_features": lambda pixels: sky_features(working_image(pixels)),
     "cues": cues,
-    "probabilities": lambda pixels: builtin_model().predict(pixels).cells,
+    "probabilities": lambda pixels: builtin_model().predict(pixels).patches,
     "detections": lambda pixels: astuple(detect(working_image(pixels))),
 }
 

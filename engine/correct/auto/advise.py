@@ -1,6 +1,6 @@
 """`auto`: correct a photo only when it is much likelier to have a cast than not."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
 
@@ -9,13 +9,15 @@ import numpy as np
 
 from ...arrays import Pixels
 from ...models.detectors.examples import PURE_BLUE_SKY
+from ...models.model_file import ModelFile, read_model_file
 from ...photos.read import working_image
 from ..advice import Advice, cast_name
 from ..correction import Correction
 from .content import CLASSES, Content, content_of
-from .cues import measure, peak_image
+from .cues import measure_cues, peak_image
 from .network import Weights, forward, standardised
 
+KIND = "auto"
 PARAMETERS_PATH = Path(__file__).with_name("parameters.npz")
 NETWORKS = {"with classes": True, "without classes": False}
 """The networks whose answers are averaged, and whether each sees the photo's `Content`."""
@@ -34,7 +36,7 @@ def advise_auto(pixels: Pixels) -> Advice:
 def advise_with(networks: Iterable[Weights], pixels: Pixels, content: Content) -> Advice:
     """Choose a correction for a photo whose content is known."""
     working = working_image(pixels)
-    cues = measure(working, peak_image(pixels), content)
+    cues = measure_cues(working, peak_image(pixels), content)
     batch = cues.pixels[None], cues.whole[None]
     passes = [forward(weights, *standardised(weights, *batch)) for weights in networks]
     whole = Correction(np.mean([seen.changes[0] for seen in passes], axis=0))
@@ -53,18 +55,15 @@ def advise_with(networks: Iterable[Weights], pixels: Pixels, content: Content) -
 @cache
 def builtin_networks() -> dict[str, Weights]:
     """Return each of `NETWORKS`, as ``scripts/train_correction.py`` wrote it."""
+    return read_model_file(PARAMETERS_PATH, {KIND: _networks_in})
+
+
+def _networks_in(file: ModelFile) -> dict[str, Weights]:
     networks: dict[str, Weights] = {name: {} for name in NETWORKS}
-    with np.load(PARAMETERS_PATH, allow_pickle=False) as arrays:
-        for key, values in arrays.items():
-            name, part = key.split(".")
-            networks[name][part] = values
+    for key, values in file.arrays.items():
+        name, part = key.split(".")
+        networks[name][part] = values
     return networks
-
-
-def save_networks(networks: Mapping[str, Weights]) -> None:
-    """Replace the built-in parameters."""
-    arrays = {f"{name}.{part}": own[part] for name, own in networks.items() for part in own}
-    np.savez(PARAMETERS_PATH, allow_pickle=False, **arrays)
 
 
 def _allowed(working: Pixels, content: Content) -> float:

@@ -47,5 +47,5 @@ def content_of(pixels: Pixels) -> Content:
 def class_maps(pixels: Pixels) -> Floats:
     """Return the probability of each of `CLASSES` at the working size, shape (3, 48, 64)."""
     prediction = builtin_model().predict(pixels)
-    cells = dict(zip(prediction.classes, prediction.cells.astype(np.float32), strict=True))
-    return np.stack([cv2.resize(cells[name], WORKING_SIZE_WH) for name in CLASSES])
+    patches = dict(zip(prediction.classes, prediction.patches.astype(np.float32), strict=True))
+    return np.stack([cv2.resize(patches[name], WORKING_SIZE_WH) for name in CLASSES])

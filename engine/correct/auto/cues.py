@@ -5,15 +5,19 @@ over both) and *brightness*. A cast shifts every pixel by the same step on them.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 
 from ...arrays import Floats, Pixels
+from ...features.extractor import Extractor
 from ...photos.read import WORKING_SIZE_WH
 from ..classic import CLIPPED, Scene, grey_edge, grey_world, max_rgb, shades_of_grey
 from ..correction import GAMMA, LIFT
-from .content import Content
+
+if TYPE_CHECKING:  # the models behind it check their files against the table of extractors
+    from .content import Content
 
 CLASS_PIXEL_CUES, CLASS_WHOLE_CUES = 3, 14
 """How many of the last cues come from the photo's `Content`."""
@@ -47,7 +51,7 @@ def peak_image(pixels: Pixels) -> Pixels:
     return np.asarray(peaks, np.uint8)
 
 
-def measure(working: Pixels, peaks: Pixels, content: Content) -> Cues:
+def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
     """Return the cues of a photo's working image and `peak_image`."""
     height, width = working.shape[:2]
     log_light = np.asarray(cv2.LUT(working, _LOG_LIGHT))
@@ -95,6 +99,9 @@ def measure(working: Pixels, peaks: Pixels, content: Content) -> Cues:
         np.stack(planes).reshape(len(planes), -1).T,
         np.concatenate(whole, axis=None, dtype=np.float32),
     )
+
+
+CUES = Extractor("cues", "What the `auto` correction measures", measure_cues)
 
 
 def _ranked(picture: Pixels, ranks: Floats) -> tuple[Floats, Floats]:

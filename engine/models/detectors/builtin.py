@@ -1,6 +1,6 @@
 """The built-in detectors: for one photo, with no workspace and nothing to compile."""
 
-from dataclasses import asdict, dataclass, fields
+from dataclasses import dataclass, fields
 from functools import cache
 from pathlib import Path
 
@@ -9,9 +9,11 @@ import numpy as np
 from ...arrays import Pixels
 from ...features.light import light_features
 from ...features.sky import sky_features
+from ..model_file import ModelFile, read_model_file
 from ..odds import probability
 from .learners import CastDetector, SkyDetector, unless_cast
 
+KIND = "detectors"
 PARAMETERS = Path(__file__).with_name("builtin.npz")
 """Rebuilt by ``scripts/build_detectors.py``."""
 
@@ -32,21 +34,17 @@ def detect(working: Pixels) -> Detection:
     return Detection(*probability(np.append(sky, cast)).tolist())
 
 
-def save_detectors(sky: SkyDetector, cast: CastDetector, path: Path = PARAMETERS) -> None:
-    """Write two detectors as the plain arrays that `detect` reads."""
-    arrays = {
-        f"{type(detector).__name__}.{name}": np.asarray(value, np.float32)
-        for detector in (sky, cast)
-        for name, value in asdict(detector).items()
-    }
-    np.savez_compressed(path, allow_pickle=False, **arrays)
-
-
 @cache
 def _detectors() -> tuple[SkyDetector, CastDetector]:
-    with np.load(PARAMETERS) as arrays:
-        sky, cast = (
-            [arrays[f"{kind.__name__}.{field.name}"] for field in fields(kind)]
-            for kind in (SkyDetector, CastDetector)
-        )
-    return SkyDetector(*sky), CastDetector(*cast)
+    return read_model_file(PARAMETERS, {KIND: _detectors_in})
+
+
+def _detectors_in(file: ModelFile) -> tuple[SkyDetector, CastDetector]:
+    sky, cast = (
+        {field.name: file.arrays[f"{detector.__name__}.{field.name}"] for field in fields(detector)}
+        for detector in (SkyDetector, CastDetector)
+    )
+    return (
+        SkyDetector(sky["scale"], sky["supports"], sky["weights"], float(sky["bias"])),
+        CastDetector(cast["weights"], float(cast["bias"])),
+    )

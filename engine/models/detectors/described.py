@@ -10,14 +10,14 @@ from ...arrays import Floats, Ints, Truth
 from ...basis.matching import overlaps, region_truth
 from ...features.light import light_features
 from ...features.photo import global_features, pooled_features
-from ...features.region import FEATURE_NAMES, FEATURES_VERSION, region_features
+from ...features.region import FEATURE_NAMES, REGION, region_features
 from ...features.sky import sky_features
 from ...masks.legend import NO
 from ...segmenters.table import SegmenterSpec
-from .examples import BLUE_B, Example
+from .examples import BLUE_B, DetectorExample
 
 _DC_LAB = SegmenterSpec("kmeans")
-RECIPE = (2, _DC_LAB.version, FEATURES_VERSION)
+RECIPE = (2, _DC_LAB.version, REGION.version)
 """For caches. Its first number goes up whenever the examples or their features change."""
 _MEAN_B = FEATURE_NAMES.index("mean_b")
 
@@ -38,7 +38,7 @@ class Described:
     blue_sky: Truth
 
     @classmethod
-    def of(cls, example: Example) -> "Described":
+    def of(cls, example: DetectorExample) -> "Described":
         """Describe one example, cut into regions by the paper's segmenter."""
         regions = _DC_LAB.segment(example.working)
         features = region_features(example.working, regions)

@@ -30,7 +30,7 @@ Window = tuple[slice, slice]
 
 
 @dataclass(frozen=True, eq=False)
-class Example:
+class DetectorExample:
     """A picture made from a photo.
 
     Attributes
@@ -54,7 +54,7 @@ class Example:
 
 def derive_examples(
     pixels: Pixels, mask: Mask | None, tags: Collection[str], random: np.random.Generator
-) -> list[Example]:
+) -> list[DetectorExample]:
     """Return a photo's examples. Its `mask` may mark sky and water.
 
     A photo that is not tagged as having a bluish cast is taken to have none.
@@ -65,11 +65,13 @@ def derive_examples(
         sky, water = (_stretched(mask.truth(name)) for name in ("sky", "water"))
     if BLUISH_CAST in tags:
         pure = YES if PURE_BLUE_SKY in tags else NO
-        return [Example(TAGGED, working, np.full_like(sky, UNKNOWN), pure, YES)]
+        return [DetectorExample(TAGGED, working, np.full_like(sky, UNKNOWN), pure, YES)]
     if PURE_BLUE_SKY in tags:
-        whole = Example(TAGGED, working, np.where(sky == NO, NO, YES).astype(np.int8), YES, NO)
+        whole = DetectorExample(
+            TAGGED, working, np.where(sky == NO, NO, YES).astype(np.int8), YES, NO
+        )
     else:
-        whole = Example(UNTOUCHED, working, sky, pure_blue_sky(working, sky), NO)
+        whole = DetectorExample(UNTOUCHED, working, sky, pure_blue_sky(working, sky), NO)
     return [whole, *_casts(pixels, whole, random), *_crops(pixels, whole, water, random)]
 
 
@@ -85,15 +87,19 @@ def pure_blue_sky(working: Pixels, sky: Truth) -> int:
     return NO if _share((sky != NO) & (b < BLUE_B)) < IMPURE_SHARE else UNKNOWN
 
 
-def _casts(pixels: Pixels, whole: Example, random: np.random.Generator) -> Iterator[Example]:
+def _casts(
+    pixels: Pixels, whole: DetectorExample, random: np.random.Generator
+) -> Iterator[DetectorExample]:
     """The standard cast, one of any strength, tint and exposure, and at times a weak one."""
     # Highlights clip before they are averaged, as in a camera.
     detailed = working_image(pixels, (2 * WORKING_SIZE_WH[0], 2 * WORKING_SIZE_WH[1]))
     no_blue_sky = np.where(whole.sky == NO, NO, UNKNOWN).astype(np.int8)
 
-    def example(kind: str, gains: Floats, bluish: int) -> Example:
+    def example(kind: str, gains: Floats, bluish: int) -> DetectorExample:
         pure = NO if whole.pure_blue_sky == NO and bluish == YES else UNKNOWN
-        return Example(kind, working_image(cast(detailed, gains)), no_blue_sky, pure, bluish)
+        return DetectorExample(
+            kind, working_image(cast(detailed, gains)), no_blue_sky, pure, bluish
+        )
 
     yield example(STANDARD_CAST, bluish_gains(), YES)
     variation = np.exp(random.normal(0, 0.04, 3) + random.uniform(-0.4, 0.4))
@@ -107,8 +113,8 @@ def _casts(pixels: Pixels, whole: Example, random: np.random.Generator) -> Itera
 
 
 def _crops(
-    pixels: Pixels, whole: Example, water: Truth, random: np.random.Generator
-) -> Iterator[Example]:
+    pixels: Pixels, whole: DetectorExample, water: Truth, random: np.random.Generator
+) -> Iterator[DetectorExample]:
     """Crops that are mostly sky, blue or grey; mostly water; and at times anything."""
     windows = _windows(random)
     chosen = [(RANDOM_CROP, windows[0])] if random.random() < 0.25 else []
@@ -124,7 +130,7 @@ def _crops(
         )
         working = working_image(pixels[rows, columns])
         sky = _stretched(whole.sky[window])
-        yield Example(kind, working, sky, pure_blue_sky(working, sky), NO)
+        yield DetectorExample(kind, working, sky, pure_blue_sky(working, sky), NO)
 
 
 def _share(inside: Bools) -> float:

@@ -13,8 +13,8 @@ from ...photos.read import working_image
 from ...segmenters.table import SegmenterSpec
 from ...stats.bootstrap import enough_groups, interval, resampled_sums
 from ...stats.rates import confusion_counts, iou, rate
+from .augment import LabelledPhoto
 from .model import MapModel
-from .variants import Example
 
 REPORT_COLUMNS = (
     "class", "photos", "iou", "iou_low", "iou_high", "pixel_rate", "rate", "low", "high", "reason",
@@ -34,13 +34,13 @@ def regions_taken(chances: Floats, regions: Regions) -> Bools:
     return np.bincount(regions.ravel(), chances.ravel()) > np.bincount(regions.ravel()) / 2
 
 
-def count_answers(model: MapModel, example: Example) -> Ints:
+def count_answers(model: MapModel, photo: LabelledPhoto) -> Ints:
     """Count right and wrong answers, shape (classes, 2, 4): in pixels, then in kmeans regions."""
-    region_of = kmeans_regions(example.pixels).ravel()
+    region_of = kmeans_regions(photo.pixels).ravel()
     area = np.bincount(region_of)
     counts = []
     for chances, truth in zip(
-        model.predict(example.pixels).maps().values(), example.truth, strict=True
+        model.predict(photo.pixels).maps().values(), photo.truth, strict=True
     ):
         yes, no, said = truth.ravel() == YES, truth.ravel() == NO, chances.ravel() > 0.5
         pixels = [np.count_nonzero(side & answer) for side in (yes, no) for answer in (said, ~said)]

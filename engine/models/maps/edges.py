@@ -1,6 +1,6 @@
-"""From cells to pixels, with edges that follow the photo.
+"""From patches to pixels, with edges that follow the photo.
 
-This is the guided filter (He, Sun and Tang 2013) in its fast form: around each cell, the
+This is the guided filter (He, Sun and Tang 2013) in its fast form: local_mean each patch, the
 probability is taken for a linear function of colour, and that function is applied to the pixels.
 """
 
@@ -8,9 +8,9 @@ import cv2
 import numpy as np
 
 from ...arrays import Floats, Pixels
-from ...features.cells import around, scaled
+from ...features.classic import local_mean, scaled
 
-_REACH_CELLS = 1.0
+_REACH_PATCHES = 1.0
 _NOISE = 0.04  # colour differences below this share of the range draw no edge
 
 
@@ -18,13 +18,20 @@ def follow_edges(planes: Floats, pixels: Pixels) -> list[Floats]:
     """Enlarge probabilities of shape (classes, rows, columns) to the size of `pixels`."""
     guide = pixels * np.float32(1 / 255)
     colours = np.moveaxis(scaled(guide, (planes.shape[2], planes.shape[1])), 2, 0)
-    mean_colour, mean_plane = around(colours, _REACH_CELLS), around(planes, _REACH_CELLS)
-    spread = around(colours[:, None] * colours, _REACH_CELLS) - mean_colour[:, None] * mean_colour
+    mean_colour, mean_plane = (
+        local_mean(colours, _REACH_PATCHES),
+        local_mean(planes, _REACH_PATCHES),
+    )
+    spread = (
+        local_mean(colours[:, None] * colours, _REACH_PATCHES) - mean_colour[:, None] * mean_colour
+    )
     spread[range(3), range(3)] += _NOISE**2
-    together = around(planes[:, None] * colours, _REACH_CELLS) - mean_plane[:, None] * mean_colour
+    together = (
+        local_mean(planes[:, None] * colours, _REACH_PATCHES) - mean_plane[:, None] * mean_colour
+    )
     slopes = np.einsum("ijyx,kjyx->kiyx", _inverse(spread), together)
     offsets = mean_plane - (slopes * mean_colour).sum(1)
-    terms = around(np.concatenate([offsets[:, None], slopes], axis=1), _REACH_CELLS / 2)
+    terms = local_mean(np.concatenate([offsets[:, None], slopes], axis=1), _REACH_PATCHES / 2)
 
     size_wh, channels = pixels.shape[1::-1], cv2.split(guide)
     maps = []

@@ -1,8 +1,9 @@
 """Fitting a map model to altered copies of labelled photos, in bounded time and memory."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.random import Generator
@@ -10,19 +11,20 @@ from numpy.typing import NDArray
 
 from ...arrays import Bools, Floats, Ints, Truth
 from ...errors import InputError
-from ...features.cells import grid_size
+from ...features.classic import grid_size
 from ...masks.legend import NO, UNKNOWN, YES
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
 from ..network import Network, Recipe
-from .model import MapModel, cell_features
-from .variants import Example, variant
+from .augment import LabelledPhoto, augmented
+from .model import MapModel, network_inputs
 
 MOST_CLASSES = 12
 _SAMPLE_BYTES = 500e6
-_MOST_CELLS_PER_COPY = 300
-_EXTRA_SHARE = 0.2  # of the cells drawn from a copy, drawn again from each class that it shows
+_MOST_PATCHES_PER_COPY = 300
+_EXTRA_SHARE = 0.2  # of the patches drawn from a copy, drawn again from each class that it shows
 _LEAST_ODDS = 0.13  # a rarer class counts for more, or it would seldom be predicted at all
+_UNALTERED_SHARE = 0.15
 _PHOTOS_AT_ONCE = 12
 
 
@@ -36,17 +38,26 @@ class TrainingSet:
         The name of each photo's data set.
     shows
         Whether each photo shows each class, shape (photos, classes).
-    load
-        Returns the photos at some positions.
+    map_batches
+        ``map_batches(workers, task, batches, *arguments)`` is ``workers.map``, except that `task`
+        gets the `LabelledPhoto` objects in place of each batch of positions.
     """
 
     classes: tuple[str, ...]
     datasets: Sequence[str]
     shows: Bools
-    load: Callable[[Sequence[int]], list[Example]]
+    map_batches: Callable[..., Iterator[Any]]
+
+    @classmethod
+    def in_memory(
+        cls, classes: tuple[str, ...], datasets: Sequence[str], photos: Sequence[LabelledPhoto]
+    ) -> "TrainingSet":
+        """Return the training set of photos that are loaded already."""
+        shows = np.array([(photo.truth == YES).any(axis=(1, 2)) for photo in photos])
+        return cls(classes, datasets, shows, partial(_map_loaded, photos))
 
     def chances(self) -> Floats:
-        """Return how often to draw each photo: small data sets and rare classes get more turns."""
+        """Return how often to draw each photo: small data sets and rare classes get more draws."""
         _, dataset_of, sizes = np.unique(self.datasets, return_inverse=True, return_counts=True)
         by_dataset = sizes[dataset_of] ** -0.5
         by_class = self.shows / np.maximum(self.shows.sum(0), 1) / (2 * len(self.classes))
@@ -56,7 +67,7 @@ class TrainingSet:
 
 @dataclass(frozen=True, eq=False)
 class _Sample:
-    """Labelled cells, one a row, with the weight that each gets in learning."""
+    """Labelled patches, one a row, with the weight that each gets in learning."""
 
     features: NDArray[np.float16]
     truth: Truth
@@ -73,9 +84,9 @@ def fit_model(
         rng = np.random.default_rng([seed, len(first)])
         report = partial(progress, f"Looking at photos, {name} pass")
         sample = _draw_sample(photos, first, count, rng, workers, report)
-        tasks = zip(photos.classes, sample.truth.T, rng.spawn(len(photos.classes)), strict=True)
+        by_class = photos.classes, sample.truth.T, rng.spawn(len(photos.classes))
         networks = []
-        for network in workers.map(lambda task: _fit_class(sample, recipe, *task), tasks):
+        for network in workers.map(partial(_fit_class, sample, recipe), *by_class):
             networks.append(network)
             progress(f"Learning, {name} pass", len(networks), len(photos.classes))
         return tuple(networks)
@@ -83,6 +94,16 @@ def fit_model(
     first = fit_networks((), copies * 2 // 5, Recipe((48, 24), 200 + copies // 3, 0.03))
     second = fit_networks(first, copies * 3 // 5, Recipe((64, 32), 200 + copies // 2, 0.03))
     return MapModel(photos.classes, first, second)
+
+
+def _map_loaded(
+    photos: Sequence[LabelledPhoto],
+    workers: Workers,
+    task: Callable[..., Any],
+    batches: Iterable[Ints],
+    *arguments: Iterable[Any],
+) -> Iterator[Any]:
+    return workers.map(task, ([photos[i] for i in batch] for batch in batches), *arguments)
 
 
 def _fit_class(sample: _Sample, recipe: Recipe, name: str, truth: Truth, rng: Generator) -> Network:
@@ -102,29 +123,20 @@ def _draw_sample(
     workers: Workers,
     report: Callable[[int, int], None],
 ) -> _Sample:
-    turns = np.diff(np.round(np.cumsum(photos.chances()) * copies), prepend=0).astype(int)
-    chosen = rng.permutation(np.flatnonzero(turns))
+    draws = np.diff(np.round(np.cumsum(photos.chances()) * copies), prepend=0).astype(int)
+    chosen = rng.permutation(np.flatnonzero(draws))
     batches = np.array_split(chosen, -(-len(chosen) // _PHOTOS_AT_ONCE))
-    width = len(cell_features(np.zeros((1, 1, 3), np.uint8), first))
+    width = len(network_inputs(np.zeros((1, 1, 3), np.uint8), first))
     most_per_copy = 1 + _EXTRA_SHARE * len(photos.classes)
-    cells = min(_MOST_CELLS_PER_COPY, _SAMPLE_BYTES / (2 * width * copies * most_per_copy))
-
-    def draw(task: tuple[Ints, Generator]) -> list[_Sample]:
-        positions, rng = task
-        examples, samples = photos.load(positions.tolist()), []
-        for example, count in zip(examples, turns[positions], strict=True):
-            for other in rng.integers(len(examples), size=count):
-                copy = variant(example, examples[other], photos.classes, rng)
-                samples.append(
-                    _draw_cells(copy if rng.random() > 0.15 else example, first, cells, rng)
-                )
-        return samples
+    patches = min(_MOST_PATCHES_PER_COPY, _SAMPLE_BYTES / (2 * width * copies * most_per_copy))
 
     # Rows that are never written take no memory, and nothing is held twice.
-    features = np.empty((int(2 * copies * cells * most_per_copy), width), np.float16)
+    features = np.empty((int(2 * copies * patches * most_per_copy), width), np.float16)
     truths, weights, filled = [], [], 0
-    tasks = zip(batches, rng.spawn(len(batches)), strict=True)
-    for done, samples in enumerate(workers.map(draw, tasks), 1):
+    task = partial(_draw_from_batch, photos.classes, first, patches)
+    counts = [draws[batch] for batch in batches]
+    results = photos.map_batches(workers, task, batches, counts, rng.spawn(len(batches)))
+    for done, samples in enumerate(results, 1):
         for sample in samples:
             features[filled : filled + len(sample.truth)] = sample.features
             filled += len(sample.truth)
@@ -134,18 +146,36 @@ def _draw_sample(
     return _Sample(features[:filled], np.concatenate(truths), np.concatenate(weights))
 
 
-def _draw_cells(
-    example: Example, first: Sequence[Network], count: float, rng: Generator
+def _draw_from_batch(
+    classes: Sequence[str],
+    first: Sequence[Network],
+    patches: float,
+    photos: Sequence[LabelledPhoto],
+    copies: Ints,
+    rng: Generator,
+) -> list[_Sample]:
+    """Draw about `patches` patches from each of a photo's `copies` augmented copies."""
+    samples = []
+    for photo, count in zip(photos, copies, strict=True):
+        for other in rng.integers(len(photos), size=count):
+            copy = augmented(photo, photos[other], classes, rng)
+            chosen = copy if rng.random() > _UNALTERED_SHARE else photo
+            samples.append(_draw_patches(chosen, first, patches, rng))
+    return samples
+
+
+def _draw_patches(
+    photo: LabelledPhoto, first: Sequence[Network], count: float, rng: Generator
 ) -> _Sample:
-    """Draw about `count` labelled cells of a photo, and some more of each class that it shows.
+    """Draw about `count` labelled patches of a photo, and some more of each class that it shows.
 
     The weights undo only part of that favour, so that a small face still counts for something.
     """
-    truth = example.truth_at(grid_size(example.pixels)).reshape(len(example.truth), -1).T
+    truth = photo.truth_at(grid_size(photo.pixels)).reshape(len(photo.truth), -1).T
     marked = truth == YES
     ordinary = count / len(truth)
     extra = marked * (_EXTRA_SHARE * count / np.maximum(marked.sum(0), 1))
     chance = np.minimum(ordinary + extra.max(1), 1)
     drawn = (rng.random(len(truth)) < chance) & (truth != UNKNOWN).any(1)
-    features = cell_features(example.pixels, first).reshape(-1, len(truth))[:, drawn].T
+    features = network_inputs(photo.pixels, first).reshape(-1, len(truth))[:, drawn].T
     return _Sample(features.astype(np.float16), truth[drawn], (ordinary / chance[drawn]) ** 0.5)

@@ -1,4 +1,4 @@
-"""Two networks for each class: one looks at the cells, the other also at the first ones' maps."""
+"""Two networks for each class: one looks at the patches, the other also at the first ones' maps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Pixels
-from ...features.cells import Cells, among_alike, around, describe
+from ...features.classic import ClassicFeatures, classic_features, local_mean, mean_over_similar
 from ..network import Network
 from ..odds import probability
 from .edges import follow_edges
@@ -14,7 +14,7 @@ from .edges import follow_edges
 PRESENT_SHARE = 0.01
 """A photo shows a class when the class covers this share of it."""
 
-_GIST_NOISE = np.array([0.05, 0.02, 0.03, 0.3], np.float32)[:, None]
+_APPEARANCE_NOISE = np.array([0.05, 0.02, 0.03, 0.3], np.float32)[:, None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,26 +23,26 @@ class Prediction:
 
     Attributes
     ----------
-    cells
-        The probability of each class in each cell, shape (classes, rows, columns).
+    patches
+        The probability of each class in each patch, shape (classes, rows, columns).
     """
 
     classes: tuple[str, ...]
     pixels: Pixels
-    cells: Floats
+    patches: Floats
 
     def scores(self) -> dict[str, float]:
         """Return, for each class, the probability that the likeliest 1% of the photo reaches.
 
         It is above 0.5 when the map gives the class more than 1% of the photo.
         """
-        flat = self.cells.reshape(len(self.classes), -1)
+        flat = self.patches.reshape(len(self.classes), -1)
         rank = int(flat.shape[1] * (1 - PRESENT_SHARE))
         return dict(zip(self.classes, np.partition(flat, rank)[:, rank].tolist(), strict=True))
 
     def maps(self) -> dict[str, Floats]:
         """Return each class's probability at each pixel."""
-        return dict(zip(self.classes, follow_edges(self.cells, self.pixels), strict=True))
+        return dict(zip(self.classes, follow_edges(self.patches, self.pixels), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,16 +55,18 @@ class MapModel:
 
     def predict(self, pixels: Pixels) -> Prediction:
         """Classify an sRGB photo of any size and aspect."""
-        features = cell_features(pixels, self.first)
+        features = network_inputs(pixels, self.first)
         return Prediction(self.classes, pixels, probability(_logits(self.second, features)))
 
 
-def cell_features(pixels: Pixels, first: Sequence[Network]) -> Floats:
+def network_inputs(pixels: Pixels, first: Sequence[Network]) -> Floats:
     """Return what the first networks see or, given those, what the second ones see."""
-    cells = describe(pixels)
+    patches = classic_features(pixels)
     if not first:
-        return cells.features
-    return np.concatenate([cells.features, *_opinions(_logits(first, cells.features), cells)])
+        return patches.features
+    return np.concatenate(
+        [patches.features, *_context_features(_logits(first, patches.features), patches)]
+    )
 
 
 def _logits(networks: Sequence[Network], features: Floats) -> Floats:
@@ -72,30 +74,30 @@ def _logits(networks: Sequence[Network], features: Floats) -> Floats:
     return np.reshape([own.logits(columns) for own in networks], (-1, *features.shape[1:]))
 
 
-def _opinions(logits: Floats, cells: Cells) -> list[Floats]:
-    """What the first networks think of each cell, its neighbours, its like and the whole photo."""
+def _context_features(logits: Floats, patches: ClassicFeatures) -> list[Floats]:
+    """What the first networks think of each patch, its neighbours, its like and the whole photo."""
     logits = np.clip(logits, -8, 8)
     chances = probability(logits)
-    nearby = around(chances, 1)
+    nearby = local_mean(chances, 1)
     overall = np.sqrt(chances.mean((1, 2), keepdims=True)), nearby.max((1, 2), keepdims=True)
     return [
         logits,
         nearby,
-        around(chances, 2.5),
-        around(chances, 7),
-        around(chances, 2, down=-5),
-        around(chances, 2, down=5),
-        among_alike(np.concatenate([chances, logits]), cells.likeness),
-        _unlikeness(chances, cells.gist[: len(_GIST_NOISE)]),
+        local_mean(chances, 2.5),
+        local_mean(chances, 7),
+        local_mean(chances, 2, down=-5),
+        local_mean(chances, 2, down=5),
+        mean_over_similar(np.concatenate([chances, logits]), patches.memberships),
+        _distance_to_class_appearance(chances, patches.appearance[: len(_APPEARANCE_NOISE)]),
         *(np.broadcast_to(figure, chances.shape) for figure in overall),
     ]
 
 
-def _unlikeness(chances: Floats, gist: Floats) -> Floats:
-    """How far each cell is from the look that each class has in this very photo."""
-    looks = gist.reshape(len(gist), -1)
+def _distance_to_class_appearance(chances: Floats, appearance: Floats) -> Floats:
+    """How far each patch is from the look that each class has in this very photo."""
+    looks = appearance.reshape(len(appearance), -1)
     weights = chances.reshape(len(chances), 1, -1) ** 2 + 1e-4
     weights /= weights.sum(2, keepdims=True)
     squares = (looks - (weights * looks).sum(2, keepdims=True)) ** 2
-    variances = (weights * squares).sum(2, keepdims=True) + _GIST_NOISE**2
+    variances = (weights * squares).sum(2, keepdims=True) + _APPEARANCE_NOISE**2
     return np.reshape(np.log1p((squares / variances).sum(1)), chances.shape)

@@ -1,9 +1,9 @@
 """Measuring each correction method's error, on simulated casts or on wrong and right pairs."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple
 
 import pandas as pd
 
@@ -22,13 +22,21 @@ from ...photos.pictures import read_bytes
 from ...photos.read import decode_photo, working_image
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
+from ..photo_sources import PhotoSource
+from ..photo_work import PhotoWork, map_photos
 
-Item = TypeVar("Item")
 Row = dict[str, Any]
 Files = Mapping[str, Callable[[], bytes]]
 """What reads each file, by its name or relative path."""
 
 _ASPECT_TOLERANCE = 0.02
+
+
+class _Pair(NamedTuple):
+    wrong_name: str
+    wrong: bytes
+    right_name: str
+    right: bytes
 
 
 def assess_simulated(
@@ -55,13 +63,11 @@ def assess_simulated(
     for photo_id, name, present in known[["photo_id", "class", "present"]].to_numpy():
         marked[photo_id][name] = present
 
-    def measure(photo: Row) -> list[Row]:
-        right = decode_photo(workspace.pictures.get(photo["picture"]), photo["photo"]).pixels
-        versions = {name: cast(right, gains) for name, gains in CASTS.items()}
-        rows = _rows(photo["photo"], versions, right, marked[photo["photo_id"]])
-        return [row | {"generated": photo["generated"]} for row in rows]
-
-    return _assess(workspace, corrections.SIMULATED, measure, photos, jobs, progress)
+    sources = [PhotoSource(photo["photo_id"], photo["picture"]) for photo in photos]
+    arguments = photos, [marked[photo_id] for photo_id in chosen]
+    with threads(jobs) as workers:
+        outcomes = map_photos(workspace, workers, _measure_casts, sources, *arguments, batch_size=2)
+        return _store(workspace, corrections.SIMULATED, outcomes, len(photos), progress)
 
 
 def assess_pairs(
@@ -76,21 +82,19 @@ def assess_pairs(
     for name in right:
         partners.setdefault(_key(name), []).append(name)
 
-    def measure(name: str) -> list[Row]:
+    def pair(name: str) -> _Pair | str:
         found = partners.get(_key(name), [])
         if len(found) != 1 and name not in found:
-            raise InputError(f"{name}: {len(found) or 'no'} right photos have this name")
+            return f"{name}: {len(found) or 'no'} right photos have this name"
         partner = name if name in found else found[0]
-        given = decode_photo(wrong[name](), f"{name} (wrong)").pixels
-        wanted = decode_photo(right[partner](), f"{partner} (right)").pixels
-        height, width = wanted.shape[:2]
-        if abs(given.shape[1] * height / (given.shape[0] * width) - 1) > _ASPECT_TOLERANCE:
-            raise InputError(f"{name}: the wrong and the right photo differ in shape")
-        size_wh = min((width, height), (given.shape[1], given.shape[0]))
-        given, wanted = (working_image(pixels, size_wh) for pixels in (given, wanted))
-        return _rows(name, {"given": given}, wanted, {})
+        try:
+            return _Pair(name, wrong[name](), partner, right[partner]())
+        except InputError as error:
+            return str(error)
 
-    return _assess(workspace, corrections.PAIRS, measure, list(wrong), jobs, progress)
+    with threads(jobs) as workers:
+        outcomes = workers.map(_measure_pair, map(pair, wrong))
+        return _store(workspace, corrections.PAIRS, outcomes, len(wrong), progress)
 
 
 def files_in(folder: Path) -> Files:
@@ -100,28 +104,48 @@ def files_in(folder: Path) -> Files:
     return {p.relative.as_posix(): partial(read_bytes, p.path) for p in find_photos([folder])}
 
 
-def _assess(
+def _measure_casts(photo: PhotoWork, about: Row, marked: Mapping[str, bool]) -> list[Row] | str:
+    """Return a photo's rows under each simulated cast, or what stopped that."""
+    try:
+        versions = {name: cast(photo.pixels, gains) for name, gains in CASTS.items()}
+        rows = _rows(about["photo"], versions, photo.pixels, marked)
+    except InputError as error:
+        return f"{about['photo']}: {error}"
+    return [row | {"generated": about["generated"]} for row in rows]
+
+
+def _measure_pair(pair: _Pair | str) -> list[Row] | str:
+    """Return a pair's rows, or what stopped that. A problem in place of the pair is passed on."""
+    if isinstance(pair, str):
+        return pair
+    try:
+        given = decode_photo(pair.wrong, f"{pair.wrong_name} (wrong)").pixels
+        wanted = decode_photo(pair.right, f"{pair.right_name} (right)").pixels
+    except InputError as error:
+        return str(error)
+    height, width = wanted.shape[:2]
+    if abs(given.shape[1] * height / (given.shape[0] * width) - 1) > _ASPECT_TOLERANCE:
+        return f"{pair.wrong_name}: the wrong and the right photo differ in shape"
+    size_wh = min((width, height), (given.shape[1], given.shape[0]))
+    given, wanted = (working_image(pixels, size_wh) for pixels in (given, wanted))
+    return _rows(pair.wrong_name, {"given": given}, wanted, {})
+
+
+def _store(
     workspace: Workspace,
     source: str,
-    measure: Callable[[Item], list[Row]],
-    items: Sequence[Item],
-    jobs: int | None,
+    outcomes: Iterable[list[Row] | str],
+    total: int,
     progress: Progress,
 ) -> list[str]:
-    def attempt(item: Item) -> list[Row] | str:
-        try:
-            return measure(item)
-        except InputError as error:
-            return str(error)
-
+    """Replace the stored errors of `source` by the rows among `outcomes`. Return the problems."""
     rows, problems = [], []
-    with threads(jobs) as workers:
-        for number, outcome in enumerate(workers.map(attempt, items), 1):
-            if isinstance(outcome, str):
-                problems.append(outcome)
-            else:
-                rows += [row | {"number": number} for row in outcome]
-            progress("Measuring corrections", number, len(items))
+    for number, outcome in enumerate(outcomes, 1):
+        if isinstance(outcome, str):
+            problems.append(outcome)
+        else:
+            rows += [row | {"number": number} for row in outcome]
+        progress("Measuring corrections", number, total)
     if not rows:
         raise InputError(f"Nothing could be measured. {problems[0]}")
     with workspace.write() as cursor:

@@ -6,6 +6,7 @@ import re
 import zipfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import cv2
@@ -64,22 +65,21 @@ def classify_files(
     targets = [output_paths(photos, folder, ".png") for folder in folders]
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)
-    columns = score_columns(model)
+    map_files = ([paths[position] for paths in targets] for position in range(len(photos)))
+    return workers.map(partial(_classify_file, model), [photo.path for photo in photos], map_files)
 
-    def classify(position: int) -> Row | InputError:
-        path = photos[position].path
-        try:
-            photo = read_photo(path)
-            prediction = model.predict(photo.pixels)
-            planes = prediction.maps() if maps else {}
-            for paths, chances in zip(targets, planes.values(), strict=True):
-                save_map(paths[position], map_png(chances, photo.size_wh))
-        except InputError as error:
-            return error
-        scores = [round(score, 4) for score in prediction.scores().values()]
-        return dict(zip(columns, [str(path), *scores], strict=True))
 
-    return workers.map(classify, range(len(photos)))
+def _classify_file(model: MapModel, path: Path, map_files: Sequence[Path]) -> Row | InputError:
+    try:
+        photo = read_photo(path)
+        prediction = model.predict(photo.pixels)
+        planes = prediction.maps() if map_files else {}
+        for file, chances in zip(map_files, planes.values(), strict=True):
+            save_map(file, map_png(chances, photo.size_wh))
+    except InputError as error:
+        return InputError(str(error))  # without the traceback, which holds the pixels
+    scores = [round(score, 4) for score in prediction.scores().values()]
+    return dict(zip(score_columns(model), [str(path), *scores], strict=True))
 
 
 @dataclass(frozen=True)

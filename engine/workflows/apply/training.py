@@ -1,7 +1,9 @@
-"""Training a map model on a workspace's masks, and testing it on the test share."""
+"""Training a map model on a workspace's masks, and testing it on the test split."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import numpy as np
 
@@ -13,16 +15,16 @@ from ....db.workspace import Workspace
 from ...arrays import Ints
 from ...errors import InputError
 from ...models.maps.assess import count_answers, report_rows
+from ...models.maps.augment import LabelledPhoto
 from ...models.maps.files import SavedModel
 from ...models.maps.fit import MOST_CLASSES, TrainingSet, fit_model
 from ...models.maps.model import MapModel
-from ...models.maps.variants import Example
-from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
 from ...stats.rates import COUNTS
 from ..data.grouping import group_photos
-from ..photo_sources import PhotoSource, load_mask, photo_sources
+from ..photo_sources import PhotoSource, photo_sources
+from ..photo_work import PhotoWork, map_photo_batches, map_photos
 from ..study.plan import plan_run
 from ..study.settings import Settings
 from .classifying import DEMO, TRAINED, ChosenModel, model_path
@@ -56,28 +58,28 @@ def train_model(
         plan = plan_run(cursor, settings)
         ids = [dataset_named(cursor, name).dataset_id for name in plan.settings.datasets]
         masks = winning_masks(cursor, plan.settings.classes, ids)
-        shares = training_photo_ids(cursor), held_out_photo_ids(cursor)
+        splits = training_photo_ids(cursor), held_out_photo_ids(cursor)
         labelled = set(masks["photo_id"].tolist())
-        training, test = ([i for i in share if i in labelled] for share in shares)
+        training, test = ([i for i in split if i in labelled] for split in splits)
         test = test[:MOST_TEST_PHOTOS]  # in the order of their digests, so a fair draw
         marked = masks[masks["share"] > 0]
         shows = {
             name: np.isin(training, marked["photo_id"][marked["class"] == name])
             for name in plan.settings.classes
         }
-        showing = {name: int(own.sum()) for name, own in shows.items()}
+        showing = {name: int(shown.sum()) for name, shown in shows.items()}
         classes, left_out = _learnable(showing, named=bool(settings.classes))
         wanted = masks[masks["class"].isin(classes)][["photo_id", "class", "mask_id"]]
         pictures = photo_pictures(cursor, training + test)
         sources = photo_sources(cursor, pictures, wanted.to_numpy().tolist())
     source_of = {source.photo_id: source for source in sources}
     about = plan.photos.set_index("photo_id")
-
-    def load(positions: Sequence[int]) -> list[Example]:
-        return [_example(workspace, source_of[training[i]], classes) for i in positions]
-
-    datasets = about["dataset"][training].tolist()
-    photos = TrainingSet(classes, datasets, np.column_stack([shows[c] for c in classes]), load)
+    photos = TrainingSet(
+        classes,
+        about["dataset"][training].tolist(),
+        np.column_stack([shows[name] for name in classes]),
+        partial(_map_stored, workspace, [source_of[i] for i in training], classes),
+    )
     copies = int(np.clip(COPIES_PER_PHOTO * len(training), LEAST_COPIES, MOST_COPIES))
     model = fit_model(photos, copies=copies, seed=settings.seed, workers=workers, progress=progress)
     counts = _test(workspace, model, [source_of[i] for i in test], workers, progress)
@@ -90,10 +92,10 @@ def train_model(
 
 
 def _learnable(showing: Mapping[str, int], *, named: bool) -> tuple[tuple[str, ...], list[str]]:
-    """Part the classes that have enough photos from the others, which must not be `named`."""
+    """Separate the classes that have enough photos from the others, which must not be `named`."""
     short = [
         f"Too few examples of {name!r}: training needs {LEAST_PHOTOS} photos that show it, "
-        f"outside the test share, and has {count}. Import or label more."
+        f"outside the test split, and has {count}. Import or label more."
         for name, count in showing.items()
         if count < LEAST_PHOTOS
     ]
@@ -103,10 +105,32 @@ def _learnable(showing: Mapping[str, int], *, named: bool) -> tuple[tuple[str, .
     return enough, short
 
 
-def _example(workspace: Workspace, source: PhotoSource, classes: Sequence[str]) -> Example:
-    pixels = decode_photo(workspace.pictures.get(source.picture), source.picture).pixels
-    masks = {own: load_mask(workspace.pictures, own) for own in set(source.masks.values())}
-    return Example.of(pixels, {name: masks[own] for name, own in source.masks.items()}, classes)
+def labelled_photo(photo: PhotoWork, classes: Sequence[str]) -> LabelledPhoto:
+    """Return a stored photo with its truth for `classes`, at the stored size."""
+    records = photo.source.masks
+    masks = {record: photo.full_mask(record) for record in set(records.values())}
+    return LabelledPhoto.of(photo.pixels, {name: masks[records[name]] for name in records}, classes)
+
+
+def _map_stored(
+    workspace: Workspace,
+    sources: Sequence[PhotoSource],
+    classes: Sequence[str],
+    workers: Workers,
+    task: Callable[..., Any],
+    batches: Iterable[Ints],
+    *arguments: Iterable[Any],
+) -> Iterator[Any]:
+    """`TrainingSet.map_batches` for the photos of a workspace."""
+    chosen = ([sources[i] for i in batch] for batch in batches)
+    labelled_task = partial(_with_labels, classes, task)
+    return map_photo_batches(workspace, workers, labelled_task, chosen, *arguments)
+
+
+def _with_labels(
+    classes: Sequence[str], task: Callable[..., Any], batch: list[PhotoWork], *arguments: Any
+) -> Any:
+    return task([labelled_photo(photo, classes) for photo in batch], *arguments)
 
 
 def _test(
@@ -116,11 +140,10 @@ def _test(
     workers: Workers,
     progress: Progress,
 ) -> Ints:
-    def count(source: PhotoSource) -> Ints:
-        return count_answers(model, _example(workspace, source, model.classes))
+    task, stage = partial(_count_answers, model), "Testing on the test split"
+    counts = list(map_photos(workspace, workers, task, sources, progress=progress, stage=stage))
+    return np.array(counts, np.int64).reshape(len(sources), len(model.classes), 2, len(COUNTS))
 
-    counts = np.zeros((len(sources), len(model.classes), 2, len(COUNTS)), np.int64)
-    for position, own in enumerate(workers.map(count, sources)):
-        counts[position] = own
-        progress("Testing on the test share", position + 1, len(sources))
-    return counts
+
+def _count_answers(model: MapModel, photo: PhotoWork) -> Ints:
+    return count_answers(model, labelled_photo(photo, model.classes))

@@ -11,7 +11,7 @@ _CONNECT_SECONDS = 10
 
 @contextmanager
 def cluster(address: str) -> Iterator[Workers]:
-    """Lend the workers of the scheduler at `address`. They must have Eigenregions installed."""
+    """Yield the workers of the scheduler at `address`. They must have Eigenregions installed."""
     try:
         from distributed import Client
     except ImportError as error:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import partial
-from itertools import chain
 
 import numpy as np
 
@@ -15,13 +14,13 @@ from ...basis.coverage import coverage
 from ...basis.fit import fit
 from ...basis.subsets import photos_needed, subset_curve
 from ...masks.legend import YES
-from ...photos.read import decode_photo
-from ...runtime.workers import chunks, threads
+from ...models.maps.model import MapModel
+from ...runtime.workers import threads
 from ...segmenters.table import SegmenterSpec
 from ...stats.bootstrap import mean_interval
 from ..apply.classifying import choose_model
 from ..photo_sources import load_mask, photo_sources
-from ..photo_work import PhotoWork, map_batches, open_photos
+from ..photo_work import PhotoWork, map_photos
 from ..study.settings import Settings
 
 FINENESS = (1, 5)
@@ -42,7 +41,7 @@ def over_segment(pixels: Pixels, fineness: int) -> Regions:
 def draft(
     workspace: Workspace, photo_id: int, pixels: Pixels, classes: Sequence[str]
 ) -> tuple[Ints, str]:
-    """Suggest each pixel's class, numbered from 1 with 0 for none, and say on whose word.
+    """Suggest each pixel's class, numbered from 1 with 0 for none, and name the sources.
 
     A mask that looked for the class comes first, and then the model.
     """
@@ -63,18 +62,14 @@ def draft(
 def least_certain(
     workspace: Workspace, photo_ids: Sequence[int], classes: Sequence[str]
 ) -> list[int]:
-    """Reorder the first photos so that those which the model doubts most lead."""
+    """Reorder the first photos so that those on which the model is least certain lead."""
     model, first = choose_model(workspace).saved.model, photo_ids[:MOST_RANKED]
     with workspace.read() as cursor:
         pictures = photo_pictures(cursor, first)
-
-    def doubt(photo_id: int) -> float:
-        pixels = decode_photo(workspace.pictures.get(str(pictures[photo_id])), "photo").pixels
-        cells = model.predict(pixels).cells[np.isin(model.classes, classes)]
-        return float(np.sum(cells * (1 - cells)) / cells[0].size) if len(cells) else 0.0
-
+        sources = photo_sources(cursor, {i: pictures[i] for i in first}, [])
     with threads() as workers:
-        doubts = dict(zip(first, workers.map(doubt, first), strict=True))
+        found = map_photos(workspace, workers, partial(_uncertainty, model, classes), sources)
+        doubts = dict(zip(first, found, strict=True))
     return [*sorted(first, key=lambda photo_id: -doubts[photo_id]), *photo_ids[MOST_RANKED:]]
 
 
@@ -96,8 +91,8 @@ def photos_wanted(workspace: Workspace, name: str, dataset_ids: Sequence[int]) -
         rows = [(photo_id, name, masks[photo_id]) for photo_id in some]
         sources = photo_sources(cursor, photo_pictures(cursor, some), rows)
     with threads() as workers:
-        batches = (open_photos(workspace, part) for part in chunks(sources, 32))
-        found = list(chain(*map_batches(workspace, workers, partial(_measure, name), batches)))
+        measured = map_photos(workspace, workers, partial(_coverage_and_fit, name), sources)
+        found = [pair for pair in measured if pair is not None]
         if len(found) < ESTIMATE_FROM:
             return None
         coverages, fits = map(np.array, zip(*found, strict=True))
@@ -108,9 +103,14 @@ def photos_wanted(workspace: Workspace, name: str, dataset_ids: Sequence[int]) -
     return photos_needed(len(found), high - low, sizes, disjoint).total
 
 
-def _measure(name: str, batch: list[PhotoWork]) -> list[tuple[Floats, float]]:
-    return [
-        (coverage(truth == YES), fit(photo.segmentation("kmeans").regions, truth))
-        for photo in batch
-        if ((truth := photo.truth(name)) == YES).any()
-    ]
+def _uncertainty(model: MapModel, classes: Sequence[str], photo: PhotoWork) -> float:
+    """The mean over the patches of p (1 - p), summed over those `classes` that the model knows."""
+    chances = model.predict(photo.pixels).patches[np.isin(model.classes, classes)]
+    return float(np.sum(chances * (1 - chances)) / chances[0].size) if len(chances) else 0.0
+
+
+def _coverage_and_fit(name: str, photo: PhotoWork) -> tuple[Floats, float] | None:
+    truth = photo.truth(name)
+    if not (truth == YES).any():
+        return None
+    return coverage(truth == YES), fit(photo.segmentation("kmeans").regions, truth)

@@ -16,7 +16,7 @@ from ....db.queries.masks import NewMask, add_masks, current_mask_ids, winning_m
 from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
-from ...features.region import FEATURES_VERSION
+from ...features.region import REGION
 from ...masks.legend import DEFAULT_CLASSES
 from ...names import BEST, GENERAL, HUMAN, NORMAL
 from ...segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
@@ -120,7 +120,7 @@ def algorithm_versions(settings: Settings, imported: Iterable[str]) -> dict[str,
     """Return the versions of the features and of the segmenters that are not `imported`."""
     computed = set(settings.segmenters) - set(imported)
     specs = map(SegmenterSpec.parse, sorted(computed))
-    return {"features": FEATURES_VERSION} | {spec.name: spec.version for spec in specs}
+    return {"features": REGION.version} | {spec.name: spec.version for spec in specs}
 
 
 def choose_datasets(cursor: Cursor, names: Sequence[str]) -> list[DatasetRecord]:

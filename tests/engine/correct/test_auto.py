@@ -8,31 +8,15 @@ from skimage import data
 
 from benchmarks import correction_data
 from eigenregions.engine.correct.auto.advise import advise_with, builtin_networks
-from eigenregions.engine.correct.auto.content import CLASSES, content_of
-from eigenregions.engine.correct.auto.fit import (
-    Examples,
-    error_form,
-    initial_weights,
-    loss_and_gradients,
-)
-from eigenregions.engine.correct.auto.network import forward, standardised
-from eigenregions.engine.correct.auto.training import Source, draw_examples, train
-from eigenregions.engine.correct.auto.views import with_skin_tone
-from eigenregions.engine.correct.correction import Correction
+from eigenregions.engine.correct.auto.content import content_of
 from eigenregions.engine.correct.error import CASTS, colour_error, method_errors, sample
 from eigenregions.engine.correct.table import METHODS
-from eigenregions.engine.masks.legend import YES
 from eigenregions.engine.photos.colour import cast, srgb_to_lab
-from eigenregions.engine.photos.read import working_image
 from eigenregions.engine.scenes.scene import scene
+from scripts.correction.views import with_skin_tone
 from tests.conftest import ROOT
 
 AUTO = METHODS["auto"]
-
-
-def source(number):
-    pixels, mask = scene(number)
-    return Source(pixels, np.array([mask.truth(name) == YES for name in CLASSES], np.float32))
 
 
 def seeing_and_misled(networks, pixels):
@@ -40,46 +24,6 @@ def seeing_and_misled(networks, pixels):
     content = content_of(pixels)
     false = replace(content, maps=content.maps[::-1], bluish_cast=1 - content.bluish_cast)
     return [advise_with(networks, pixels, told).correction for told in (content, false)]
-
-
-def test_gradients_match_finite_differences():
-    rng = np.random.default_rng(0)
-    weights = {name: values.astype(float) for name, values in initial_weights(6, 5, rng).items()}
-    roots = rng.normal(0, 5, (4, 10, 10))
-    cues = rng.normal(size=(4, 7, 6)), rng.normal(size=(4, 5))
-    batch = Examples(*cues, roots @ roots.swapaxes(1, 2), np.array([1.0, 1, 0, 1]))
-    loss, gradients = loss_and_gradients(weights, batch)
-    for name, values in weights.items():
-        step = rng.normal(0, 1e-7, values.shape)
-        moved = loss_and_gradients(weights | {name: values + step}, batch)[0]
-        assert moved - loss == pytest.approx(np.sum(gradients[name] * step), rel=1e-2, abs=1e-11)
-
-
-def test_the_training_loss_is_close_to_ciede2000():
-    right = working_image(scene(1)[0]) // 3 * 2
-    wrong, correction = cast(right, (1.2, 1, 0.8)), Correction.for_light(np.array([1.1, 1, 0.9]))
-    x = np.append(correction.change, 1)
-    expected = colour_error(correction.apply(wrong), right)
-    assert np.sqrt(x @ error_form(wrong, right) @ x) == pytest.approx(expected, rel=0.2)
-
-
-def test_training_is_seeded_learns_and_can_be_blind_to_classes():
-    sources = [source(number) for number in range(6)]
-    examples = draw_examples(sources, 60, np.random.default_rng(0))
-    again = draw_examples(sources, 2, np.random.default_rng(0))
-    assert np.array_equal(again.whole, examples.whole[:6])
-
-    weights = train(examples, 300, np.random.default_rng(0), classes=False)
-    seen = forward(weights, *standardised(weights, examples.pixels, examples.whole))
-    x = np.column_stack([seen.changes.reshape(-1, 9), np.ones(len(seen.changes))])
-    forms, has_cast = examples.error_forms, examples.has_cast > 0
-    left = np.einsum("ni,nij,nj->n", x, forms, x)
-    assert np.sqrt(left[has_cast]).mean() < 0.6 * np.sqrt(forms[has_cast, 9, 9]).mean()
-    assert np.mean((seen.cast_log_odds > 0) == has_cast) > 0.9
-
-    seeing, misled = seeing_and_misled([weights], cast(sources[0].pixels, (1.5, 1, 0.5)))
-    assert not seeing.is_none
-    assert np.array_equal(seeing.change, misled.change)
 
 
 def test_the_built_in_parameters_use_the_classes():

@@ -6,10 +6,13 @@ from operator import methodcaller
 import numpy as np
 import pytest
 
+from eigenregions.engine.features.dinov2 import Dinov2Options, dinov2_features
 from eigenregions.engine.photos.write import encode_png
 from eigenregions.engine.runtime.workers import Workers, threads
+from eigenregions.engine.workflows import photo_work
 from eigenregions.engine.workflows.photo_sources import PhotoSource
 from eigenregions.engine.workflows.photo_work import map_photo_batches, map_photos, open_photos
+from tests.pretrained import need_dinov2
 
 LEVELS = [10, 20, 30, 40, 50]
 
@@ -50,3 +53,36 @@ def test_what_another_process_computes_is_cached(workspace, sources):
         assert list(map_photos(workspace, Workers(pool, 1), task, sources)) == [bytes(3)] * 5
     for photo in open_photos(workspace, sources):
         assert photo.remember("answer", pytest.fail) == bytes(3)
+
+
+def level_plus(photo, extra):
+    return int(photo.working.max()) + extra
+
+
+def test_each_photo_gets_its_arguments(workspace, sources):
+    with threads(2) as workers:
+        found = list(map_photos(workspace, workers, level_plus, sources, range(5)))
+    assert found == [10, 21, 32, 43, 54]
+
+
+def test_pretrained_features_are_computed_once_and_loaded_only_on_request(
+    workspace, sources, monkeypatch
+):
+    need_dinov2()
+    options = Dinov2Options(patches=12, layers=(1,))
+
+    def features(**settings):
+        task = methodcaller("pretrained", options)
+        with threads(2) as workers:
+            found = map_photos(workspace, workers, task, sources, pretrained=[options], **settings)
+            return np.array([photo.patches for photo in found])
+
+    first = features()
+    (photo,) = open_photos(workspace, sources[:1])
+    assert np.allclose(first[0], dinov2_features(photo.pixels, options).patches, atol=0.1)
+    assert photo.cached == {}
+    with pytest.raises(LookupError):
+        photo.pretrained(options)
+    for name in "dinov2_features", "load_dinov2":
+        monkeypatch.setattr(photo_work, name, pytest.fail)
+    assert np.array_equal(features(size_wh=(8, 6)), first)

@@ -113,14 +113,14 @@ def test_train_reports_and_classify_uses_the_model(cli, imported, photo):
     assert choose_model(imported, "builtin").saved.model.classes == builtin_model().classes
 
 
-def test_training_never_reads_the_test_share(imported, train, monkeypatch):
-    read, fit, example = [], training.fit_model, training._example
+def test_training_never_reads_the_test_split(imported, train, monkeypatch):
+    read, fit, example = [], training.fit_model, training.labelled_photo
 
-    def noting(workspace, source, classes):
-        read.append(source.photo_id)
-        return example(workspace, source, classes)
+    def noting(photo, classes):
+        read.append(photo.source.photo_id)
+        return example(photo, classes)
 
-    monkeypatch.setattr(training, "_example", noting)
+    monkeypatch.setattr(training, "labelled_photo", noting)
     monkeypatch.setattr(training, "fit_model", lambda *a, **k: (fit(*a, **k), read.append(None))[0])
     train(imported, classes=["sky"])
     with imported.read() as cursor:

@@ -8,9 +8,15 @@ from scipy.ndimage import gaussian_filter
 from sklearn.neural_network import MLPClassifier
 
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.features.cells import LOCAL_FEATURES, around, describe, scaled
+from eigenregions.engine.features.classic import (
+    LOCAL_FEATURES,
+    classic_features,
+    local_mean,
+    scaled,
+)
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 from eigenregions.engine.models.maps.assess import count_answers, report_rows
+from eigenregions.engine.models.maps.augment import LabelledPhoto, augmented
 from eigenregions.engine.models.maps.edges import follow_edges
 from eigenregions.engine.models.maps.files import (
     BUILTIN_PATH,
@@ -20,7 +26,6 @@ from eigenregions.engine.models.maps.files import (
 )
 from eigenregions.engine.models.maps.fit import TrainingSet, fit_model
 from eigenregions.engine.models.maps.model import Prediction
-from eigenregions.engine.models.maps.variants import Example, variant
 from eigenregions.engine.models.network import Network, Recipe
 from eigenregions.engine.models.odds import probability
 from eigenregions.engine.models.rich_regions import pooled_features
@@ -39,14 +44,11 @@ def patch(seed, *, labelled_elsewhere=False):
     boxes[:, :30, :40] = True
     drawn, other = (np.roll(box, rng.integers(240, size=2), (0, 1)) for box in boxes)
     pixels[drawn] = (220, 30, 30)
-    return Example(pixels, (other if labelled_elsewhere else drawn)[None].astype(np.int8))
+    return LabelledPhoto(pixels, (other if labelled_elsewhere else drawn)[None].astype(np.int8))
 
 
 def fitted(examples, jobs=1, copies=60):
-    shows = np.ones((len(examples), 1), bool)
-    photos = TrainingSet(
-        ("box",), ["d"] * len(examples), shows, lambda own: [examples[i] for i in own]
-    )
+    photos = TrainingSet.in_memory(("box",), ["d"] * len(examples), examples)
     with threads(jobs) as workers:
         return fit_model(photos, copies=copies, seed=0, workers=workers)
 
@@ -72,7 +74,7 @@ def test_surroundings_are_a_gaussian_mean_some_cells_away():
     planes = np.random.default_rng(0).random((1, 40, 40), np.float32)
     expected = gaussian_filter(planes[0], 1.5)
     assert np.allclose(
-        around(planes, 1.5, 3, -2)[0, 10:25, 12:27], expected[13:28, 10:25], atol=1e-3
+        local_mean(planes, 1.5, 3, -2)[0, 10:25, 12:27], expected[13:28, 10:25], atol=1e-3
     )
 
 
@@ -89,7 +91,10 @@ def test_any_shape_and_any_flat_colour_gives_probabilities(height, width, level)
 
 def test_features_hardly_depend_on_resolution():
     pixels = scene(1)[0]
-    small, large = describe(pixels).features, describe(scaled(pixels, (480, 360))).features
+    small, large = (
+        classic_features(pixels).features,
+        classic_features(scaled(pixels, (480, 360))).features,
+    )
     assert np.corrcoef(small.ravel(), large.ravel())[0, 1] > 0.99
 
 
@@ -102,15 +107,15 @@ def test_edges_follow_the_photo_within_a_cell():
     assert np.abs(scaled(scaled(inside, (12, 6)), (120, 60)) - inside).max() > 0.4
 
 
-@pytest.mark.parametrize(("cells", "score"), [(5, 0.1), (15, 0.9)])
-def test_a_score_says_whether_the_class_covers_one_percent(cells, score):
-    chances = np.where(np.arange(1000) < cells, 0.9, 0.1).reshape(1, 25, 40)
+@pytest.mark.parametrize(("patches", "score"), [(5, 0.1), (15, 0.9)])
+def test_a_score_says_whether_the_class_covers_one_percent(patches, score):
+    chances = np.where(np.arange(1000) < patches, 0.9, 0.1).reshape(1, 25, 40)
     assert Prediction(("c",), scene(0)[0], chances).scores() == {"c": score}
 
 
 @given(st.integers(0, 10_000))
 def test_truth_stays_on_its_pixels_in_a_variant(seed):
-    copy = variant(patch(seed), patch(seed + 1), ["box"], np.random.default_rng(seed))
+    copy = augmented(patch(seed), patch(seed + 1), ["box"], np.random.default_rng(seed))
     red = copy.pixels[..., 0] > 2.5 * copy.pixels[..., 1].astype(float)
     assert (red == (copy.truth[0] == YES)).mean() > 0.85
 
@@ -119,7 +124,9 @@ def test_a_model_learns_and_does_not_depend_on_threads():
     examples = [patch(seed) for seed in range(14)]
     one, two = fitted(examples), fitted(examples, jobs=2)
     assert iou(count_answers(one, patch(99))[0, 0]) > 0.9
-    assert np.array_equal(one.predict(patch(99).pixels).cells, two.predict(patch(99).pixels).cells)
+    assert np.array_equal(
+        one.predict(patch(99).pixels).patches, two.predict(patch(99).pixels).patches
+    )
 
 
 def test_shuffled_masks_give_maps_at_chance():
@@ -132,7 +139,7 @@ def test_shuffled_masks_give_maps_at_chance():
 
 def test_a_class_without_counterexamples_is_refused():
     examples = [
-        Example(own.pixels, np.where(own.truth, YES, UNKNOWN).astype(np.int8))
+        LabelledPhoto(own.pixels, np.where(own.truth, YES, UNKNOWN).astype(np.int8))
         for own in map(patch, range(5))
     ]
     with pytest.raises(InputError, match="anything but 'box'"):
@@ -149,7 +156,7 @@ def test_small_data_sets_and_rare_classes_get_more_turns():
 def test_unknown_pixels_are_not_counted():
     truth = np.full((3, 240, 320), UNKNOWN, np.int8)
     truth[0, :10], truth[0, -20:] = YES, NO
-    counts = count_answers(builtin_model(), Example(scene(1)[0], truth))
+    counts = count_answers(builtin_model(), LabelledPhoto(scene(1)[0], truth))
     assert counts[0, 0].reshape(2, 2).sum(axis=1).tolist() == [3200, 6400]
     assert not counts[1:].any()
 
@@ -163,39 +170,42 @@ def test_report_by_hand():
 
 
 def test_regions_pool_their_cells_even_with_one_pixel():
-    cells = np.random.default_rng(0).random((40, 6, 8), np.float32)
+    patches = np.random.default_rng(0).random((40, 6, 8), np.float32)
     regions = np.zeros((6, 8), np.int32)
     regions[2, 3] = 1
-    rest, pixel = pooled_features(cells, regions)
-    own = cells[:, regions == 0]
+    rest, pixel = pooled_features(patches, regions)
+    own = patches[:, regions == 0]
     assert np.allclose(
         rest, [*own.mean(1), *own[:LOCAL_FEATURES].std(1), np.log(47 / 48)], atol=1e-4
     )
-    assert np.allclose(pixel[:-1], [*cells[:, 2, 3], *[0] * LOCAL_FEATURES], atol=1e-3)
+    assert np.allclose(pixel[:-1], [*patches[:, 2, 3], *[0] * LOCAL_FEATURES], atol=1e-3)
 
 
 def test_a_model_survives_its_file(tmp_path):
     (tmp_path / "m.npz").write_bytes(SavedModel(builtin_model(), ["d"], 7, []).encode())
     saved, pixels = read_model(tmp_path / "m.npz"), scene(1)[0]
     assert (saved.datasets, saved.photos) == (["d"], 7)
-    assert np.array_equal(saved.model.predict(pixels).cells, builtin_model().predict(pixels).cells)
+    assert np.array_equal(
+        saved.model.predict(pixels).patches, builtin_model().predict(pixels).patches
+    )
 
 
 @pytest.mark.parametrize(
-    ("spoil", "message"),
+    "spoil",
     [
-        (lambda arrays: arrays[:-1], "not a model"),
-        (lambda arrays: [np.array([{}], object), *arrays[1:]], "not a model"),
-        (lambda arrays: [*arrays[:-1], arrays[-1] * np.nan], "not a model"),
-        (lambda arrays: [*arrays[:-1], arrays[-1][:, 3:]], "not a model"),
-        (lambda arrays: [*arrays[:-1], np.zeros(10**7)], "not a model"),
-        (lambda arrays: [np.array('{"version": 0}'), *arrays[1:]], "another version"),
+        lambda layer: {},
+        lambda layer: {"layer 17": np.array([{}], object)},
+        lambda layer: {"layer 17": layer * np.nan},
+        lambda layer: {"layer 17": layer[:, 3:]},
+        lambda layer: {"layer 17": np.zeros(10**7)},
     ],
 )
-def test_a_spoilt_model_is_refused(tmp_path, spoil, message):
-    with np.load(BUILTIN_PATH) as arrays:
-        np.savez_compressed(tmp_path / "m.npz", *spoil(list(arrays.values())))
-    with pytest.raises(InputError, match=message):
+def test_a_spoilt_model_is_refused(tmp_path, spoil):
+    with np.load(BUILTIN_PATH) as archive:
+        arrays = dict(archive)
+    last = spoil(arrays.pop("layer 17"))
+    np.savez_compressed(tmp_path / "m.npz", **arrays, **last)
+    with pytest.raises(InputError, match="not a model"):
         read_model(tmp_path / "m.npz")
 
 

@@ -10,8 +10,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Bools, Floats, Pixels
-from ...photos.read import WORKING_SIZE_WH
+from eigenregions.engine.arrays import Bools, Floats, Pixels
+from eigenregions.engine.photos.read import WORKING_SIZE_WH
 
 _LEVELS = np.arange(256)
 

@@ -6,14 +6,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Floats, Pixels
-from ...photos.read import working_image
-from .content import Content, class_maps
-from .cues import CLASS_PIXEL_CUES, CLASS_WHOLE_CUES, measure, peak_image
-from .fit import Examples, error_form, fit
-from .network import Weights, standardised
-from .simulate import random_cast, with_noise, with_overlay
-from .views import random_view
+from eigenregions.engine.arrays import Floats, Pixels
+from eigenregions.engine.correct.auto.content import Content, class_maps
+from eigenregions.engine.correct.auto.cues import (
+    CLASS_PIXEL_CUES,
+    CLASS_WHOLE_CUES,
+    measure_cues,
+    peak_image,
+)
+from eigenregions.engine.correct.auto.network import Weights, standardised
+from eigenregions.engine.photos.read import working_image
+from scripts.correction.fit import TrainingCues, error_form, fit
+from scripts.correction.simulate import random_cast, with_noise, with_overlay
+from scripts.correction.views import random_view
 
 _VIEW_WH = (128, 96)  # large enough for clipping to come before averaging, as in a real photo
 _SAMPLED_PIXELS = 192
@@ -30,26 +35,26 @@ class Source:
     wrong: Sequence[Pixels] = ()
 
 
-def draw_examples(sources: Sequence[Source], views: int, rng: Generator) -> Examples:
+def draw_examples(sources: Sequence[Source], views: int, rng: Generator) -> TrainingCues:
     """Return the cues and answers of `views` variations of the sources, with and without casts."""
     pixels, whole, forms = [], [], []
-    opinions = [_opinions(source.pixels, rng) for source in sources]
+    choices = [_class_map_choices(source.pixels, rng) for source in sources]
     for number in range(views):
-        own, other = number % len(sources), int(rng.integers(len(sources)))
-        opinion = opinions[own][rng.integers(len(opinions[own]))]
-        for wrong, right, maps in _pairs(sources[own], opinion, sources[other], rng):
+        chosen, other = number % len(sources), int(rng.integers(len(sources)))
+        class_map = choices[chosen][rng.integers(len(choices[chosen]))]
+        for wrong, right, maps in _pairs(sources[chosen], class_map, sources[other], rng):
             working, peaks = _unpacked(wrong)
-            cues = measure(working, with_noise(peaks, rng), Content.of(working, maps))
+            cues = measure_cues(working, with_noise(peaks, rng), Content.of(working, maps))
             sampled = rng.permutation(len(cues.pixels))[:_SAMPLED_PIXELS]
             pixels.append(cues.pixels[sampled].astype(np.float16))
             whole.append(cues.whole)
             forms.append(error_form(working, _unpacked(right)[0]))
     error_forms = np.array(forms)
     has_cast = (error_forms[:, 9, 9] > _VISIBLE_ERROR**2).astype(np.float32)
-    return Examples(np.array(pixels), np.array(whole), error_forms, has_cast)
+    return TrainingCues(np.array(pixels), np.array(whole), error_forms, has_cast)
 
 
-def train(examples: Examples, epochs: int, rng: Generator, *, classes: bool = True) -> Weights:
+def train(examples: TrainingCues, epochs: int, rng: Generator, *, classes: bool = True) -> Weights:
     """Return a network's weights, with the means and scales that standardise its cues.
 
     Without `classes` it is blind to the class maps and the detectors: their scale is 0.
@@ -66,11 +71,11 @@ def train(examples: Examples, epochs: int, rng: Generator, *, classes: bool = Tr
     return standard | fit(replace(examples, pixels=pixels, whole=whole), epochs, rng)
 
 
-def _opinions(pixels: Pixels, rng: Generator) -> list[Floats]:
+def _class_map_choices(pixels: Pixels, rng: Generator) -> list[Floats]:
     """Return the class maps of a photo and of a cast of it.
 
     Maps are costly, so all its examples share these. Which one an example gets does not depend on
-    its own cast, so they give nothing away.
+    its chosen cast, so they give nothing away.
     """
     return [class_maps(pixels), class_maps(random_cast(pixels, rng))]
 

@@ -13,22 +13,24 @@ from numpy.random import Generator
 from numpy.typing import NDArray
 
 from ...arrays import Bools, Pixels, SizeWH, Truth
-from ...features.cells import CELL_COUNT, CELL_PIXELS, scaled
+from ...features.classic import PATCH_COUNT, PATCH_PIXELS, scaled
 from ...masks.legend import NO, UNKNOWN, YES
 from ...masks.mask import Mask
 
-_AREA = CELL_COUNT * CELL_PIXELS**2
+_AREA = PATCH_COUNT * PATCH_PIXELS**2
 
 
 @dataclass(frozen=True)
-class Example:
+class LabelledPhoto:
     """A photo and its truth, shape (classes, height, width), at the same size."""
 
     pixels: Pixels
     truth: Truth
 
     @classmethod
-    def of(cls, pixels: Pixels, masks: Mapping[str, Mask], classes: Sequence[str]) -> "Example":
+    def of(
+        cls, pixels: Pixels, masks: Mapping[str, Mask], classes: Sequence[str]
+    ) -> "LabelledPhoto":
         """Join a photo to the mask that speaks for each class; a class without one is unknown."""
         fitted = {mask: mask.resized(pixels.shape[1::-1]) for mask in set(masks.values())}
         truth = np.full((len(classes), *pixels.shape[:2]), UNKNOWN, np.int8)
@@ -42,35 +44,37 @@ class Example:
         return np.stack([cv2.resize(t[window], size_wh, interpolation=method) for t in self.truth])
 
 
-def variant(example: Example, other: Example, classes: Sequence[str], rng: Generator) -> Example:
-    """Return a random alteration of `example`, which may take in a part of `other`."""
-    example = _reframed(example, rng)
+def augmented(
+    photo: LabelledPhoto, other: LabelledPhoto, classes: Sequence[str], rng: Generator
+) -> LabelledPhoto:
+    """Return a random alteration of `photo`, which may take in a part of `other`."""
+    photo = _reframed(photo, rng)
     if rng.random() < 0.35:
-        example = _pasted(_reframed(other, rng), example, rng)
-    pixels = example.pixels
-    for name, truth in zip(classes, example.truth, strict=True):
+        photo = _pasted(_reframed(other, rng), photo, rng)
+    pixels = photo.pixels
+    for name, truth in zip(classes, photo.truth, strict=True):
         if rng.random() < 0.5 and (truth == YES).any():
             changed = _deepened(pixels, rng) if name == "skin" else _shaded(pixels, rng)
             pixels = _blended(changed, pixels, truth == YES)
     if rng.random() < 0.25:
-        pixels = _blended(_roughened(pixels, rng), pixels, (example.truth == NO).all(0))
-    return Example(_refocused(_relit(pixels, rng), rng), example.truth)
+        pixels = _blended(_roughened(pixels, rng), pixels, (photo.truth == NO).all(0))
+    return LabelledPhoto(_refocused(_relit(pixels, rng), rng), photo.truth)
 
 
-def _reframed(example: Example, rng: Generator) -> Example:
+def _reframed(photo: LabelledPhoto, rng: Generator) -> LabelledPhoto:
     """Crop to another aspect and zoom, or fill the frame with mirror images of one part.
 
     The latter stands in for photos of nothing but road, wall, water or lawn, which sets of whole
     scenes lack: without it, whatever is rough and high in the frame is taken for a tree.
     """
-    height, width = example.pixels.shape[:2]
+    height, width = photo.pixels.shape[:2]
     aspect = np.exp(rng.uniform(-0.45, 0.5)) if rng.random() < 0.6 else width / height
     size_wh = round((_AREA * aspect) ** 0.5), round((_AREA / aspect) ** 0.5)
     kind = rng.choice(["whole", "close-up", "mirrored"], p=[0.55, 0.25, 0.2])
     zoom = min(1, rng.uniform(0.65, 1.15)) if kind == "whole" else rng.uniform(0.22, 0.6)
     crop_hw = np.ceil(zoom * np.minimum([height, width], [width / aspect, height * aspect]))
     corner = rng.uniform(-0.15, 1.15, 2) * ((height, width) - crop_hw)
-    marked = np.argwhere((example.truth[:, ::4, ::4] == YES).any(0)) * 4
+    marked = np.argwhere((photo.truth[:, ::4, ::4] == YES).any(0)) * 4
     if kind == "close-up" and len(marked) and rng.random() < 0.6:
         corner = rng.choice(marked) - rng.uniform(0.3, 0.7, 2) * crop_hw
     top, left = np.clip(corner, 0, (height, width) - crop_hw).astype(int)
@@ -80,12 +84,12 @@ def _reframed(example: Example, rng: Generator) -> Example:
     margins = (size_wh[1] - part_wh[1], 0, 0, size_wh[0] - part_wh[0])
     pixels, *truth = (
         cv2.copyMakeBorder(part, *margins, cv2.BORDER_REFLECT)
-        for part in (scaled(example.pixels[window], part_wh), *example.truth_at(part_wh, window))
+        for part in (scaled(photo.pixels[window], part_wh), *photo.truth_at(part_wh, window))
     )
-    return Example(np.asarray(pixels, np.uint8), np.stack(truth))
+    return LabelledPhoto(np.asarray(pixels, np.uint8), np.stack(truth))
 
 
-def _pasted(front: Example, back: Example, rng: Generator) -> Example:
+def _pasted(front: LabelledPhoto, back: LabelledPhoto, rng: Generator) -> LabelledPhoto:
     """Lay what is labelled in `front` over `back`, or a strip of it where that is most of it."""
     height, width = np.minimum(front.pixels.shape[:2], back.pixels.shape[:2])
     left = rng.integers(back.pixels.shape[1] - width + 1)
@@ -96,7 +100,7 @@ def _pasted(front: Example, back: Example, rng: Generator) -> Example:
     pixels, truth = back.pixels.copy(), back.truth.copy()
     pixels[target] = cv2.copyTo(front.pixels[source], chosen.view(np.uint8), pixels[target].copy())
     np.copyto(truth[:, *target], front.truth[:, *source], where=chosen)
-    return Example(pixels, truth)
+    return LabelledPhoto(pixels, truth)
 
 
 def _blended(inside: Pixels, outside: Pixels, where: Bools) -> Pixels:

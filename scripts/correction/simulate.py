@@ -4,8 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from ...arrays import Floats, Pixels
-from ...photos.colour import RGB_TO_XYZ, cast, srgb_to_linear
+from eigenregions.engine.arrays import Floats, Pixels
+from eigenregions.engine.photos.colour import RGB_TO_XYZ, cast, srgb_to_linear
 
 _LEVELS = np.arange(256, dtype=np.uint8)
 _CURVE_STEPS = 4095

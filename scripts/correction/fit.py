@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 from skimage.color import deltaE_ciede2000, rgb2lab
 
-from ...arrays import Floats, Pixels
-from ...models.odds import probability
-from ..classic import Scene
-from ..correction import lifted
-from .network import CHANGE_SCALE, VOTED, Weights, forward
+from eigenregions.engine.arrays import Floats, Pixels
+from eigenregions.engine.correct.auto.network import CHANGE_SCALE, VOTED, Weights, forward
+from eigenregions.engine.correct.classic import Scene
+from eigenregions.engine.correct.correction import lifted
+from eigenregions.engine.models.odds import probability
 
 _PIXEL_WIDTH, _HEADS, _WIDTH = 32, 8, 128
 _BATCH = 256
@@ -20,7 +20,7 @@ _GATE_WEIGHT = 3.0
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
+class TrainingCues:
     """Standardised cues of a sample of pixels and of the whole, and the answers, by photo."""
 
     pixels: Floats
@@ -45,7 +45,7 @@ def error_form(wrong: Pixels, right: Pixels) -> Floats:
     return np.asarray(weighted.T @ weighted / max(len(levels), 1))
 
 
-def fit(examples: Examples, epochs: int, rng: Generator) -> Weights:
+def fit(examples: TrainingCues, epochs: int, rng: Generator) -> Weights:
     """Return the weights of a network fitted to `examples`."""
     weights = initial_weights(examples.pixels.shape[2], examples.whole.shape[1], rng)
     means = {name: np.zeros_like(values) for name, values in weights.items()}
@@ -53,7 +53,7 @@ def fit(examples: Examples, epochs: int, rng: Generator) -> Weights:
     steps = epochs * count // _BATCH
     for step in range(1, steps + 1):
         chosen, start = rng.integers(count, size=_BATCH), rng.integers(sampled // 2)
-        batch = Examples(
+        batch = TrainingCues(
             examples.pixels[chosen, start : start + sampled // 2],
             examples.whole[chosen],
             examples.error_forms[chosen],
@@ -87,7 +87,7 @@ def initial_weights(pixel_cues: int, whole_cues: int, rng: Generator) -> Weights
     return weights
 
 
-def loss_and_gradients(weights: Weights, batch: Examples) -> tuple[float, Weights]:
+def loss_and_gradients(weights: Weights, batch: TrainingCues) -> tuple[float, Weights]:
     """Return the error left on photos with a cast plus the log loss of the odds, and its slopes."""
     seen = forward(weights, batch.pixels, batch.whole)
     count, sampled = batch.pixels.shape[:2]

@@ -1,0 +1,13 @@
+"""The feature extractors by name. Model files name theirs, and are checked against this table."""
+
+from ..correct.auto.cues import CUES
+from .classic import CLASSIC
+from .dinov2 import DINOV2
+from .light import LIGHT
+from .photo import GLOBAL
+from .region import REGION
+from .sky import SKY
+
+EXTRACTORS = {
+    extractor.name: extractor for extractor in (CLASSIC, DINOV2, REGION, GLOBAL, LIGHT, SKY, CUES)
+}

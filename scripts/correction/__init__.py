@@ -1,0 +1,1 @@
+"""Training the networks of the `auto` correction, for `scripts.train_correction`."""
