@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Bools, Floats, Ints
+from ..arrays import Bools, Floats
 from ..stats.moments import Moments
 from .odds import probability
 
@@ -15,7 +15,18 @@ MIN_EXAMPLES = 3
 
 
 def ridge_variances(everything: Moments) -> Floats:
-    """Return what is added to each feature's variance. A constant feature then has no effect."""
+    """Return the regularisation of a Gaussian: what is added to each feature's variance.
+
+    Parameters
+    ----------
+    everything : Moments
+        Of the training samples of both sides, with d features.
+
+    Returns
+    -------
+    (d,) ndarray of float64
+        Positive, and for a constant feature so large that it has no effect.
+    """
     variances = np.diag(everything.covariance)
     varies = variances > 1e-12 * (1 + everything.mean**2)
     return np.where(varies, RIDGE * variances, 1 + everything.mean**2)
@@ -66,24 +77,21 @@ class GaussianClassifier:
 
 
 def fit_gaussian(features: Floats, positive: Bools) -> GaussianClassifier:
-    """Fit the classifier to rows of `features`."""
+    """Fit the classifier of Fredembach et al. (2003), Eq. 1-3.
+
+    Parameters
+    ----------
+    features : (samples, d) ndarray of float
+    positive : (samples,) ndarray of bool
+        Which samples are the class. Each side needs ``MIN_EXAMPLES``.
+
+    Returns
+    -------
+    GaussianClassifier
+    """
     return GaussianClassifier.fit(Moments.of(features[positive]), Moments.of(features[~positive]))
 
 
 def is_trainable(positive: Bools) -> bool:
     """Say whether there are enough samples on both sides."""
     return bool(np.bincount(positive, minlength=2).min() >= MIN_EXAMPLES)
-
-
-def shortage(
-    yes: Bools, no: Bools, folds: Ints, samples: str, name: str, least: int = MIN_EXAMPLES
-) -> str | None:
-    """Say why samples cannot be cross-validated, if any fold leaves under `least` of a side."""
-    for side, verb in (yes, "are"), (no, "are known not to be"):
-        count = np.count_nonzero(side)
-        if count - np.bincount(folds[side]).max(initial=0) < least:
-            return (
-                f"Too few examples: {count} {samples} {verb} {name}, "
-                f"and at least {least} must be left whichever fold is held out."
-            )
-    return None

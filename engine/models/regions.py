@@ -1,6 +1,7 @@
 """Classifying regions as the 2003 paper does (section 4), every choice made on training folds."""
 
 from dataclasses import dataclass, fields
+from typing import Literal
 
 import numpy as np
 
@@ -8,7 +9,8 @@ from ..arrays import Bools, Floats, Ints, Truth
 from ..basis.basis import Basis
 from ..features.region import FEATURE_NAMES
 from ..masks.legend import NO, YES
-from .gaussian import fit_gaussian
+from ..stats.cross_validation import Split
+from .gaussian import GaussianClassifier, fit_gaussian, is_trainable
 from .odds import probability
 from .search import Selection, search_features
 
@@ -41,7 +43,15 @@ _COLUMNS = [
 
 @dataclass(frozen=True, eq=False)
 class RegionSample:
-    """The regions of some photos, one row each, with their photo's number, group and fold."""
+    """The regions of some photos, one row each. Index it with a boolean array to take some.
+
+    Attributes
+    ----------
+    features : (regions, len(FEATURE_NAMES)) ndarray of float
+    coverages : (regions, cells) ndarray of float, 0-1
+    photo_of, groups, folds : (regions,) ndarray of int
+        The number, group and fold of each region's photo.
+    """
 
     features: Floats
     coverages: Floats
@@ -49,66 +59,128 @@ class RegionSample:
     groups: Ints
     folds: Ints
 
-    def take(self, rows: Bools) -> "RegionSample":
-        """Return some of the regions."""
+    def __getitem__(self, rows: Bools) -> "RegionSample":
         return RegionSample(*(getattr(self, field.name)[rows] for field in fields(self)))
 
-    def with_eigenregions(self, examples: Bools) -> Floats:
-        """Return all 32 features, with eigenregions made from the `examples`."""
-        projections = Basis.of(self.coverages[examples]).project(self.coverages, EIGENREGIONS)
+    def with_projections(self, basis: Basis) -> Floats:
+        """Return the features and the projections on `basis`, shape (regions, 32)."""
+        projections = basis.project(self.coverages, EIGENREGIONS)
         missing = EIGENREGIONS - projections.shape[1]
         return np.hstack([self.features, np.pad(projections, ((0, 0), (0, missing)))])
 
 
-def searched_log_odds(
-    regions: RegionSample, yes: Bools, training: Bools, *, seed: int, quick: bool = False
-) -> tuple[Floats, Selection]:
-    """Search and learn on the `training` regions; return all log odds, and the selection."""
-    features = regions.with_eigenregions(training & yes)
-    selection = search_features(
-        features[training],
-        yes[training],
-        regions.groups[training],
-        _COLUMNS,
-        seed=seed,
-        quick=quick,
-    )
-    surviving = features[:, selection.columns]
-    return fit_gaussian(surviving[training], yes[training]).log_odds(surviving), selection
+@dataclass(frozen=True, eq=False)
+class RegionClassifier:
+    """A Gaussian classifier on some of the 32 features. Without `gaussians` it finds nothing."""
+
+    basis: Basis
+    gaussians: GaussianClassifier | None
+    selection: Selection | None = None
+    """The features that a search kept, or None for all."""
+
+    def predict(self, regions: RegionSample) -> Floats:
+        """Return the log odds of the class, shape (regions,)."""
+        if self.gaussians is None:
+            return np.full(len(regions.features), -np.inf)
+        features = regions.with_projections(self.basis)
+        return self.gaussians.log_odds(
+            features[:, self.selection.columns] if self.selection else features
+        )
 
 
-def unsearched_log_odds(regions: RegionSample, yes: Bools, training: Bools) -> Floats:
-    """Learn from all features of the `training` regions, and return all log odds."""
-    features = regions.with_eigenregions(training & yes)
-    return fit_gaussian(features[training], yes[training]).log_odds(features)
+@dataclass(frozen=True, eq=False)
+class RegionEstimator:
+    """Learns a class's eigenregions, searches the features, and fits the Gaussian classifier.
+
+    Attributes
+    ----------
+    regions : RegionSample
+    yes, known : (regions,) ndarray of bool
+        Which regions are the class, and which are known to be it or not to be it.
+    search : {"exhaustive", "floating"} or None
+        How features are chosen; None keeps all.
+    photos : int, optional
+        Learn from only this many of the training photos, for a learning curve.
+    """
+
+    regions: RegionSample
+    yes: Bools
+    known: Bools
+    seed: int
+    search: Literal["exhaustive", "floating"] | None = "exhaustive"
+    photos: int | None = None
+
+    def fit(self, split: Split) -> RegionClassifier:
+        """Learn from the known regions of the training folds."""
+        rows = split.training & self.known
+        if self.photos is not None:
+            rows = first_photos(self.regions, rows, self.photos, seed=[self.seed, split.fold])
+        training, positive = self.regions[rows], self.yes[rows]
+        basis = Basis.of(training.coverages[positive])
+        if not is_trainable(positive):
+            return RegionClassifier(basis, None)
+        features = training.with_projections(basis)
+        if self.search is None:
+            return RegionClassifier(basis, fit_gaussian(features, positive))
+        quick = self.search == "floating"
+        selection = search_features(
+            features, positive, training.groups, _COLUMNS, seed=self.seed, quick=quick
+        )
+        gaussians = fit_gaussian(features[:, selection.columns], positive)
+        return RegionClassifier(basis, gaussians, selection)
 
 
 def first_photos(regions: RegionSample, offered: Bools, count: int, *, seed: list[int]) -> Bools:
-    """Draw `count` of the photos with `offered` regions. Draws are nested."""
+    """Select the `offered` regions of `count` random photos. Larger draws contain smaller ones."""
     photos = np.random.default_rng(seed).permutation(np.unique(regions.photo_of[offered]))
     return offered & np.isin(regions.photo_of, photos[:count])
 
 
 def confusion_matrix(truths: Truth, log_odds: Floats) -> Ints:
-    """Count regions by what they are (rows) and what they are taken for (columns).
+    """Count regions by their true class (rows) and their predicted class (columns).
 
-    Both arguments have shape (classes, regions); "normal" is the last row and column. A region is
-    taken for its likeliest class, or for normal if no class has a probability over a half. It
-    counts when it is known to be exactly one class, or known to be none.
+    A region is predicted as its likeliest class, or as "normal" if no class has log odds above 0.
+    It counts when it is known to be exactly one class, or known to be none.
+
+    Parameters
+    ----------
+    truths : (classes, regions) ndarray of int8
+        ``YES``, ``NO`` or ``UNKNOWN``.
+    log_odds : (classes, regions) ndarray of float
+
+    Returns
+    -------
+    (classes + 1, classes + 1) ndarray of int
+        "Normal" is the last row and column.
     """
     normal = len(truths)
     is_normal = (truths == NO).all(axis=0)
     counted = is_normal | ((truths == YES).sum(axis=0) == 1)
     actual = np.where(is_normal, normal, truths.argmax(axis=0))
-    taken = np.where(log_odds.max(axis=0) > 0, log_odds.argmax(axis=0), normal)
-    pairs = (actual * (normal + 1) + taken)[counted]
+    predicted = np.where(log_odds.max(axis=0) > 0, log_odds.argmax(axis=0), normal)
+    pairs = (actual * (normal + 1) + predicted)[counted]
     return np.bincount(pairs, minlength=(normal + 1) ** 2).reshape(normal + 1, normal + 1)
 
 
 def photo_scores(
     log_odds: Floats, areas: Floats, photo_of: Ints, photos: int, threshold: float = 0.5
 ) -> Floats:
-    """Return each photo's score for a class (Eq. 4): its likely regions' area times probability."""
+    """Score photos for a class from their regions (Fredembach et al. 2003, Eq. 4).
+
+    Parameters
+    ----------
+    log_odds, areas : (regions,) ndarray of float
+        Each region's log odds of the class, and its share of the frame.
+    photo_of : (regions,) ndarray of int
+        Each region's photo, below `photos`.
+    threshold : float
+        Only regions with a higher probability count.
+
+    Returns
+    -------
+    (photos,) ndarray of float64
+        The sum of area times probability, 0-1.
+    """
     posteriors = probability(log_odds)
     weights = areas * posteriors * (posteriors > threshold)
     return np.bincount(photo_of, weights, photos).astype(float)

@@ -1,19 +1,33 @@
 """The stronger classifier of regions: a network on the features of the cells under each region."""
 
+from dataclasses import dataclass
+
 import cv2
 import numpy as np
-from numpy.random import Generator
 from scipy.sparse import csr_array
 
-from ..arrays import Bools, Floats, Regions
+from ..arrays import Floats, Regions, Truth
 from ..features.cells import LOCAL_FEATURES
+from ..masks.legend import UNKNOWN, YES
+from ..stats.cross_validation import Split
 from .network import Network, Recipe
+from .odds import probability
 
 
 def pooled_features(cell_features: Floats, regions: Regions) -> Floats:
-    """Return a row for each region: its cells' mean features, their spread, and its log area.
+    """Pool the features of the patches under each region.
 
-    `cell_features` has shape (features, rows, columns), and covers the same frame as `regions`.
+    Parameters
+    ----------
+    cell_features : (features, rows, columns) ndarray of float32
+        The features of a grid of patches that covers the same frame as `regions`.
+    regions : (height, width) ndarray of int32
+
+    Returns
+    -------
+    (regions, features + LOCAL_FEATURES + 1) ndarray of float
+        The mean of each feature, the standard deviation of the local ones, and the log of the
+        region's share of the frame.
     """
     table = cell_features.reshape(len(cell_features), -1).T
     numbers = np.arange(len(table), dtype=np.int32).reshape(cell_features.shape[1:])
@@ -26,12 +40,39 @@ def pooled_features(cell_features: Floats, regions: Regions) -> Floats:
     return np.column_stack([means, np.sqrt(np.maximum(variances, 0)), np.log(area / regions.size)])
 
 
-def fit_region_network(features: Floats, positive: Bools, rng: Generator) -> Network:
-    """Fit a network to regions. Both sides weigh the same, as they do in the rate.
+@dataclass(frozen=True, eq=False)
+class RegionNetwork:
+    """A fitted classifier of regions."""
 
-    The fewer the examples on the smaller side, the more its weights are held back.
+    network: Network
+
+    def predict(self, features: Floats) -> Floats:
+        """Return the probability of the class, for `features` of shape (regions, features)."""
+        return probability(self.network.logits(features.T))
+
+
+@dataclass(frozen=True, eq=False)
+class NetworkEstimator:
+    """Fits a network to regions. Both sides weigh the same, as they do in balanced accuracy.
+
+    Attributes
+    ----------
+    features : (regions, features) ndarray of float32
+    truth : (regions,) ndarray of int8
+        ``YES``, ``NO`` or ``UNKNOWN``.
     """
-    sides = np.bincount(positive)
-    steps = int(np.clip(len(positive) // 25, 60, 1000))
-    recipe = Recipe((64,), steps, penalty=float(np.clip(900 / sides.min(), 1, 7)))
-    return recipe.fit(features, positive, 1 / sides[positive.astype(int)], rng)
+
+    features: Floats
+    truth: Truth
+    seed: int
+
+    def fit(self, split: Split) -> RegionNetwork:
+        """Learn from the known training regions, with more L2 penalty the rarer a side is."""
+        rows = split.training & (self.truth != UNKNOWN)
+        positive = self.truth[rows] == YES
+        sides = np.bincount(positive)
+        steps = int(np.clip(len(positive) // 25, 60, 1000))
+        recipe = Recipe((64,), steps, penalty=float(np.clip(900 / sides.min(), 1, 7)))
+        weights = 1 / sides[positive.astype(int)]
+        random = np.random.default_rng([self.seed, split.fold])
+        return RegionNetwork(recipe.fit(self.features[rows], positive, weights, random))

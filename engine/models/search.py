@@ -1,8 +1,8 @@
 """The search for the features that survive (2003, section 4.1).
 
-Each subset is scored by the rate of the Gaussian classifier in an inner cross-validation. No
-classifier is refitted: a Gaussian's density is a product of conditional densities, so a subset
-that extends another costs one step of Gaussian elimination.
+Each subset is scored by the balanced accuracy ("rate") of the Gaussian classifier in an inner
+cross-validation. No classifier is refitted: a Gaussian's density is a product of conditional
+densities, so a subset that extends another costs one step of Gaussian elimination.
 """
 
 from collections.abc import Sequence
@@ -37,7 +37,7 @@ class Selection:
     best_rates
         The best inner rate found with 1, 2, ... groups.
     rates_alone
-        The inner rate of each group on its own, with equal priors: few outweigh unequal ones.
+        The inner rate of each group on its own, with equal priors, which one group rarely beats.
     """
 
     kept: Bools
@@ -55,9 +55,25 @@ def search_features(
     seed: int,
     quick: bool = False,
 ) -> Selection:
-    """Choose among `groups` of columns of `features`, which is fastest with large groups first.
+    """Choose the features that classify best (Fredembach et al. 2003, section 4.1).
 
-    A `quick` search is a floating one however few the groups.
+    Parameters
+    ----------
+    features : (samples, d) ndarray of float
+    positive : (samples,) ndarray of bool
+        Which samples are the class.
+    photo_groups : (samples,) ndarray of int
+        The group of each sample's photo. The inner folds keep a group together.
+    groups : sequence of sequences of int
+        Columns that are kept or dropped together. Putting large groups first is fastest.
+    seed : int
+        For the inner folds.
+    quick : bool
+        Use the floating search even where every subset could be tried.
+
+    Returns
+    -------
+    Selection
     """
     scorer = SubsetScorer(features, positive, inner_folds(photo_groups, positive, seed), groups)
     if len(groups) <= EXHAUSTIVE_LIMIT and not quick:
@@ -85,7 +101,7 @@ def inner_folds(photo_groups: Ints, positive: Bools, seed: int) -> Ints:
 
 @cache
 def all_subsets(count: int) -> Bools:
-    """Return every non-empty subset. Each is a beginning of the one before, and one more item."""
+    """Return every non-empty subset. Each is a prefix of the one before, plus one item."""
     return (np.arange(1, 2**count)[:, None] >> np.arange(count)[::-1] & 1).astype(bool)
 
 

@@ -1,6 +1,7 @@
 """The bootstrap by photo: near-copies form a group, and groups are drawn whole."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,13 +26,18 @@ def repeats(group_count: int, *, seed: int, draws: int = DRAWS) -> Iterator[Ints
         yield np.bincount(random.integers(group_count, size=group_count), minlength=group_count)
 
 
+@lru_cache(2)
+def _repeat_table(group_count: int, seed: int) -> Floats:
+    return np.array(list(repeats(group_count, seed=seed)), float)
+
+
 def resampled_sums(values: Floats | Ints, groups: Ints, *, seed: int) -> Floats:
     """Return the sum of `values`, shape (n, ...), in each draw: shape (``DRAWS``, ...)."""
     block_of = np.unique(groups, return_inverse=True)[1] % _MOST_BLOCKS
     sums = np.column_stack(
         [np.bincount(block_of, own) for own in values.reshape(len(values), -1).T]
     )
-    drawn: Floats = np.array(list(repeats(len(sums), seed=seed))) @ sums
+    drawn: Floats = _repeat_table(len(sums), seed) @ sums
     return drawn.reshape(DRAWS, *values.shape[1:])
 
 

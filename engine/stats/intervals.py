@@ -78,9 +78,16 @@ def difference(
     return _estimate(after.value - before.value, drawn, enough)
 
 
+def enough_groups(groups: Ints) -> bool:
+    """Say whether photos that lie in these `groups` are enough for the interval of a mean."""
+    return len(np.unique(groups)) >= MIN_GROUPS
+
+
 def _drawn(tallies: Tallies, groups: Ints, seed: int) -> Floats:
-    parts = tallies.numerators, tallies.denominators
-    return tallies.score(*(resampled_sums(part, groups, seed=seed) for part in parts))
+    if not len(groups):
+        return np.full((1, *tallies.value.shape), np.nan)
+    parts = np.stack([tallies.numerators, tallies.denominators], axis=1)
+    return tallies.score(*resampled_sums(parts, groups, seed=seed).swapaxes(0, 1))
 
 
 def _enough(tallies: Tallies, groups: Ints) -> NDArray[Any]:

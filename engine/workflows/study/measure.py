@@ -1,4 +1,4 @@
-"""The per-photo part of a run: segment each photo, and hold its regions against its masks."""
+"""The per-photo part of a run: segment each photo, and score its regions against its masks."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -48,16 +48,16 @@ def _measure(
         ]
     )
     segmentations = [photo.segmentation(name) for name in (HUMAN, *settings.segmenters)]
-    tables = [_region_table(settings, position, own, truths) for own in segmentations]
+    tables = [_region_table(settings, position, each, truths) for each in segmentations]
     known = (tables[0].yes + tables[0].no).sum(axis=1) > 0
     tables[0] = tables[0].take(known)  # unknown is no region
 
     shape = (len(truths), len(tables))
     fit, iou, matches = np.full(shape, np.nan), np.full(shape, np.nan), np.zeros(shape, np.int32)
-    parts = [connected_parts(own.regions) for own in segmentations[1:] if sampled.any()]
+    parts = [connected_parts(each.regions) for each in segmentations[1:] if sampled.any()]
     for c in np.flatnonzero(sampled):
         mask_parts = MaskParts(truths[c])
-        fit[c] = [mask_parts.fit(own) for own in (mask_parts.parts, *parts)]
+        fit[c] = [mask_parts.fit(regions) for regions in (mask_parts.parts, *parts)]
         for s, table in enumerate(tables):
             yes, no = table.yes[:, c], table.no[:, c]
             found = matched(yes, no, settings.matching)
@@ -71,7 +71,7 @@ def _measure(
         iou,
         matches,
         np.array([len(table.photo) for table in tables]),
-        np.array([own.milliseconds for own in segmentations]),
+        np.array([each.milliseconds for each in segmentations]),
     )
     return PhotoTable(*(array[None] for array in row)), tables
 

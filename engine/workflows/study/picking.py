@@ -1,5 +1,7 @@
 """Picking a class's representative photos from a finished run, and checking the pick."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -37,9 +39,7 @@ def pick_photos(workspace: Workspace, run: Run, name: str, size: int) -> None:
     half = np.random.default_rng(settings.seed).permutation(group_of.max() + 1)[group_of] % 2 == 0
     trials = [(coverages, coverages), (coverages[half], coverages[~half])]
     with threads() as workers:
-        (rows, whole), (_, outside) = workers.map(
-            lambda trial: _pick(trial[0], trial[1], size, settings.seed), trials
-        )
+        (rows, whole), (_, outside) = workers.map(partial(_pick, size, settings.seed), trials)
     if not len(rows):
         raise InputError(f"The masks of {name!r} all have the same coverage: any photos will do.")
     distances = pd.DataFrame([whole | {"against": "whole"}, outside | {"against": "outside"}])
@@ -47,8 +47,9 @@ def pick_photos(workspace: Workspace, run: Run, name: str, size: int) -> None:
         set_pick(cursor, run.run_id, name, distances, sample.iloc[rows][["photo_id"]])
 
 
-def _pick(pool: Floats, judges: Floats, size: int, seed: int) -> tuple[Ints, dict[str, object]]:
-    reference = Basis.of(judges)
+def _pick(size: int, seed: int, trial: tuple[Floats, Floats]) -> tuple[Ints, dict[str, object]]:
+    """Pick from the first coverages of `trial`, and measure against the basis of the second."""
+    pool, reference = trial[0], Basis.of(trial[1])
     if size >= len(pool) or not (reference.rank and Basis.of(pool).rank):
         return np.empty(0, int), {"reason": f"half of the photos are too few to pick {size} from"}
     rows = pick_representative(pool, size, seed=seed)

@@ -1,4 +1,4 @@
-"""A run at work: what it pinned, and streams of its regions, for its stages to analyse."""
+"""A run in progress: its photos and masks, and streams of its regions, for its stages."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ from ...names import HUMAN
 from ...runtime.progress import Progress
 from ...runtime.workers import Workers, chunks
 from ..photo_sources import PhotoSource
-from ..photo_work import PhotoWork, map_batches, open_photos
+from ..photo_work import PhotoWork, map_photo_batches, map_photos
 from .measure import measure_photos
 from .regions import ChunkFile, PhotoTable, RegionTable
 from .settings import Settings
@@ -95,7 +95,14 @@ class Study:
         done = len(self.photos) - sum(len(chunk.positions) for chunk in missing)
         self.progress("Segmenting photos", done, len(self.photos))
         task = partial(measure_photos, self.settings)
-        results = self._map_batches(task, (chunk.positions for chunk in missing))
+        results = map_photo_batches(
+            self.workspace,
+            self.photo_workers,
+            task,
+            ([self.sources[position] for position in chunk.positions] for chunk in missing),
+            size_wh=self.settings.size_wh,
+            colours=self.settings.colours,
+        )
         for chunk, (photos, regions) in zip(missing, results, strict=True):
             chunk.write(photos, regions)
             done += len(chunk.positions)
@@ -133,49 +140,47 @@ class Study:
         return np.sort(np.random.default_rng(self.settings.seed).permutation(pool)[:most])
 
     def map_photos(
-        self, stage: str, function: Callable[[PhotoWork], Result], positions: Ints
+        self, stage: str, task: Callable[[PhotoWork], Result], positions: Ints
     ) -> Iterator[Result]:
-        """Yield ``function(photo)`` in order, from the photo workers: it must pickle."""
-        parts = chunks(positions.tolist(), self._chunk_size)
-        batches = self._map_batches(partial(_each, function), parts)
-        for results in self._reported(stage, batches, len(parts)):
-            yield from results
+        """Apply `photo_work.map_photos` to some of the run's photos, at its working size."""
+        return map_photos(
+            self.workspace,
+            self.photo_workers,
+            task,
+            [self.sources[position] for position in positions],
+            size_wh=self.settings.size_wh,
+            colours=self.settings.colours,
+            batch_size=self._chunk_size,
+            progress=self.progress,
+            stage=stage,
+        )
 
     def map(
-        self, stage: str, function: Callable[[Item], Result], items: Sequence[Item]
+        self, stage: str, task: Callable[[Item], Result], items: Sequence[Item]
     ) -> list[Result]:
-        """Return ``function(item)`` for each item, from the threads."""
-        return list(self._reported(stage, self.threads.map(function, items), len(items)))
+        """Return ``task(item)`` for each item, such as a class or a fold, from the threads."""
+        results: list[Result] = []
+        self.progress(stage, 0, len(items))
+        for result in self.threads.map(task, items):
+            results.append(result)
+            self.progress(stage, len(results), len(items))
+        return results
 
     @property
     def _chunk_size(self) -> int:
         width, height = self.settings.size_wh
         return min(64, max(8, _CHUNK_PIXELS // (width * height)))
 
-    def _map_batches(
-        self, function: Callable[[list[PhotoWork]], Result], parts: Iterable[Sequence[int]]
-    ) -> Iterator[Result]:
-        size_wh, colours = self.settings.size_wh, self.settings.colours
-        sources = ([self.sources[position] for position in part] for part in parts)
-        batches = (open_photos(self.workspace, own, size_wh, colours) for own in sources)
-        return map_batches(self.workspace, self.photo_workers, function, batches)
-
-    def _reported(self, stage: str, results: Iterable[Result], total: int) -> Iterator[Result]:
-        self.progress(stage, 0, total)
-        for done, result in enumerate(results, 1):
-            self.progress(stage, done, total)
-            yield result
-
     def _gather_samples(self, segmenter: str) -> list[tuple[Floats, Ints]]:
         in_sample = self.measured.in_sample
         if segmenter == HUMAN:
-            photos = map(np.flatnonzero, in_sample.T)
-            return [(self.measured.yes[own, c], own) for c, own in enumerate(photos)]
+            by_class = map(np.flatnonzero, in_sample.T)
+            return [(self.measured.yes[photos, c], photos) for c, photos in enumerate(by_class)]
         found: list[list[RegionTable]] = [[] for _ in self.settings.classes]
         for _, table in self.regions(segmenter):
             matches = matched(table.yes, table.no, self.settings.matching) & in_sample[table.photo]
-            for own, rows in zip(found, matches.T, strict=True):
-                own.append(table.take(rows))
+            for tables, rows in zip(found, matches.T, strict=True):
+                tables.append(table.take(rows))
         return [self._as_samples(RegionTable.joined(tables)) for tables in found]
 
     def _as_samples(self, matches: RegionTable) -> tuple[Floats, Ints]:
@@ -184,7 +189,3 @@ class Study:
             return coverages, matches.photo
         photos, starts = np.unique(matches.photo, return_index=True)
         return np.add.reduceat(coverages, starts), photos
-
-
-def _each(function: Callable[[PhotoWork], Result], batch: list[PhotoWork]) -> list[Result]:
-    return [function(photo) for photo in batch]

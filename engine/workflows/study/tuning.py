@@ -1,4 +1,4 @@
-"""Tuning a segmenter for a class on the training share, and reporting it on the test share."""
+"""Tuning a segmenter for a class on the training split, and reporting it on the test split."""
 
 import time
 from collections.abc import Sequence
@@ -27,10 +27,11 @@ from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, chunks, threads
 from ...segmenters.search import search_parameters, winner
 from ...segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
-from ...stats.bootstrap import MIN_GROUPS, mean_interval
+from ...stats.intervals import difference
+from ...stats.tallies import Tallies
 from ..data.grouping import group_photos
 from ..photo_sources import photo_sources
-from ..photo_work import PhotoWork, map_batches, open_photos
+from ..photo_work import PhotoWork, map_photos
 from .measure import in_sample
 from .plan import Plan, plan_run, queue_run
 from .settings import Settings, settings_of
@@ -40,12 +41,12 @@ Objective = Literal["fit", "distance"]
 TRIALS = 60
 LEAST_PHOTOS = 5
 MOST_PHOTOS = 600
-"""Of each share. More would cost time and change the winner little."""
+"""Of each split. More would cost time and change the winner little."""
 _BATCH = 24
 
 
 @dataclass(frozen=True, eq=False)
-class _Example:
+class _MaskedPhoto:
     photo_id: int
     working: Pixels
     mask: MaskParts
@@ -69,22 +70,22 @@ def tune_segmenter(
 ) -> int:
     """Search the parameters of the one segmenter of `settings` for its one class.
 
-    Store the trials and the winner's figures on the test share, and return the tuning's id.
+    Store the trials and the winner's scores on the test split, and return the tuning's id.
     """
     started = time.monotonic()
     (name,), (start,) = settings.classes, map(SegmenterSpec.parse, settings.segmenters)
     group_photos(workspace)
     with workspace.read() as cursor:
         plan = plan_run(cursor, settings)
-        shares = training_photo_ids(cursor), held_out_photo_ids(cursor)
+        splits = training_photo_ids(cursor), held_out_photo_ids(cursor)
     tried: dict[SegmenterSpec, _Trial] = {}
     with threads(jobs) as workers:
         progress("Reading photos", 0, 1)
-        training, test = (_examples(workspace, workers, plan, share) for share in shares)
+        training, test = (_read_split(workspace, workers, plan, split) for split in splits)
         progress("Reading photos", 1, 1)
         if len(training) < LEAST_PHOTOS:
             raise InputError(
-                f"Too few photos of {name!r}: tuning needs {LEAST_PHOTOS} outside the test share, "
+                f"Too few photos of {name!r}: tuning needs {LEAST_PHOTOS} outside the test split, "
                 f"and has {len(training)}. Import or label more."
             )
 
@@ -96,7 +97,7 @@ def tune_segmenter(
         best = winner(search_parameters(start, score, trials=trials, seed=settings.seed))
         tested = [_try(workers, settings, test, spec) for spec in (start, best) if test]
 
-    summary = _test_figures(plan, test, tested) | {
+    summary = _test_scores(plan, test, tested) | {
         "class": name,
         "start": str(start),
         "winner": str(best),
@@ -126,76 +127,85 @@ def queue_winner(workspace: Workspace, tuned_with: str, spec: str) -> int:
     with workspace.read() as cursor:
         earlier = [settings_of(run) for run in all_runs(cursor)]
     comparable = (
-        own
-        for own in earlier
-        if (own.datasets, own.size_wh) == (tuned.datasets, tuned.size_wh)
-        and tuned.classes[0] in own.classes
+        run
+        for run in earlier
+        if (run.datasets, run.size_wh) == (tuned.datasets, tuned.size_wh)
+        and tuned.classes[0] in run.classes
     )
     base = next(comparable, tuned.model_copy(update={"segmenters": DEFAULT_SEGMENTERS}))
     settings = Settings.checked(**dict(base) | {"segmenters": (*base.segmenters, spec)})
     return queue_run(workspace, settings, f"With {spec}")
 
 
-def _examples(
-    workspace: Workspace, workers: Workers, plan: Plan, share: Sequence[int]
-) -> list[_Example]:
-    """Read the first photos of a share that show the class. Shares are ordered by content hash."""
+def _read_split(
+    workspace: Workspace, workers: Workers, plan: Plan, split: Sequence[int]
+) -> list[_MaskedPhoto]:
+    """Read the first photos of a split that show the class. Splits are ordered by content hash."""
     settings, masked = plan.settings, set(plan.masks["photo_id"])
-    photo_ids = [photo_id for photo_id in share if photo_id in masked]
+    photo_ids = [photo_id for photo_id in split if photo_id in masked]
     with workspace.read() as cursor:
         pictures = photo_pictures(cursor, photo_ids)
         masks = plan.masks.itertuples(index=False, name=None)
         sources = photo_sources(cursor, {i: pictures[i] for i in photo_ids}, masks)
-    batches = (
-        open_photos(workspace, part, settings.size_wh, settings.colours)
-        for part in chunks(sources, _BATCH)
+    found = map_photos(
+        workspace,
+        workers,
+        partial(_prepared, settings),
+        sources,
+        size_wh=settings.size_wh,
+        colours=settings.colours,
+        batch_size=_BATCH,
     )
-    found = map_batches(workspace, workers, partial(_showing, settings), batches)
-    return list(islice(chain.from_iterable(found), MOST_PHOTOS))
+    return list(islice(filter(None, found), MOST_PHOTOS))
 
 
-def _showing(settings: Settings, batch: list[PhotoWork]) -> list[_Example]:
+def _prepared(settings: Settings, photo: PhotoWork) -> _MaskedPhoto | None:
     (name,) = settings.classes
-    return [
-        _Example(photo.source.photo_id, photo.working, MaskParts(truth))
-        for photo in batch
-        if in_sample(photo, name, truth := photo.truth(name), settings.min_share)
-    ]
+    if not in_sample(photo, name, truth := photo.truth(name), settings.min_share):
+        return None
+    return _MaskedPhoto(photo.source.photo_id, photo.working, MaskParts(truth))
 
 
 def _try(
-    workers: Workers, settings: Settings, examples: Sequence[_Example], spec: SegmenterSpec
+    workers: Workers, settings: Settings, photos: Sequence[_MaskedPhoto], spec: SegmenterSpec
 ) -> _Trial:
-    def measure(example: _Example) -> tuple[float, Floats]:
-        regions = spec.segment(example.working)
-        matches = matched(*overlaps(regions, example.mask.truth), settings.matching)
+    parts = workers.map(partial(_segment, settings, spec), chunks(photos, _BATCH))
+    fits, coverages = zip(*chain.from_iterable(parts), strict=True)
+    human = np.array([coverage(e.mask.truth == YES, settings.grid_wh) for e in photos])
+    angle = distance(Basis.of(human), Basis.of(np.concatenate(coverages)))
+    return _Trial(np.array(fits), angle, float(np.mean([len(rows) == 0 for rows in coverages])))
+
+
+def _segment(
+    settings: Settings, spec: SegmenterSpec, batch: Sequence[_MaskedPhoto]
+) -> list[tuple[float, Floats]]:
+    """Return each photo's fit, and the coverages of its matched regions."""
+    results = []
+    for photo in batch:
+        regions = spec.segment(photo.working)
+        matches = matched(*overlaps(regions, photo.mask.truth), settings.matching)
         coverages = cell_counts(regions, settings.grid_wh)[matches] / settings.cell_pixels
         if settings.matching == "union" and matches.any():
             coverages = coverages.sum(axis=0, keepdims=True)
-        return example.mask.fit(connected_parts(regions)), coverages
-
-    parts = workers.map(lambda part: list(map(measure, part)), chunks(examples, _BATCH))
-    fits, coverages = zip(*chain.from_iterable(parts), strict=True)
-    human = np.array([coverage(e.mask.truth == YES, settings.grid_wh) for e in examples])
-    angle = distance(Basis.of(human), Basis.of(np.concatenate(coverages)))
-    return _Trial(np.array(fits), angle, float(np.mean([len(own) == 0 for own in coverages])))
+        results.append((photo.mask.fit(connected_parts(regions)), coverages))
+    return results
 
 
-def _test_figures(
-    plan: Plan, test: Sequence[_Example], tested: Sequence[_Trial]
+def _test_scores(
+    plan: Plan, test: Sequence[_MaskedPhoto], tested: Sequence[_Trial]
 ) -> dict[str, object]:
     if not test:
-        return {"reason": "no photo of the test share shows the class"}
+        return {"reason": "no photo of the test split shows the class"}
     before, after = tested
     groups = plan.photos.set_index("photo_id")["photo_group"][[e.photo_id for e in test]].to_numpy()
-    low, high = mean_interval(after.fits - before.fits, groups, seed=plan.settings.seed)
+    gain = difference(Tallies.mean(before.fits), Tallies.mean(after.fits), groups, seed=plan.settings.seed)
     return {
         "start_test_fit": before.fits.mean(),
         "winner_test_fit": after.fits.mean(),
-        "gain": (after.fits - before.fits).mean(),
-        "low": low,
-        "high": high,
+        "gain": float(gain.value),
+        "low": float(gain.low),
+        "high": float(gain.high),
         "start_test_distance": before.distance,
         "winner_test_distance": after.distance,
-        "reason": f"an interval needs {MIN_GROUPS} test photos" if np.isnan(low) else None,
+        "reason": gain.reason.item(),
     }

@@ -13,7 +13,8 @@ from ....basis.basis import Basis
 from ....basis.distance import distance, frechet_distance
 from ....basis.subsets import subset_curve
 from ....names import GENERAL, HUMAN, NORMAL
-from ....stats.bootstrap import enough_groups, interval, repeats
+from ....stats.bootstrap import interval, repeats
+from ....stats.intervals import enough_groups
 from ....stats.moments import Moments
 from ..regions import RegionTable
 from ..study import Study, Tables, stack
@@ -47,8 +48,8 @@ def compare_bases(study: Study) -> Tables:
     for name, spread in zip((*classes, GENERAL, NORMAL), (*spreads, {}, {}), strict=True):
         human = Basis.from_moments(summed[0][name]).signed()
         fitted = {
-            segmenter: _Fitted(Basis.from_moments(own[name]).signed(human), int(own[name].count))
-            for segmenter, own in zip(study.segmenters, summed, strict=True)
+            segmenter: _Fitted(Basis.from_moments(sums[name]).signed(human), int(sums[name].count))
+            for segmenter, sums in zip(study.segmenters, summed, strict=True)
         }
         fitted[HUMAN] = _Fitted(human, fitted[HUMAN].samples)
         tables = _basis_tables(fitted) | {"distances": _distances(fitted, spread)}
@@ -64,7 +65,7 @@ def _sum_coverages(study: Study, segmenter: str) -> dict[str, Moments]:
         normal += Moments.of(coverages[study.normal(table)])
     samples = zip(study.settings.classes, study.class_samples(segmenter), strict=True)
     return {GENERAL: general, NORMAL: normal} | {
-        name: Moments.of(own) for name, (own, _) in samples
+        name: Moments.of(coverages) for name, (coverages, _) in samples
     }
 
 
@@ -78,8 +79,8 @@ def _spreads(study: Study, c: int) -> _Spreads:
     drawn = []
     for taken in repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS):
         human, *others = (
-            Basis.of(coverages, taken[own])
-            for (coverages, _), own in zip(samples, group_of, strict=True)
+            Basis.of(coverages, taken[sample_groups])
+            for (coverages, _), sample_groups in zip(samples, group_of, strict=True)
         )
         drawn.append([distance(human, other) for other in others])
     return dict(zip(study.settings.segmenters, map(interval, np.transpose(drawn)), strict=True))
@@ -87,13 +88,13 @@ def _spreads(study: Study, c: int) -> _Spreads:
 
 def _basis_tables(fitted: Mapping[str, _Fitted]) -> Tables:
     bases = [
-        (segmenter, own.samples, own.basis.mean if own.samples else None, own.reason)
-        for segmenter, own in fitted.items()
+        (segmenter, entry.samples, entry.basis.mean if entry.samples else None, entry.reason)
+        for segmenter, entry in fitted.items()
     ]
     eigenregions = [
-        (segmenter, index + 1, share, own.basis.vectors[index])
-        for segmenter, own in fitted.items()
-        for index, share in enumerate(own.basis.variance_shares)
+        (segmenter, index + 1, share, entry.basis.vectors[index])
+        for segmenter, entry in fitted.items()
+        for index, share in enumerate(entry.basis.variance_shares)
     ]
     return {
         "bases": pd.DataFrame(bases, columns=["segmenter", "samples", "mean", "reason"]),
@@ -111,8 +112,8 @@ def _distances(fitted: Mapping[str, _Fitted], spreads: _Spreads) -> pd.DataFrame
         lacking = [
             f"{name} has no basis: {fitted[name].reason}" for name in pair if fitted[name].reason
         ]
-        figures = (distance(reference, other), frechet_distance(reference, other))
-        rows.append((*pair, *figures, *(spread or (np.nan, np.nan)), "; ".join(lacking) or None))
+        distances = (distance(reference, other), frechet_distance(reference, other))
+        rows.append((*pair, *distances, *(spread or (np.nan, np.nan)), "; ".join(lacking) or None))
     columns = ["reference", "segmenter", "distance", "frechet", "low", "high", "reason"]
     return pd.DataFrame(rows, columns=columns)
 

@@ -3,8 +3,8 @@
 import hashlib
 import io
 from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, fields
 from functools import partial
 
 import numpy as np
@@ -27,15 +27,15 @@ from ....models.detectors.learners import unless_cast
 from ....models.detectors.methods import (
     CASCADE_FEATURES,
     METHODS,
-    CastScores,
     cast_scores,
     sky_scores,
 )
-from ....models.gaussian import shortage
-from ....stats.bootstrap import enough_groups, interval, resampled_sums
+from ....stats.cross_validation import CrossValidation, Split, cross_validate
+from ....stats.intervals import estimate
+from ....stats.tallies import Tallies
 from ...photo_work import PhotoWork
 from ..study import Study, Tables, stack
-from .error_rows import Examples, held_out_scores, unjudged
+from .error_rows import Key, Labels, untrained
 
 MAX_PHOTOS = {False: 400, True: 4000}
 """By the setting ``thorough``. Up to a third are drawn for their tags, a third for their sky."""
@@ -44,7 +44,7 @@ _MUCH_SKY = 0.15
 
 
 @dataclass(frozen=True, eq=False)
-class _Trial:
+class _Task:
     """One detector's examples, with the group and fold of the photo that each was made from."""
 
     name: str
@@ -55,13 +55,62 @@ class _Trial:
     photos: int
     seed: int
 
-    def key(self, method: str, labels: str) -> dict[str, object]:
-        key: dict[str, object] = {"level": "detector", "class": self.name, "method": method}
+    def key(self, method: str, labels: str) -> Key:
+        key: Key = {"level": "detector", "class": self.name, "method": method}
         return key | {"labels": labels, "segmenter": "kmeans", "photos": self.photos}
 
-    def unjudged(self, reason: str) -> Tables:
-        advice = f" Tag more photos '{self.name}', or add photos with masks of sky."
-        return stack(unjudged(self.key(m, "derived"), reason + advice) for m in METHODS[self.name])
+    def labels(self, yes: Bools, no: Bools) -> Labels:
+        return Labels(yes, no, self.groups, self.folds, self.seed)
+
+    def untrained(self, reason: str) -> Tables:
+        advice = f"{reason}. Tag more photos '{self.name}', or add photos with masks of sky"
+        return stack(untrained(self.key(m, "derived"), advice) for m in METHODS[self.name])
+
+    def held_out_scores(self, fitted: "CrossValidation[_Detectors]") -> Floats:
+        return fitted.predict(np.arange(len(self.folds)), self.folds)
+
+
+@dataclass(frozen=True, eq=False)
+class _Detectors:
+    """One fold's detectors, as their scores for every example. Above 0 is a detection.
+
+    `scores` has a column for each of the ``METHODS``, NaN if it could not be trained, and for
+    casts one more for each stage of the cascade. `stage_columns` are those stages' features.
+    """
+
+    scores: Floats
+    stage_columns: list[Ints] = field(default_factory=list)
+
+    def predict(self, examples: Ints) -> Floats:
+        return self.scores[examples]
+
+
+@dataclass(frozen=True, eq=False)
+class _CastEstimator:
+    examples: Described
+    task: _Task
+
+    def fit(self, split: Split) -> _Detectors:
+        found = cast_scores(self.examples, split.training, self.task.groups, seed=self.task.seed)
+        methods = [found.by_method[method] for method in METHODS[BLUISH_CAST]]
+        # A fold whose cascade is shorter stays with its last stage.
+        stages = found.margins[np.minimum(np.arange(STAGES), len(found.margins) - 1)]
+        return _Detectors(np.column_stack([*methods, *stages]), found.columns)
+
+
+@dataclass(frozen=True, eq=False)
+class _SkyEstimator:
+    examples: Described
+    task: _Task
+    casts: CrossValidation[_Detectors] | None
+
+    def fit(self, split: Split) -> _Detectors:
+        found = sky_scores(self.examples, split.training, self.task.groups, seed=self.task.seed)
+        if self.casts:
+            cast = self.casts.models[split.fold].scores[:, METHODS[BLUISH_CAST].index("stronger")]
+            found["stronger"] = unless_cast(found["stronger"], cast)
+        missing = np.full(len(split.training), np.nan)
+        return _Detectors(np.column_stack([found.get(m, missing) for m in METHODS[PURE_BLUE_SKY]]))
 
 
 def train_detectors(study: Study) -> Tables:
@@ -72,10 +121,10 @@ def train_detectors(study: Study) -> Tables:
     parts = list(study.map_photos("Deriving examples", describe, positions))
     examples = Described.joined(parts)
     photo_of = np.repeat(positions, [len(part.kinds) for part in parts])
-    _trust_tags(study, examples, photo_of)
+    _label_untagged_photos(study, examples, photo_of)
     origin = study.groups[photo_of], study.folds[photo_of], len(positions), settings.seed
-    sky = _Trial(PURE_BLUE_SKY, examples.kinds, examples.pure_blue_sky, *origin)
-    cast = _Trial(BLUISH_CAST, examples.kinds, examples.bluish_cast, *origin)
+    sky = _Task(PURE_BLUE_SKY, examples.kinds, examples.pure_blue_sky, *origin)
+    cast = _Task(BLUISH_CAST, examples.kinds, examples.bluish_cast, *origin)
     casts, cast_tables = _detect_casts(study, examples, cast)
     return stack([_detect_sky(study, examples, sky, casts), cast_tables])
 
@@ -96,7 +145,7 @@ def _draw(study: Study) -> Ints:
     return np.flatnonzero(drawn)
 
 
-def _trust_tags(study: Study, examples: Described, photo_of: Ints) -> None:
+def _label_untagged_photos(study: Study, examples: Described, photo_of: Ints) -> None:
     """Once users tag pure blue sky, an untagged photo is none, unless a mask leaves that open."""
     truth = examples.pure_blue_sky
     if (truth[examples.kinds == TAGGED] == YES).any():
@@ -106,107 +155,96 @@ def _trust_tags(study: Study, examples: Described, photo_of: Ints) -> None:
 
 
 def _detect_sky(
-    study: Study, examples: Described, trial: _Trial, casts: list[CastScores]
+    study: Study, examples: Described, task: _Task, casts: CrossValidation[_Detectors] | None
 ) -> Tables:
-    yes, no = trial.truth == YES, trial.truth == NO
-    if reason := shortage(yes, no, trial.folds, "pictures", PURE_BLUE_SKY, _LEAST_EXAMPLES):
-        return trial.unjudged(reason)
-    train = partial(sky_scores, examples, groups=trial.groups, seed=trial.seed)
-    trainings = [trial.folds != fold for fold in range(study.settings.folds)]
-    by_fold = study.map("Detecting pure blue sky", train, trainings)
-    for scores, cast in zip(by_fold, casts, strict=False):
-        scores["stronger"] = unless_cast(scores["stronger"], cast.by_method["stronger"])
-    return _judge(trial, by_fold, yes, no)
+    labels = task.labels(task.truth == YES, task.truth == NO)
+    if reason := labels.too_few("pictures", PURE_BLUE_SKY, _LEAST_EXAMPLES):
+        return task.untrained(reason)
+    mapper = partial(study.map, "Detecting pure blue sky")
+    fitted = cross_validate(_SkyEstimator(examples, task, casts), task.folds, mapper=mapper)
+    return _method_tables(task, labels, task.held_out_scores(fitted))
 
 
 def _detect_casts(
-    study: Study, examples: Described, trial: _Trial
-) -> tuple[list[CastScores], Tables]:
-    yes = (trial.truth == YES) & np.isin(trial.kinds, (STANDARD_CAST, TAGGED))
-    no = trial.kinds == UNTOUCHED
-    if reason := shortage(yes, no, trial.folds, "pictures", "bluish", _LEAST_EXAMPLES):
-        return [], trial.unjudged(reason)
-    train = partial(cast_scores, examples, groups=trial.groups, seed=trial.seed)
-    trainings = [trial.folds != fold for fold in range(study.settings.folds)]
-    results = study.map("Detecting bluish casts", train, trainings)
-    tables = _judge(trial, [result.by_method for result in results], yes, no)
-    return results, tables | {"cascade_stages": _cascade_stages(trial, results, yes, no)}
+    study: Study, examples: Described, task: _Task
+) -> tuple[CrossValidation[_Detectors] | None, Tables]:
+    yes = (task.truth == YES) & np.isin(task.kinds, (STANDARD_CAST, TAGGED))
+    labels = task.labels(yes, task.kinds == UNTOUCHED)
+    if reason := labels.too_few("pictures", "bluish", _LEAST_EXAMPLES):
+        return None, task.untrained(reason)
+    mapper = partial(study.map, "Detecting bluish casts")
+    fitted = cross_validate(_CastEstimator(examples, task), task.folds, mapper=mapper)
+    scores, margins = np.hsplit(task.held_out_scores(fitted), [-STAGES])
+    stages = _cascade_stages(fitted, labels, margins > 0)
+    return fitted, _method_tables(task, labels, scores) | {"cascade_stages": stages}
 
 
-def _judge(trial: _Trial, by_fold: Sequence[dict[str, Floats]], yes: Bools, no: Bools) -> Tables:
-    """Judge derived labels, and apart from them users' tags against untouched photos."""
-    tagged, parts = trial.kinds == TAGGED, []
-    sides = {
-        "derived": (yes & ~tagged, no),
-        "tagged": (yes & tagged, no & (trial.kinds == UNTOUCHED)),
+def _method_tables(task: _Task, labels: Labels, held_out: Floats) -> Tables:
+    """Test on derived labels, and apart from them on users' tags against untouched photos."""
+    tagged, parts, flagged = task.kinds == TAGGED, [], {}
+    tests = {
+        "derived": task.labels(labels.yes & ~tagged, labels.no),
+        "tagged": task.labels(labels.yes & tagged, labels.no & (task.kinds == UNTOUCHED)),
     }
-    scores = {}
-    for method in METHODS[trial.name]:
-        if not all(method in fold for fold in by_fold):
-            parts.append(unjudged(trial.key(method, "derived"), "Too few regions of blue sky."))
+    for method, scores in zip(METHODS[task.name], held_out.T, strict=True):
+        if np.isnan(scores).any():
+            parts.append(untrained(task.key(method, "derived"), "too few regions of blue sky"))
             continue
-        scores[method] = own = held_out_scores([fold[method] for fold in by_fold], trial.folds)
-        for labels, (positive, negative) in sides.items():
-            if positive.any() and negative.any():
-                judged = Examples(positive, negative, trial.groups, trial.folds, trial.seed)
-                parts.append(judged.judge(trial.key(method, labels), own, own > 0))
-    return stack([*parts, {"detector_examples": _by_kind(trial, scores)}])
+        flagged[method] = scores > 0
+        parts += [
+            test.tables(task.key(method, source), scores, flagged[method])
+            for source, test in tests.items()
+            if test.yes.any() and test.no.any()
+        ]
+    return stack([*parts, {"detector_examples": _flagged_by_kind(task, flagged)}])
 
 
-def _by_kind(trial: _Trial, scores: dict[str, Floats]) -> pd.DataFrame:
+def _flagged_by_kind(task: _Task, flagged: Mapping[str, Bools]) -> pd.DataFrame:
     """The share of each kind of example that each method flags."""
-    sorts = sorted(set(zip((-trial.truth).tolist(), trial.kinds.tolist(), strict=True)))
-    members = np.column_stack([(trial.truth == -t) & (trial.kinds == kind) for t, kind in sorts])
-    flagged = np.column_stack([*(own > 0 for own in scores.values()), np.ones(len(members), bool)])
-    counts = members[:, :, None] & flagged[:, None]
-    drawn = resampled_sums(counts.astype(float), trial.groups, seed=trial.seed)
-    rows = []
-    for s, (negated, kind) in enumerate(sorts):
-        truth, own = -negated, members[:, s]
-        enough = enough_groups(trial.groups[own])
-        draws = drawn[drawn[:, s, -1] > 0, s]
-        for m, method in enumerate(scores):
-            low, high = interval(draws[:, m] / draws[:, -1]) if enough else (np.nan, np.nan)
-            rows.append(
-                {
-                    "class": trial.name,
-                    "method": method,
-                    "kind": kind,
-                    "truth": None if truth == UNKNOWN else truth == YES,
-                    "labels": "tagged" if (kind, truth) == (TAGGED, YES) else "derived",
-                    "examples": own.sum(),
-                    "flagged": flagged[own, m].mean(),
-                    "low": low,
-                    "high": high,
-                }
-            )
+    kinds = sorted(set(zip((-task.truth).tolist(), task.kinds.tolist(), strict=True)))
+    members = np.column_stack([(task.truth == -t) & (task.kinds == kind) for t, kind in kinds])
+    flags = np.column_stack(list(flagged.values()))
+    tallies = Tallies.ratio(members[:, :, None] & flags[:, None], members[:, :, None])
+    shares = estimate(tallies, task.groups, seed=task.seed)
+    rows = [
+        {
+            "class": task.name,
+            "method": method,
+            "kind": kind,
+            "truth": None if -negated == UNKNOWN else -negated == YES,
+            "labels": "tagged" if (kind, -negated) == (TAGGED, YES) else "derived",
+            "examples": members[:, k].sum(),
+            "flagged": shares.value[k, m],
+            "low": shares.low[k, m],
+            "high": shares.high[k, m],
+        }
+        for k, (negated, kind) in enumerate(kinds)
+        for m, method in enumerate(flagged)
+    ]
     return pd.DataFrame(rows).astype({"truth": "boolean"})
 
 
 def _cascade_stages(
-    trial: _Trial, results: Sequence[CastScores], yes: Bools, no: Bools
+    fitted: CrossValidation[_Detectors], labels: Labels, passed: Bools
 ) -> pd.DataFrame:
-    rows, reached = [], yes | no
-    for stage in range(STAGES):
-        searches = [result.columns[stage] for result in results if stage < len(result.columns)]
-        if not searches:
-            break
+    """Count what reaches and what passes each stage. `passed` has shape (examples, stages)."""
+    rows, reached = [], labels.known
+    cascades = [model.stage_columns for model in fitted.models.values()]
+    for stage in range(max(map(len, cascades))):
+        searches = [columns[stage] for columns in cascades if stage < len(columns)]
         kept = Counter(CASCADE_FEATURES[column] for columns in searches for column in columns)
-        # A fold whose cascade is shorter stays with its last stage.
-        margins = [result.margins[min(stage, len(result.margins) - 1)] for result in results]
-        passed = held_out_scores(margins, trial.folds) > 0
         rows.append(
             {
                 "stage": stage + 1,
-                "bluish_in": np.sum(reached & yes),
-                "others_in": np.sum(reached & no),
-                "bluish_passed": np.sum(passed & yes),
-                "others_passed": np.sum(passed & no),
+                "bluish_in": np.sum(reached & labels.yes),
+                "others_in": np.sum(reached & labels.no),
+                "bluish_passed": np.sum(passed[:, stage] & labels.yes),
+                "others_passed": np.sum(passed[:, stage] & labels.no),
                 "searches": len(searches),
                 "features": [name for name, n in kept.most_common() if 2 * n >= len(searches)],
             }
         )
-        reached = passed
+        reached = passed[:, stage]
     return pd.DataFrame(rows)
 
 
@@ -223,8 +261,8 @@ def described_examples(
         random = np.random.default_rng([seed, int(digest, 16)])
         examples = derive_examples(photo.pixels, mask, tags, random)
         described, data = Described.joined([Described.of(one) for one in examples]), io.BytesIO()
-        for field in fields(Described):
-            np.save(data, getattr(described, field.name), allow_pickle=False)
+        for column in fields(Described):
+            np.save(data, getattr(described, column.name), allow_pickle=False)
         return data.getvalue()
 
     recipe = hashlib.sha256(repr((RECIPE, record, tags, seed, digest)).encode()).hexdigest()

@@ -1,21 +1,32 @@
-"""Turning held-out scores into rows of ``error_rates`` and ``error_curves``."""
+"""Held-out scores of samples in memory, as rows of ``error_rates`` and ``error_curves``."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
 from ....arrays import Bools, Floats, Ints
-from ....stats.bootstrap import MIN_GROUPS, enough_groups, interval, resampled_sums
+from ....models.gaussian import MIN_EXAMPLES
+from ....stats.cross_validation import too_few_examples
 from ....stats.curves import ErrorCurve
-from ....stats.rates import confusion_counts, rate
+from ....stats.rates import COUNTS, confusion_counts, evaluate_classifiers
 from ..study import Tables
+
+Key = dict[str, object]
+"""The columns of ``error_rates`` that say which classifier a row is about."""
 
 
 @dataclass(frozen=True, eq=False)
-class Examples:
-    """What is known of the samples that classifiers are judged on, and where each comes from."""
+class Labels:
+    """The truth about the samples that a classifier is tested on.
+
+    Attributes
+    ----------
+    yes, no : (samples,) ndarray of bool
+        Which are, and which are known not to be, the class.
+    groups, folds : (samples,) ndarray of int
+        Those of each sample's photo.
+    """
 
     yes: Bools
     no: Bools
@@ -28,61 +39,40 @@ class Examples:
         """Which samples are on either side."""
         return self.yes | self.no
 
-    def figures(self, predicted: Bools) -> dict[str, float]:
-        """Return the figures of ``error_rates`` for these answers."""
-        known = self.known
-        names, group_of = np.unique(self.groups[known], return_inverse=True)
-        sides = self.yes[known], self.no[known]
-        counts = confusion_counts(predicted[known], *sides, group_of, len(names))
-        hits, misses, false_alarms, rejections = total = counts.sum(axis=0)
-        figures = {
-            "accuracy": (hits + rejections) / total.sum(),
-            "positives": hits + misses,
-            "negatives": false_alarms + rejections,
-        }
-        drawn = resampled_sums(counts, names, seed=self.seed)
-        enough = all(enough_groups(group_of[side]) for side in sides)
-        for (name, share), draws in zip(
-            _shares(total).items(), _shares(drawn).values(), strict=True
-        ):
-            prefix = "" if name == "rate" else f"{name}_"
-            low, high = interval(draws) if enough else (np.nan, np.nan)
-            figures |= {name: float(share), f"{prefix}low": low, f"{prefix}high": high}
-        return figures
+    def too_few(self, samples: str, name: str, least: int = MIN_EXAMPLES) -> str | None:
+        """Say why the samples cannot be cross-validated, if so: see `too_few_examples`."""
+        sides = self.yes, self.no, self.folds
+        return too_few_examples(*sides, least=least, samples=samples, name=name)
 
-    def judge(self, key: dict[str, object], scores: Floats, predicted: Bools) -> Tables:
-        """Return one classifier's rows. `key` has the columns that say which it is."""
+    def evaluate(self, predicted: Bools) -> pd.DataFrame:
+        """Return the one row of `evaluate_classifiers` for held-out predictions."""
+        known = self.known
+        groups, group_of = np.unique(self.groups[known], return_inverse=True)
+        sides = self.yes[known], self.no[known]
+        counts = confusion_counts(predicted[known], *sides, group_of, len(groups))
+        return evaluate_classifiers(counts[:, None], groups, seed=self.seed)
+
+    def tables(self, key: Key, scores: Floats, predicted: Bools) -> Tables:
+        """Return one classifier's rows, from its held-out scores and predictions."""
         known = self.known
         curve = ErrorCurve.of(scores[known], self.yes[known], self.folds[known])
-        figures = self.figures(predicted)
-        reason = f"An interval needs {MIN_GROUPS} photos on each side."
+        row = self.evaluate(predicted).drop(columns=list(COUNTS))
+        row["reason"] = row["reason"].map(_sentence, na_action="ignore")
         points = {
             **{column: key[column] for column in ("level", "class", "method", "labels")},
             "threshold": curve.thresholds,
-            "false_positive_rate": curve.false_positives.sum(axis=1) / figures["negatives"],
-            "false_negative_rate": curve.false_negatives.sum(axis=1) / figures["positives"],
+            "false_positive_rate": curve.false_positives.sum(axis=1) / self.no.sum(),
+            "false_negative_rate": curve.false_negatives.sum(axis=1) / self.yes.sum(),
             "false_positives": list(curve.false_positives),
             "false_negatives": list(curve.false_negatives),
         }
-        row = key | figures | {"reason": reason if np.isnan(figures["low"]) else None}
-        return {"error_rates": pd.DataFrame([row]), "error_curves": pd.DataFrame(points)}
+        return {"error_rates": pd.DataFrame([key]).join(row), "error_curves": pd.DataFrame(points)}
 
 
-def held_out_scores(by_fold: Sequence[Floats], folds: Ints) -> Floats:
-    """Of each fold's scores for all samples, keep those of the samples that it held out."""
-    return np.asarray(by_fold)[folds, np.arange(len(folds))]
-
-
-def unjudged(key: dict[str, object], reason: str) -> Tables:
+def untrained(key: Key, reason: str) -> Tables:
     """Return the row of a classifier that could not be trained."""
-    return {"error_rates": pd.DataFrame([key | {"reason": reason}])}
+    return {"error_rates": pd.DataFrame([key | {"reason": _sentence(reason)}])}
 
 
-def _shares(counts: Floats | Ints) -> dict[str, Floats]:
-    hits, misses, false_alarms, rejections = np.moveaxis(counts, -1, 0)
-    with np.errstate(invalid="ignore"):
-        return {
-            "rate": rate(counts),
-            "found": hits / (hits + misses),
-            "false_alarms": false_alarms / (false_alarms + rejections),
-        }
+def _sentence(reason: str) -> str:
+    return f"{reason[0].upper()}{reason[1:]}."

@@ -9,16 +9,15 @@ import numpy as np
 
 from ....arrays import Bools, Floats, Regions
 from ....features.cells import VERSION, describe
-from ....masks.legend import NO, UNKNOWN, YES
-from ....models.gaussian import shortage
-from ....models.network import Network
-from ....models.odds import probability
-from ....models.rich_regions import fit_region_network, pooled_features
+from ....masks.legend import NO, YES
+from ....models.gaussian import MIN_EXAMPLES
+from ....models.rich_regions import NetworkEstimator, pooled_features
 from ....names import usual_segmenter
+from ....stats.cross_validation import cross_validate, too_few_examples
 from ...photo_work import PhotoWork
 from ..regions import RegionTable
 from ..study import Study, Tables, stack
-from .rate_rows import Answers, Variant, rate_tables
+from .rate_rows import RegionCounts, Variant, rate_tables
 
 NETWORK = "network"
 MOST_TRAINING_PHOTOS = 4000
@@ -34,46 +33,45 @@ def classify_with_network(study: Study) -> Tables:
     settings = study.settings
     usual = usual_segmenter(settings.segmenters)
     segmenters = study.segmenters if settings.thorough else (usual,)
-    tested = {name: _cross_validate(study, name, segmenters) for name in segmenters}
+    tested = {name: _test_segmenter(study, name, segmenters) for name in segmenters}
     return stack(
-        rate_tables(study, name, {Variant(s, "none", NETWORK): own[c] for s, own in tested.items()})
+        rate_tables(study, name, {Variant(s, "none", NETWORK): tested[s][c] for s in segmenters})
         for c, name in enumerate(settings.classes)
     )
 
 
-def _cross_validate(study: Study, segmenter: str, every: Sequence[str]) -> list[Answers]:
-    """Return each class's answers. The networks learn from a capped draw, and answer for all."""
+def _test_segmenter(study: Study, segmenter: str, every: Sequence[str]) -> list[RegionCounts]:
+    """Return each class's counts. The networks learn from a capped draw, and predict all photos."""
     settings, measured = study.settings, study.measured
     labelled = (measured.yes + measured.no).sum(axis=(1, 2)) > 0
     if not labelled.any():
-        return [Answers.none_yet(study, "no photo has a mask") for _ in settings.classes]
+        return [RegionCounts.empty(study, "no photo has a mask") for _ in settings.classes]
     chosen = _training_photos(study, labelled, segmenter)
-    parts = list(_described(study, "Describing regions finely", segmenter, every, chosen))
+    parts = list(_region_features(study, "Describing regions finely", segmenter, every, chosen))
     table = RegionTable.joined(table for table, _ in parts)
     features, folds = np.concatenate([rows for _, rows in parts]), study.folds[table.photo]
-    truths = [table.truth(c, settings.purity) for c in range(len(settings.classes))]
-    answers = [
-        Answers.none_yet(study, shortage(truth == YES, truth == NO, folds, "regions", name))
-        for name, truth in zip(settings.classes, truths, strict=True)
-    ]
-
-    def fit(task: tuple[int, int]) -> Network:
-        c, fold = task
-        rows = (folds != fold) & (truths[c] != UNKNOWN)
-        rng = np.random.default_rng([settings.seed, fold])
-        return fit_region_network(features[rows], truths[c][rows] == YES, rng)
-
-    learnable = [c for c, own in enumerate(answers) if not own.reason]
-    tasks = [(c, fold) for c in learnable for fold in np.unique(study.folds[labelled]).tolist()]
-    networks = dict(zip(tasks, study.map("Training networks", fit, tasks), strict=True))
-    if not learnable:
-        return answers
-    rest = _described(study, "Testing networks", segmenter, every, labelled & ~chosen)
-    for held, rows in chain(parts, rest):
-        for c in learnable:
-            chances = probability(networks[c, study.folds[held.photo[0]]].logits(rows.T))
-            answers[c].add(held, c, settings.purity, chances > settings.threshold)
-    return answers
+    outcomes, fitted = [], {}
+    for c, name in enumerate(settings.classes):
+        truth = table.truth(c, settings.purity)
+        reason = too_few_examples(
+            truth == YES, truth == NO, folds, least=MIN_EXAMPLES, samples="regions", name=name
+        )
+        outcomes.append(RegionCounts.empty(study, reason))
+        if not reason:
+            fitted[c] = cross_validate(
+                NetworkEstimator(features, truth, settings.seed),
+                folds,
+                held_out=study.folds[labelled],
+                mapper=partial(study.map, "Training networks"),
+            )
+    if not fitted:
+        return outcomes
+    rest = _region_features(study, "Testing networks", segmenter, every, labelled & ~chosen)
+    for regions, rows in chain(parts, rest):
+        for c, networks in fitted.items():
+            predicted = networks.predict(rows, study.folds[regions.photo]) > settings.threshold
+            outcomes[c].add(regions, c, settings.purity, predicted)
+    return outcomes
 
 
 def _training_photos(study: Study, labelled: Bools, segmenter: str) -> Bools:
@@ -89,7 +87,7 @@ def _training_photos(study: Study, labelled: Bools, segmenter: str) -> Bools:
     return chosen & labelled
 
 
-def _described(
+def _region_features(
     study: Study, stage: str, segmenter: str, every: Sequence[str], photos: Bools
 ) -> Iterator[tuple[RegionTable, Floats]]:
     """Stream the regions of some photos with their features, a part of one fold at a time."""
@@ -98,10 +96,10 @@ def _described(
     task = partial(_pooled, every.index(segmenter), every)
     pooled = study.map_photos(stage, task, np.flatnonzero(photos))
     for _, table in study.regions(segmenter):
-        own = table.take(photos[table.photo])
-        if len(own.photo):
-            rows = np.concatenate(list(islice(pooled, len(np.unique(own.photo)))))
-            yield own, np.hstack([rows, own.features], dtype=np.float32)
+        regions = table.take(photos[table.photo])
+        if len(regions.photo):
+            rows = np.concatenate(list(islice(pooled, len(np.unique(regions.photo)))))
+            yield regions, np.hstack([rows, regions.features], dtype=np.float32)
     next(pooled, None)  # lets the stream report its end
 
 

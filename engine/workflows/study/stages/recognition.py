@@ -1,7 +1,7 @@
 """Stage: regions and photos classified as in sections 4 and 5 of the 2003 paper."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from itertools import product
 
@@ -11,24 +11,24 @@ import pandas as pd
 from ....arrays import Bools, Floats, Ints
 from ....features.photo import AREA, global_features
 from ....masks.legend import NO, YES
-from ....models.gaussian import fit_gaussian, is_trainable, shortage
+from ....models.gaussian import fit_gaussian
 from ....models.odds import log_odds
 from ....models.regions import (
     FEATURE_GROUPS,
+    RegionClassifier,
+    RegionEstimator,
     RegionSample,
     confusion_matrix,
-    first_photos,
     photo_scores,
-    searched_log_odds,
-    unsearched_log_odds,
 )
 from ....models.search import Selection
 from ....names import NORMAL, usual_segmenter
+from ....stats.cross_validation import CrossValidation, Split, cross_validate
 from ....stats.curves import balanced_threshold
 from ...photo_work import PhotoWork
 from ..regions import RegionTable
 from ..study import Study, Tables, stack
-from .error_rows import Examples, held_out_scores, unjudged
+from .error_rows import Key, Labels, untrained
 
 MAX_REGIONS = {False: 30_000, True: 150_000}
 """Photos are drawn until they hold about this many regions; by the setting ``thorough``."""
@@ -37,74 +37,107 @@ _LEARNING_SIZES = (10, 30, 100, 300, 1000, 3000, 10_000)
 
 
 @dataclass(frozen=True, eq=False)
-class _Drawn:
+class _Sample:
     """The photos that this stage works on, their global features, and their regions."""
 
     study: Study
     segmenter: str
     positions: Ints
-    overall: Floats
+    global_features: Floats
     table: RegionTable
     regions: RegionSample
 
-    def key(self, level: str, c: int, method: str) -> dict[str, object]:
-        name = self.study.settings.classes[c]
-        key: dict[str, object] = {"level": level, "class": name, "method": method}
+    def key(self, level: str, c: int, method: str) -> Key:
+        key: Key = {"level": level, "class": self.study.settings.classes[c], "method": method}
         return key | {"labels": "masks", "segmenter": self.segmenter, "photos": len(self.positions)}
 
-    def region_examples(self, c: int) -> Examples:
+    def region_labels(self, c: int) -> Labels:
         settings, regions = self.study.settings, self.regions
         truth = self.table.truth(c, settings.purity)
-        return Examples(truth == YES, truth == NO, regions.groups, regions.folds, settings.seed)
+        return Labels(truth == YES, truth == NO, regions.groups, regions.folds, settings.seed)
 
-    def photo_examples(self, c: int) -> Examples:
-        """A photo lacks a class that was looked for in vain, or that there is no room for."""
+    def photo_labels(self, c: int) -> Labels:
+        """A photo is negative if the class was looked for, or other classes fill the frame."""
         study, at, name = self.study, self.positions, self.study.settings.classes[c]
         masks = (study.sources[position].masks.get(name) for position in at)
         looked = np.array([mask is not None and name in mask.looked_for for mask in masks])
         yes = study.measured.in_sample[at, c]
         no = ~yes & (looked | (study.measured.no[at, c].mean(axis=1) > 0.99))
-        return Examples(yes, no, study.groups[at], study.folds[at], study.settings.seed)
+        return Labels(yes, no, study.groups[at], study.folds[at], study.settings.seed)
+
+
+@dataclass(frozen=True, eq=False)
+class _PhotoClassifier:
+    """The score of every photo of the sample, and the threshold on it."""
+
+    scores: Floats
+    threshold: float
+
+    def predict(self, photos: Ints) -> Floats:
+        """Return each photo's score and the threshold, shape (photos, 2)."""
+        return np.column_stack([self.scores[photos], np.full(len(photos), self.threshold)])
+
+
+@dataclass(frozen=True, eq=False)
+class _PhotoEstimator:
+    """Scores photos by Eq. 4 on their regions, or without `regions` by their global features."""
+
+    sample: _Sample
+    labels: Labels
+    regions: CrossValidation[RegionClassifier] | None
+
+    def fit(self, split: Split) -> _PhotoClassifier:
+        sample, training = self.sample, split.training & self.labels.known
+        positive = self.labels.yes[training]
+        if self.regions:
+            regions, threshold = sample.regions, sample.study.settings.threshold
+            odds, areas = self.regions.models[split.fold].predict(regions), regions.features[:, AREA]
+            scores = photo_scores(odds, areas, regions.photo_of, len(training), threshold)
+        else:
+            features = sample.global_features
+            scores = fit_gaussian(features[training], positive).log_odds(features)
+        return _PhotoClassifier(scores, balanced_threshold(scores[training], positive))
 
 
 def recognise(study: Study) -> Tables:
     """Fill the tables of errors on regions and photos, and those of the feature search."""
-    drawn = _draw(study)
+    sample = _draw(study)
     parts, held_out = [], {}
     for c, name in enumerate(study.settings.classes):
-        examples = drawn.region_examples(c)
-        if reason := shortage(examples.yes, examples.no, examples.folds, "regions", name):
+        labels = sample.region_labels(c)
+        if reason := labels.too_few("regions", name):
             keys = ("region", "searched"), ("region", "all"), ("photo", "regions")
-            parts += [unjudged(drawn.key(level, c, method), reason) for level, method in keys]
-            parts.append(_classify_photos(drawn, c, None))
+            parts += [untrained(sample.key(level, c, method), reason) for level, method in keys]
         else:
-            held_out[c], tables = _classify(drawn, c, examples)
+            held_out[c], tables = _classify_regions(sample, c, labels)
             parts.append(tables)
-    parts += study.map("Learning from fewer photos", partial(_learn, drawn), list(held_out))
-    return stack([*parts, _confusion(drawn, held_out)])
+        parts.append(_classify_photos(sample, c, None))
+    curve = partial(_learning_curve, sample)
+    parts += study.map("Learning from fewer photos", curve, list(held_out))
+    return stack([*parts, _confusion(sample, held_out)])
 
 
-def _classify(drawn: _Drawn, c: int, examples: Examples) -> tuple[Floats, Tables]:
+def _classify_regions(sample: _Sample, c: int, labels: Labels) -> tuple[Floats, Tables]:
     """Return each region's held-out log odds for a class, and the tables that follow from them."""
-    study, regions, settings = drawn.study, drawn.regions, drawn.study.settings
-    trainings = [examples.known & (examples.folds != fold) for fold in range(settings.folds)]
-    search = partial(searched_log_odds, regions, examples.yes, seed=settings.seed)
-    by_fold, selections = zip(*study.map("Searching features", search, trainings), strict=True)
-    unsearched = [unsearched_log_odds(regions, examples.yes, rows) for rows in trainings]
-    odds = held_out_scores(by_fold, regions.folds)
-    plain_odds = held_out_scores(unsearched, regions.folds)
+    study, regions, settings = sample.study, sample.regions, sample.study.settings
+    estimator = RegionEstimator(regions, labels.yes, labels.known, settings.seed)
+    mapper = partial(study.map, "Searching features")
+    searched = cross_validate(estimator, regions.folds, mapper=mapper)
+    unsearched = cross_validate(replace(estimator, search=None), regions.folds)
+    odds, plain_odds = (fitted.predict(regions, regions.folds) for fitted in (searched, unsearched))
     least = log_odds(settings.threshold)
-    own = _search_tables(selections) | {"mistakes": _mistakes(drawn, examples, odds, odds > least)}
+    tables = _search_tables([m.selection for m in searched.models.values() if m.selection])
+    tables["mistakes"] = _mistakes(sample, labels, odds, odds > least)
     parts = [
-        examples.judge(drawn.key("region", c, "searched"), odds, odds > least),
-        examples.judge(drawn.key("region", c, "all"), plain_odds, plain_odds > least),
-        _classify_photos(drawn, c, by_fold),
-        {table: rows.assign(**{"class": settings.classes[c]}) for table, rows in own.items()},
+        labels.tables(sample.key("region", c, "searched"), odds, odds > least),
+        labels.tables(sample.key("region", c, "all"), plain_odds, plain_odds > least),
+        _classify_photos(sample, c, searched),
+        {table: rows.assign(**{"class": settings.classes[c]}) for table, rows in tables.items()},
     ]
     return odds, stack(parts)
 
 
-def _draw(study: Study) -> _Drawn:
+def _draw(study: Study) -> _Sample:
     """Take the regions of the paper's segmenter, or else of the run's first."""
     settings = study.settings
     segmenter = usual_segmenter(settings.segmenters)
@@ -112,7 +145,7 @@ def _draw(study: Study) -> _Drawn:
     most = MAX_REGIONS[settings.thorough] / per_photo / max(1, settings.cells / 48)
     masked = np.array([bool(source.masks) for source in study.sources])
     positions = study.some_photos(max(1, int(most)), masked if masked.any() else None)
-    overall = np.array(list(study.map_photos("Describing photos", _global_features, positions)))
+    features = np.array(list(study.map_photos("Describing photos", _global_features, positions)))
     table = study.regions_of(segmenter, positions)
     regions = RegionSample(
         table.features,
@@ -121,7 +154,7 @@ def _draw(study: Study) -> _Drawn:
         study.groups[table.photo],
         study.folds[table.photo],
     )
-    return _Drawn(study, segmenter, positions, overall, table, regions)
+    return _Sample(study, segmenter, positions, features, table, regions)
 
 
 def _global_features(photo: PhotoWork) -> Floats:
@@ -140,73 +173,52 @@ def _search_tables(selections: Sequence[Selection]) -> Tables:
     return {"surviving_features": pd.DataFrame(surviving), "feature_counts": pd.DataFrame(counts)}
 
 
-def _mistakes(drawn: _Drawn, examples: Examples, odds: Floats, taken: Bools) -> pd.DataFrame:
+def _mistakes(sample: _Sample, labels: Labels, odds: Floats, predicted: Bools) -> pd.DataFrame:
     rows = pd.DataFrame(
         {
-            "kind": np.where(taken, "false positive", "false negative"),
-            "photo_id": drawn.study.photos["photo_id"].to_numpy()[drawn.table.photo],
-            "region": drawn.table.number,
+            "kind": np.where(predicted, "false positive", "false negative"),
+            "photo_id": sample.study.photos["photo_id"].to_numpy()[sample.table.photo],
+            "region": sample.table.number,
             "log_odds": odds,
         }
-    )[np.where(taken, examples.no, examples.yes)]
+    )[np.where(predicted, labels.no, labels.yes)]
     surest = rows.sort_values("log_odds", key=np.abs, ascending=False, kind="stable")
     return surest.drop_duplicates(["kind", "photo_id"]).groupby("kind").head(MISTAKES)
 
 
-def _classify_photos(drawn: _Drawn, c: int, by_fold: Sequence[Floats] | None) -> Tables:
-    """Judge the global baseline, and Eq. 4 on the regions' log odds by each fold's classifier."""
-    examples, regions = drawn.photo_examples(c), drawn.regions
-    name = drawn.study.settings.classes[c]
-    methods = ["global"] if by_fold is None else ["regions", "global"]
-    if reason := shortage(examples.yes, examples.no, examples.folds, "photos", f"of {name}"):
-        return stack(unjudged(drawn.key("photo", c, method), reason) for method in methods)
-    count, parts = len(drawn.positions), []
-    for method in methods:
-        scores, taken = np.zeros(count), np.zeros(count, bool)
-        for fold in np.unique(examples.folds):
-            held = examples.folds == fold
-            training = ~held & examples.known
-            positive = examples.yes[training]
-            if by_fold is not None and method == "regions":
-                areas, least = regions.features[:, AREA], drawn.study.settings.threshold
-                own = photo_scores(by_fold[fold], areas, regions.photo_of, count, least)
-            else:
-                own = fit_gaussian(drawn.overall[training], positive).log_odds(drawn.overall)
-            scores[held] = own[held]
-            taken[held] = own[held] > balanced_threshold(own[training], positive)
-        parts.append(examples.judge(drawn.key("photo", c, method), scores, taken))
-    return stack(parts)
+def _classify_photos(
+    sample: _Sample, c: int, regions: CrossValidation[RegionClassifier] | None
+) -> Tables:
+    """Test a classifier of whole photos: from `regions`, or without them the global baseline."""
+    labels, key = sample.photo_labels(c), sample.key("photo", c, "regions" if regions else "global")
+    if reason := labels.too_few("photos", f"of {sample.study.settings.classes[c]}"):
+        return untrained(key, reason)
+    fitted = cross_validate(_PhotoEstimator(sample, labels, regions), labels.folds)
+    scores, thresholds = fitted.predict(np.arange(len(labels.folds)), labels.folds).T
+    return labels.tables(key, scores, scores > thresholds)
 
 
-def _learn(drawn: _Drawn, c: int) -> Tables:
+def _learning_curve(sample: _Sample, c: int) -> Tables:
     """Search and train on more and more photos, up to as many as every fold leaves."""
-    examples, regions, settings = drawn.region_examples(c), drawn.regions, drawn.study.settings
-    offers = {int(f): examples.known & (regions.folds != f) for f in np.unique(regions.folds)}
-    most = min(len(np.unique(regions.photo_of[offered])) for offered in offers.values())
+    labels, regions, settings = sample.region_labels(c), sample.regions, sample.study.settings
+    known = np.unique(regions.photo_of[labels.known])
+    most = int(len(known) - np.bincount(sample.study.folds[sample.positions[known]]).max())
     rows = []
     for size in *(size for size in _LEARNING_SIZES if size < 0.8 * most), most:
-        taken = np.zeros(len(regions.folds), bool)
-        for fold, offered in offers.items():
-            training = first_photos(regions, offered, size, seed=[settings.seed, fold])
-            if is_trainable(examples.yes[training]):  # or else the class is never found
-                used = training | (regions.folds == fold)
-                labels = examples.yes[used], training[used]
-                odds, _ = searched_log_odds(
-                    regions.take(used), *labels, seed=settings.seed, quick=True
-                )
-                taken[used & ~training] = odds[~training[used]] > log_odds(settings.threshold)
-        figures = examples.figures(taken)
-        rows.append((settings.classes[c], size, figures["rate"], figures["low"], figures["high"]))
-    return {
-        "learning_curves": pd.DataFrame(rows, columns=["class", "photos", "rate", "low", "high"])
-    }
+        estimator = RegionEstimator(
+            regions, labels.yes, labels.known, settings.seed, search="floating", photos=size
+        )
+        odds = cross_validate(estimator, regions.folds).predict(regions, regions.folds)
+        row = labels.evaluate(odds > log_odds(settings.threshold))[["rate", "low", "high"]]
+        rows.append(row.assign(**{"class": settings.classes[c], "photos": size}))
+    return {"learning_curves": pd.concat(rows, ignore_index=True)}
 
 
-def _confusion(drawn: _Drawn, held_out: dict[int, Floats]) -> Tables:
+def _confusion(sample: _Sample, held_out: dict[int, Floats]) -> Tables:
     if not held_out:
         return {}
-    settings = drawn.study.settings
-    truths = np.array([drawn.table.truth(c, settings.purity) for c in held_out])
+    settings = sample.study.settings
+    truths = np.array([sample.table.truth(c, settings.purity) for c in held_out])
     margins = np.array(list(held_out.values())) - log_odds(settings.threshold)
     names = [*(settings.classes[c] for c in held_out), NORMAL]
     rows = pd.DataFrame(product(names, names), columns=["class", "taken_for"])

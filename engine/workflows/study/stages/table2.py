@@ -4,149 +4,180 @@ Projections on eigenregions are linear in the coverage. So the summed moments of
 features and coverages give every classifier exactly, in one pass; a second pass tests them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from ....arrays import Bools, Floats
+from ....arrays import Floats
 from ....basis.basis import Basis
 from ....basis.distance import distance
 from ....features.region import FEATURE_NAMES, TABLE_2_FEATURES
 from ....masks.legend import NO, YES
 from ....models.gaussian import MIN_EXAMPLES, GaussianClassifier
-from ....names import BEST, GAUSSIAN
-from ....stats.moments import Moments
+from ....names import BEST, GAUSSIAN, HUMAN
+from ....stats.cross_validation import (
+    CrossValidation,
+    FoldMoments,
+    Split,
+    cross_validate,
+    too_few_examples,
+)
 from ..regions import RegionTable
 from ..study import Study, Tables, stack
-from .rate_rows import Answers, Variant, rate_tables
+from .rate_rows import RegionCounts, Variant, rate_tables
 
 COMPONENTS = 10
 EIGENREGIONS = ("none", "general", "specific")
 
 _COLUMNS = [FEATURE_NAMES.index(name) for name in TABLE_2_FEATURES]
 
-_ByClass = list[dict[str, Answers]]
+_ByKind = dict[str, RegionCounts]
+"""The outcome with each of ``EIGENREGIONS``."""
 
 
 @dataclass(frozen=True, eq=False)
-class _Classifier:
-    """A Gaussian classifier of a region's features and its projections on some eigenregions."""
+class _BasisEstimator:
+    coverages: FoldMoments
 
-    projection: Floats
-    gaussians: GaussianClassifier
+    def fit(self, split: Split) -> Basis:
+        return Basis.from_moments(self.coverages.training(split))
 
-    @classmethod
-    def fit(cls, positive: Moments, negative: Moments, eigenregions: Floats) -> "_Classifier":
-        features = len(_COLUMNS)
-        projection = np.eye(len(positive.total), features + len(eigenregions))
-        projection[features:, features:] = eigenregions.T
-        sides = (side.transformed(projection) for side in (positive, negative))
-        return cls(projection, GaussianClassifier.fit(*sides))
 
-    def predict(self, described: Floats, threshold: float) -> Bools:
-        return self.gaussians.posterior(described @ self.projection) > threshold
+@dataclass(frozen=True, eq=False)
+class _Classifiers:
+    """For each of ``EIGENREGIONS``: a projection of features and coverage, and its classifier."""
+
+    variants: Sequence[tuple[Floats, GaussianClassifier]]
+
+    def predict(self, rows: Floats) -> Floats:
+        """Return the posteriors of the class, shape (regions, 3)."""
+        return np.column_stack([model.posterior(rows @ matrix) for matrix, model in self.variants])
+
+
+@dataclass(frozen=True, eq=False)
+class _GaussianEstimator:
+    """The moments of `_features_and_coverages` for a class and for the rest."""
+
+    positives: FoldMoments
+    negatives: FoldMoments
+    general: CrossValidation[Basis]
+
+    def fit(self, split: Split) -> _Classifiers:
+        sides = self.positives.training(split), self.negatives.training(split)
+        features, columns = len(_COLUMNS), len(sides[0].total)
+        general = self.general.models[split.fold].vectors[:COMPONENTS]
+        specific = Basis.from_moments(sides[0].select(np.arange(features, columns)))
+        variants = []
+        for eigenregions in general[:0], general, specific.vectors[:COMPONENTS]:
+            projection = np.eye(columns, features + len(eigenregions))
+            projection[features:, features:] = eigenregions.T
+            model = GaussianClassifier.fit(*(side.transformed(projection) for side in sides))
+            variants.append((projection, model))
+        return _Classifiers(variants)
+
+
+@dataclass(frozen=True, eq=False)
+class _ClosestSegmenter:
+    """Chooses the segmenter whose basis is closest to the human one, if any has a distance."""
+
+    human: _BasisEstimator
+    segmenters: Mapping[str, _BasisEstimator]
+
+    def fit(self, split: Split) -> str | None:
+        human = self.human.fit(split)
+        distances = [distance(human, basis.fit(split)) for basis in self.segmenters.values()]
+        return None if np.isnan(distances).all() else list(self.segmenters)[np.nanargmin(distances)]
 
 
 def classify_regions(study: Study) -> Tables:
     """Fill ``rates`` and ``photo_rates`` with the rows of the 2009 paper's Table 2, and more."""
-    tested = study.map("Classifying regions", partial(_cross_validate, study), study.segmenters)
-
-    def class_tables(c: int) -> Tables:
-        by_segmenter = {name: own[c] for name, own in zip(study.segmenters, tested, strict=True)}
-        by_segmenter[BEST] = _best(study, c, [own[c] for own in tested[1:]])
-        answers = {
-            Variant(segmenter, kind, GAUSSIAN): own[kind]
-            for segmenter, own in by_segmenter.items()
-            for kind in EIGENREGIONS
-        }
-        return rate_tables(study, study.settings.classes[c], answers)
-
-    return stack(study.map("Resampling rates", class_tables, range(len(study.settings.classes))))
+    tested = study.map("Classifying regions", partial(_test_segmenter, study), study.segmenters)
+    by_segmenter = dict(zip(study.segmenters, tested, strict=True))
+    classes = range(len(study.settings.classes))
+    return stack(study.map("Scoring classifiers", partial(_tables, study, by_segmenter), classes))
 
 
-def _cross_validate(study: Study, segmenter: str) -> _ByClass:
-    general, sides = _training_moments(study, segmenter)
-    answers: _ByClass = []
-    classifiers = {}
-    for c, (positives, negatives) in enumerate(sides):
-        fewest = int(min(side.count for side in (*positives.values(), *negatives.values())))
-        reason = None
-        if fewest < MIN_EXAMPLES:
-            reason = (
-                f"too few examples: training folds have as few as {fewest} regions that are, or "
-                f"are not, the class, and a Gaussian needs {MIN_EXAMPLES}"
-            )
-        answers.append({kind: Answers.none_yet(study, reason) for kind in EIGENREGIONS})
-        if reason:
-            continue
-        for fold, positive in positives.items():
-            specific = positive.select(np.arange(len(_COLUMNS), len(positive.total)))
-            bases = (general[fold][:0], general[fold], _eigenregions(specific))
-            classifiers[fold, c] = [_Classifier.fit(positive, negatives[fold], b) for b in bases]
+def _tables(study: Study, tested: Mapping[str, Sequence[_ByKind]], c: int) -> Tables:
+    outcomes = {segmenter: by_class[c] for segmenter, by_class in tested.items()}
+    outcomes[BEST] = _with_closest_segmenter(study, c, outcomes)
+    variants = {
+        Variant(segmenter, kind, GAUSSIAN): by_kind[kind]
+        for segmenter, by_kind in outcomes.items()
+        for kind in EIGENREGIONS
+    }
+    return rate_tables(study, study.settings.classes[c], variants)
 
+
+def _test_segmenter(study: Study, segmenter: str) -> list[_ByKind]:
+    """Cross-validate the three classifiers of each class on one segmenter's regions."""
+    settings, outcomes, fitted = study.settings, [], {}
+    for c, estimator in enumerate(_estimators(study, segmenter)):
+        sides = estimator.positives.counts, estimator.negatives.counts
+        reason = too_few_examples(
+            *sides,
+            np.arange(settings.folds),
+            least=MIN_EXAMPLES,
+            samples="regions",
+            name=settings.classes[c],
+        )
+        outcomes.append(_empty_counts(study, reason))
+        if not reason:
+            fitted[c] = cross_validate(estimator, study.folds)
+    for _, table in study.regions(segmenter):
+        rows = _features_and_coverages(study, table)
+        for c in fitted if len(rows) else ():
+            predicted = fitted[c].predict(rows, study.folds[table.photo]) > settings.threshold
+            for kind, column in zip(EIGENREGIONS, predicted.T, strict=True):
+                outcomes[c][kind].add(table, c, settings.purity, column)
+    return outcomes
+
+
+def _estimators(study: Study, segmenter: str) -> list[_GaussianEstimator]:
+    """Sum a segmenter's regions by fold, into an estimator for each class."""
+    settings = study.settings
+    coverages = FoldMoments(settings.cells, settings.folds)
+    shape = len(_COLUMNS) + settings.cells, settings.folds
+    sides = [(FoldMoments(*shape), FoldMoments(*shape)) for _ in settings.classes]
     for fold, table in study.regions(segmenter):
-        described = _described(study, table)
-        for c, own in enumerate(answers):
-            for kind, classifier in zip(EIGENREGIONS, classifiers.get((fold, c), ()), strict=False):
-                predicted = classifier.predict(described, study.settings.threshold)
-                own[kind].add(table, c, study.settings.purity, predicted)
-    return answers
-
-
-def _training_moments(
-    study: Study, segmenter: str
-) -> tuple[dict[int, Floats], list[list[dict[int, Moments]]]]:
-    """Return, by held-out fold, the general eigenregions and each class's two sides' moments."""
-    folds, cells = np.unique(study.folds).tolist(), study.settings.cells
-    everything = dict.fromkeys(folds, Moments.empty(cells))
-    nothing = Moments.empty(len(_COLUMNS) + cells)
-    sides = [[dict.fromkeys(folds, nothing) for _ in (YES, NO)] for _ in study.settings.classes]
-    for fold, table in study.regions(segmenter):
-        described = _described(study, table)
-        everything[fold] += Moments.of(described[:, len(_COLUMNS) :])
+        rows = _features_and_coverages(study, table)
+        coverages.add(fold, rows[:, len(_COLUMNS) :])
         for c, (positives, negatives) in enumerate(sides):
-            truth = table.truth(c, study.settings.purity)
-            positives[fold] += Moments.of(described[truth == YES])
-            negatives[fold] += Moments.of(described[truth == NO])
-    general = {fold: _eigenregions(rest) for fold, rest in _without_each(everything).items()}
-    return general, [[_without_each(side) for side in pair] for pair in sides]
+            truth = table.truth(c, settings.purity)
+            positives.add(fold, rows[truth == YES])
+            negatives.add(fold, rows[truth == NO])
+    general = cross_validate(_BasisEstimator(coverages), study.folds)
+    return [_GaussianEstimator(*pair, general) for pair in sides]
 
 
-def _without_each(by_fold: dict[int, Moments]) -> dict[int, Moments]:
-    first, *others = by_fold.values()
-    whole = sum(others, first)
-    return {fold: whole - own for fold, own in by_fold.items()}
-
-
-def _described(study: Study, table: RegionTable) -> Floats:
+def _features_and_coverages(study: Study, table: RegionTable) -> Floats:
     return np.hstack([table.features[:, _COLUMNS], study.coverages(table)])
 
 
-def _eigenregions(coverages: Moments) -> Floats:
-    return Basis.from_moments(coverages).vectors[:COMPONENTS]
-
-
-def _best(study: Study, c: int, tested: Sequence[dict[str, Answers]]) -> dict[str, Answers]:
-    """In each fold, take the answers of the segmenter that is closest on the other folds."""
-    folds = np.unique(study.folds).tolist()
-    bases = []
-    for segmenter in study.segmenters:
-        coverages, photos = study.class_samples(segmenter)[c]
-        by_fold = {fold: Moments.of(coverages[study.folds[photos] == fold]) for fold in folds}
-        bases.append({f: Basis.from_moments(rest) for f, rest in _without_each(by_fold).items()})
-    best = {kind: Answers.none_yet(study) for kind in EIGENREGIONS}
-    for fold in folds:
-        distances = [
-            np.nan if answers["none"].reason else distance(bases[0][fold], own[fold])
-            for own, answers in zip(bases[1:], tested, strict=True)
-        ]
-        if np.isnan(distances).all():
+def _with_closest_segmenter(study: Study, c: int, outcomes: Mapping[str, _ByKind]) -> _ByKind:
+    """In each fold, take the counts of the segmenter that is closest on the other folds."""
+    usable = [name for name in study.settings.segmenters if not outcomes[name]["none"].reason]
+    candidates = {name: _class_basis(study, c, name) for name in usable}
+    chooser = _ClosestSegmenter(_class_basis(study, c, HUMAN), candidates)
+    closest = _empty_counts(study, None)
+    for fold, segmenter in cross_validate(chooser, study.folds).models.items():
+        if segmenter is None:
             reason = "too few examples: no segmenter has both a distance and a classifier"
-            return {kind: Answers.none_yet(study, reason) for kind in EIGENREGIONS}
-        winner, held = int(np.nanargmin(distances)), study.folds == fold
-        for kind, answers in best.items():
-            answers.adopt(tested[winner][kind], held)
-            answers.chosen[fold] = study.settings.segmenters[winner]
-    return best
+            return _empty_counts(study, reason)
+        for kind, counts in closest.items():
+            counts.copy_photos(outcomes[segmenter][kind], study.folds == fold)
+            counts.segmenter_by_fold[fold] = segmenter
+    return closest
+
+
+def _class_basis(study: Study, c: int, segmenter: str) -> _BasisEstimator:
+    coverages, photos = study.class_samples(segmenter)[c]
+    moments = FoldMoments(study.settings.cells, study.settings.folds)
+    for fold in range(study.settings.folds):
+        moments.add(fold, coverages[study.folds[photos] == fold])
+    return _BasisEstimator(moments)
+
+
+def _empty_counts(study: Study, reason: str | None) -> _ByKind:
+    return {kind: RegionCounts.empty(study, reason) for kind in EIGENREGIONS}
