@@ -2,9 +2,8 @@
 
 import streamlit as st
 
-from ..db.queries.results import rate_counts
 from ..engine.figures.study import rates
-from ..engine.names import GAUSSIAN
+from ..engine.workflows.explore.paired import specific_gains
 from .parts.cache import cached, read_run
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
 from .parts.widgets.controls import choose, select
@@ -24,8 +23,8 @@ def show() -> None:
         measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
     name = pick_class(page, results.class_names)
     with_paper = paper_switch(page, results)
-    counts = read_run(run, rate_counts, segmenter, GAUSSIAN)
-    page.answer(cached(rates.rates_answer, results, segmenter, counts))
+    gains = read_run(run, specific_gains, segmenter)
+    page.answer(cached(rates.rates_answer, results, segmenter, gains))
 
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():

@@ -32,7 +32,7 @@ from eigenregions.engine.runtime.workers import chunks
 from eigenregions.engine.segmenters.table import SegmenterSpec
 from eigenregions.engine.stats.bootstrap import interval, repeats
 from eigenregions.engine.stats.ranking import rank_by_fit
-from eigenregions.engine.stats.rates import confusion_counts, rate, rate_intervals
+from eigenregions.engine.stats.rates import confusion_counts, evaluate_classifiers
 
 CLASSES = ("sky", "vegetation", "skin")
 SEGMENTERS = ("kmeans", "felzenszwalb", "meanshift", "grid")
@@ -168,7 +168,7 @@ def _subsets(coverages: Floats, photos: Ints) -> pd.DataFrame:
     return pd.DataFrame(rows).groupby(0).agg(["mean", "min", "max"])
 
 
-def _rates(table: Table, photos: int) -> tuple[Floats, list[tuple[float, float]]]:
+def _rates(table: Table, photos: int) -> pd.DataFrame:
     features, coverages = table["features"][:, _COLUMNS], table["coverage"]
     truths = region_truth(table["yes"], table["no"], table["area"][:, None])
     predicted = np.zeros((len(CLASSES), 3, len(features)), bool)
@@ -191,6 +191,4 @@ def _rates(table: Table, photos: int) -> tuple[Floats, list[tuple[float, float]]
         for truth, kinds in zip(truths.T, predicted, strict=True)
         for own in kinds
     ]
-    return rate(np.sum(counts, axis=1)), rate_intervals(
-        np.stack(counts, 1), np.arange(photos), seed=0
-    )
+    return evaluate_classifiers(np.stack(counts, 1), np.arange(photos), seed=0)

@@ -1,11 +1,8 @@
 """Whether eigenregions help to classify regions (the paper's Table 2)."""
 
-import numpy as np
 import pandas as pd
 
 from ...names import BEST, GAUSSIAN, HUMAN, usual_segmenter
-from ...stats.bootstrap import MIN_GROUPS, interval, resampled_sums
-from ...stats.rates import COUNTS, rate
 from ..charts import Figure, by_class
 from ..markdown import bold, listed, plain
 from . import paper
@@ -55,24 +52,11 @@ def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.Da
     return table.merge(results.rates, "left", list(KEYS))
 
 
-def specific_gains(counts: pd.DataFrame) -> pd.DataFrame:
-    """Return each class's ``gain`` in rate from class-specific over general eigenregions.
+def rates_answer(results: Results, segmenter: str, gains: pd.DataFrame) -> str:
+    """Say what class-specific eigenregions add, and whether they beat the general ones.
 
-    `counts` has a row for each class, ``photo_group`` and kind of ``eigenregions``. The 95%
-    interval, ``low`` to ``high``, is paired by photo, and NaN where there are too few.
+    `gains` has each ``class`` with the interval, ``low`` to ``high``, of that difference.
     """
-    rows = []
-    for name, own in counts.groupby("class"):
-        wide = own.pivot(index="photo_group", columns="eigenregions", values=list(COUNTS))
-        if own["eigenregions"].nunique() == 2 and len(wide) >= MIN_GROUPS:
-            both = wide.fillna(0).to_numpy(float).reshape(len(wide), len(COUNTS), 2).swapaxes(1, 2)
-            general, specific = rate(resampled_sums(both, wide.index.to_numpy(), seed=0)).T
-            rows.append((name, np.diff(rate(both.sum(axis=0)))[0], *interval(specific - general)))
-    return pd.DataFrame(rows, columns=["class", "gain", "low", "high"])
-
-
-def rates_answer(results: Results, segmenter: str, counts: pd.DataFrame) -> str:
-    """Say what class-specific eigenregions add, and whether they beat the general ones."""
     table = table_2(results, segmenter)
     rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
     pairs = rates[["No eigenregions", "Class-specific"]].dropna()
@@ -83,7 +67,7 @@ def rates_answer(results: Results, segmenter: str, counts: pd.DataFrame) -> str:
         f"from {before:.3f} to {bold(f'{after:.3f}')} for {plain(name)}"
         for name, before, after in pairs[:4].itertuples()
     ]
-    gains = specific_gains(counts).dropna()
+    gains = gains.dropna(subset="low")
     verdicts = {
         "beat the general ones for {}, as in the paper": gains["low"] > 0,
         "cannot be told from the general ones for {}": (gains["low"] <= 0) & (gains["high"] >= 0),

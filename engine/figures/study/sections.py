@@ -11,8 +11,8 @@ from . import bases, paper, rates, segmenters, subsets, summary
 from .results import Results, rows_of
 
 
-def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
-    """Yield the sections. `counts` is what `rates.rates_answer` takes, for the usual segmenter."""
+def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
+    """Yield the sections. `gains` is what `rates.rates_answer` takes, for the usual segmenter."""
     names = results.class_names
     with_bases = [name for name in names if results.basis(name, HUMAN)]
     ranked = [name for name in names if segmenters.leaders(results, name)]
@@ -79,7 +79,7 @@ def study_sections(results: Results, counts: pd.DataFrame) -> Iterator[Section]:
     on_regions = rates.rates_heatmap(results, usual, with_paper=with_paper)
     yield Section(
         "Do eigenregions help to classify regions?",
-        [rates.rates_answer(results, usual, counts), rates.best_remark(results)],
+        [rates.rates_answer(results, usual, gains), rates.best_remark(results)],
         [
             Item("Rates on regions", on_regions, note),
             Item("Rates on pixels", rates.rates_heatmap(results, usual, measure="pixel_rate")),

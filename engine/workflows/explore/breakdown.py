@@ -1,6 +1,6 @@
 """A run's scores and rates on each data set, tag or orientation by itself.
 
-Nothing is computed from pictures again: each photo's part in a figure was stored. So the
+Nothing is computed from pictures again: each photo's part in a score was stored. So the
 classifiers are the run's own, trained on all parts and tested on held-out photos of one.
 """
 
@@ -14,9 +14,8 @@ from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...arrays import Floats, Ints
-from ...stats.bootstrap import MIN_GROUPS
 from ...stats.ranking import rank_by_fit
-from ...stats.rates import COUNTS, rate, rate_intervals
+from ...stats.rates import COUNTS, evaluate_classifiers
 from ..study.settings import Settings, settings_of
 
 _SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "iou", "missed"]
@@ -38,8 +37,8 @@ def scores_by(
     settings, rows = settings_of(run), []
     for name in classes or settings.classes:
         cells = [Cell(name, segmenter) for segmenter in settings.segmenters]
-        for part, figures, groups in _split(workspace, run, cells, by, parts):
-            fits, ious, missed = np.moveaxis(figures, -1, 0)
+        for part, values, groups in _split(workspace, run, cells, by, parts):
+            fits, ious, missed = np.moveaxis(values, -1, 0)
             ranked = rank_by_fit(fits, settings.segmenters, groups, seed=settings.seed)
             ranked = ranked.assign(iou=ious.mean(axis=0), missed=missed.mean(axis=0))
             keys = {by: part, "class": name, "photos": len(groups)}
@@ -58,16 +57,13 @@ def rates_by(
     cells = cells or _rated_cells(workspace, run)
     seed, rows = settings_of(run).seed, []
     for name in dict.fromkeys(cell.class_name for cell in cells):
-        own = [cell for cell in cells if cell.class_name == name]
-        for part, figures, groups in _split(workspace, run, own, by, parts):
-            counts = figures[..., : len(COUNTS)].astype(np.int64)
-            intervals = rate_intervals(counts, groups, seed=seed)
-            for cell, total, (low, high) in zip(own, counts.sum(axis=0), intervals, strict=True):
-                keys = (name, cell.segmenter, cell.eigenregions, cell.classifier)
-                reason = _why_no_rate(total, low)
-                rows.append(
-                    (part, *keys, float(rate(total)), low, high, *total, len(groups), reason)
-                )
+        class_cells = [cell for cell in cells if cell.class_name == name]
+        for part, values, groups in _split(workspace, run, class_cells, by, parts):
+            counts = values[..., : len(COUNTS)].astype(np.int64)
+            evaluated = evaluate_classifiers(counts, groups, seed=seed).to_dict("records")
+            for cell, row in zip(class_cells, evaluated, strict=True):
+                keys = (part, name, cell.segmenter, cell.eigenregions, cell.classifier)
+                rows.append(dict(zip([by, *_KEYS], keys, strict=True), photos=len(groups)) | row)
     columns = [by, *_KEYS, "rate", "low", "high", *COUNTS, "photos", "reason"]
     return pd.DataFrame(rows, columns=columns)
 
@@ -92,21 +88,13 @@ def _rated_cells(workspace: Workspace, run: Run) -> list[Cell]:
 def _split(
     workspace: Workspace, run: Run, cells: Sequence[Cell], by: By, parts: Collection[str]
 ) -> Iterator[tuple[str, Floats, Ints]]:
-    """Yield each part's name, its figures of shape (photos, cells, figures), and their groups."""
+    """Yield each part's name, its values of shape (photos, cells, columns), and their groups."""
     with workspace.read() as cursor:
         photos = photo_parts(cursor, run.run_id, by)
         tables = [photo_figures(cursor, run.run_id, cell) for cell in cells]
     ids = pd.Index(np.unique(np.concatenate([table.index for table in tables])))
-    figures = np.stack([table.reindex(ids, fill_value=0).to_numpy() for table in tables], axis=1)
-    for part, own in photos[photos["photo_id"].isin(ids)].groupby("part"):
+    values = np.stack([table.reindex(ids, fill_value=0).to_numpy() for table in tables], axis=1)
+    for part, members in photos[photos["photo_id"].isin(ids)].groupby("part"):
         if not parts or part in parts:
-            rows = ids.get_indexer(pd.Index(own["photo_id"]))
-            yield str(part), figures[rows], own["photo_group"].to_numpy()
-
-
-def _why_no_rate(counts: Ints, low: float) -> str | None:
-    if not counts[:2].any():
-        return "no region here is the class"
-    if not counts[2:].any():
-        return "no region here is known not to be the class"
-    return f"intervals need at least {MIN_GROUPS} different photos" if np.isnan(low) else None
+            rows = ids.get_indexer(pd.Index(members["photo_id"]))
+            yield str(part), values[rows], members["photo_group"].to_numpy()

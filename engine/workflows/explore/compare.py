@@ -1,9 +1,10 @@
 """Comparing runs, or segmenters inside them, photo by photo."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import pandas as pd
@@ -19,7 +20,7 @@ from ...names import BEST, HUMAN
 from ...segmenters.table import SegmenterSpec
 from ..study.settings import settings_of
 from .outline import settings_text, versions_text
-from .paired import paired_figures
+from .paired import paired_scores
 
 COLUMNS = [
     "measure", "class", "baseline_run", "baseline_segmenter", "run", "segmenter", "eigenregions",
@@ -61,7 +62,7 @@ class Side:
 
 
 class _Pair(NamedTuple):
-    """A figure of the baseline, its counterpart, and both as their runs give them."""
+    """A score of the baseline, its counterpart, and both as their runs give them."""
 
     before: Cell
     after: Cell
@@ -91,23 +92,25 @@ def result_differences(
 ) -> pd.DataFrame:
     """Return how each of `others` differs from the baseline, in rows of `COLUMNS`.
 
-    `before` and `after` are figures on the photos that both sides share, and `low` to `high` is
+    `before` and `after` are scores on the photos that both sides share, and `low` to `high` is
     the 95% interval of their difference, paired by photo. `whole_before` and `whole_after` are
-    the runs' own figures; they stand in where there is nothing to pair. A `variant`, of
+    the scores on each run's photos; they stand in where there is nothing to pair. A `variant`, of
     eigenregions and a classifier, keeps to one kind of rate.
     """
     rows: list[dict[str, object]] = []
-    for side in others:
-        for measure in measures:
-            alike = defaultdict(list)
-            for pair in _pairs(workspace, baseline, side, measure, classes):
-                if variant in (None, (pair.after.eigenregions, pair.after.classifier)):
-                    alike[pair.after.class_name].append(pair)
-            for pairs in alike.values():
-                rows += _compare(workspace, baseline.run, side.run, measure, pairs)
+    batches: dict[tuple[int, str, str], list[_Pair]] = defaultdict(list)
+    comparisons: Counter[tuple[str, str]] = Counter()
+    for (number, side), measure in product(enumerate(others), measures):
+        for pair in _pairs(workspace, baseline, side, measure, classes):
+            if variant in (None, (pair.after.eigenregions, pair.after.classifier)):
+                batches[number, measure, pair.after.class_name].append(pair)
+                comparisons[measure, pair.after.class_name] += 1
+    for (number, measure, name), pairs in batches.items():
+        run = others[number].run
+        rows += _compare(workspace, baseline.run, run, measure, pairs, comparisons[measure, name])
     table = pd.DataFrame(rows, columns=COLUMNS)
-    figures = ["before", "after", "low", "high", "whole_before", "whole_after"]
-    table = table.astype(dict.fromkeys(figures, float) | {"photos": "Int64"})
+    numbers = ["before", "after", "low", "high", "whole_before", "whole_after"]
+    table = table.astype(dict.fromkeys(numbers, float) | {"photos": "Int64"})
     return table.assign(
         difference=(table["after"] - table["before"]).mask(table["verdict"] == "same", 0)
     )
@@ -116,23 +119,23 @@ def result_differences(
 def _pairs(
     workspace: Workspace, baseline: Side, side: Side, measure: str, classes: Sequence[str]
 ) -> Iterator[_Pair]:
-    """Give each figure of `side` its counterpart in the baseline.
+    """Give each score of `side` its counterpart in the baseline.
 
     That is the same segmenter's, else the same algorithm's, else that of the one that fits best.
     """
     with workspace.read() as cursor:
-        old, new = (_figures(cursor, own.run, measure) for own in (baseline, side))
-        fits = _figures(cursor, baseline.run, "fit")
+        old, new = (_run_scores(cursor, each.run, measure) for each in (baseline, side))
+        fits = _run_scores(cursor, baseline.run, "fit")
     whole_runs = measure == "rate" and not (baseline.segmenter or side.segmenter)
     also = (HUMAN, BEST) if whole_runs else ()
-    own, theirs = (*baseline.segmenters, *also), (*side.segmenters, *also)
-    for cell, figure in new.items():
-        if cell.segmenter not in theirs or (classes and cell.class_name not in classes):
+    candidates, compared = (*baseline.segmenters, *also), (*side.segmenters, *also)
+    for cell, score in new.items():
+        if cell.segmenter not in compared or (classes and cell.class_name not in classes):
             continue
-        name = max(own, key=partial(_likeness, cell, fits))
+        name = max(candidates, key=partial(_likeness, cell, fits))
         before = Cell(cell.class_name, name, cell.eigenregions, cell.classifier)
         if before in old and (before, baseline.run.run_id) != (cell, side.run.run_id):
-            yield _Pair(before, cell, old[before], figure)
+            yield _Pair(before, cell, old[before], score)
 
 
 def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bool, bool, float]:
@@ -141,8 +144,8 @@ def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bo
     return name == cell.segmenter, same_algorithm, fit or 0
 
 
-def _figures(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]:
-    """Return a run's own figures of one measure."""
+def _run_scores(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]:
+    """Return a run's stored scores by one measure."""
     view = {"rate": "rates", "distance": "distances"}.get(measure, "scores")
     rows = view_records(cursor, view, run.run_id)
     classes = settings_of(run).classes
@@ -156,14 +159,21 @@ def _figures(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]
 
 
 def _compare(
-    workspace: Workspace, baseline: Run, run: Run, measure: str, pairs: Sequence[_Pair]
+    workspace: Workspace,
+    baseline: Run,
+    run: Run,
+    measure: str,
+    pairs: Sequence[_Pair],
+    comparisons: int,
 ) -> Iterator[dict[str, object]]:
     paired: list[dict[str, object]]
     if measure == "distance":
         paired = [{"reason": "a distance belongs to a whole sample: it is not paired"}] * len(pairs)
     else:
-        paired = paired_figures(workspace, baseline, run, measure, [pair[:2] for pair in pairs])
-    for pair, figures in zip(pairs, paired, strict=True):
+        paired = paired_scores(
+            workspace, baseline, run, measure, [pair[:2] for pair in pairs], comparisons
+        )
+    for pair, scores in zip(pairs, paired, strict=True):
         undefined = None in (pair.whole_before, pair.whole_after)
         yield {
             "measure": measure, "class": pair.after.class_name,
@@ -172,5 +182,5 @@ def _compare(
             "eigenregions": pair.after.eigenregions, "classifier": pair.after.classifier,
             "before": pair.whole_before, "after": pair.whole_after,
             "whole_before": pair.whole_before, "whole_after": pair.whole_after,
-            **({"reason": "one side has too few examples for a figure"} if undefined else figures),
+            **({"reason": "one side has too few examples for a score"} if undefined else scores),
         }  # fmt: skip

@@ -1,22 +1,23 @@
-"""Differences between two runs' figures on the photos that they share."""
+"""Differences between scores, paired on the photos that both have."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
+from ....db.connection import Cursor
 from ....db.queries.differences import shared_photos
 from ....db.queries.photo_figures import Cell, photo_figures
-from ....db.queries.runs import Run
+from ....db.queries.results import rate_counts
+from ....db.queries.runs import Run, get_run
 from ....db.workspace import Workspace
-from ...arrays import Floats
+from ...arrays import Ints
 from ...figures.explore.measures import MEASURES
-from ...stats.bootstrap import MIN_GROUPS, interval, resampled_sums
-from ...stats.rates import COUNTS, rate
+from ...names import GAUSSIAN
+from ...stats.intervals import ROUNDING, difference
+from ...stats.rates import COUNTS, rate_tallies
+from ...stats.tallies import Tallies
 from ..study.settings import settings_of
-
-_ROUNDING = 1e-9
 
 
 def photo_changes(
@@ -32,62 +33,70 @@ def photo_changes(
     return table.sort_values(["difference", "photo"], ascending=[False, True], ignore_index=True)
 
 
-def paired_figures(
+def paired_scores(
     workspace: Workspace,
     baseline: Run,
     run: Run,
     measure: str,
     pairs: Sequence[tuple[Cell, Cell]],
+    comparisons: int,
 ) -> list[dict[str, object]]:
-    """Compare each figure of the baseline with one of `run`, on the photos that both have.
+    """Compare each score of the baseline with one of `run`, on the photos that both have.
 
-    Groups of near-copies are resampled whole, with the same draws for both sides. Each result has
-    `photos`, `before` and `after`, with `low`, `high` and a `verdict`, or else a `reason`.
+    The intervals hold together for this many `comparisons`. Each result has ``photos``, ``before``
+    and ``after``, with ``low``, ``high`` and a ``verdict``, or else a ``reason``.
     """
     with workspace.read() as cursor:
-        photos = shared_photos(cursor, baseline.run_id, run.run_id)
+        groups = shared_photos(cursor, baseline.run_id, run.run_id)["photo_group"]
         old = {cell: photo_figures(cursor, baseline.run_id, cell) for cell in dict(pairs)}
         sides = [(old[before], photo_figures(cursor, run.run_id, after)) for before, after in pairs]
-    ids = [before.index.intersection(after.index) for before, after in sides]
-    found: list[dict[str, object]] = [{"photos": 0, "reason": "no photo is shared"}] * len(pairs)
-    batches = defaultdict(list)
-    for place, shared in enumerate(ids):
-        if len(shared):
-            batches[shared.to_numpy().tobytes()].append(place)
-    for places in batches.values():
-        shared = ids[places[0]]
-        tallies = [[_tallies(own, shared, measure) for own in sides[p]] for p in places]
-        by_photo = np.moveaxis(np.array(tallies), 2, 0)  # (photos, pairs, sides, tallies)
-        groups = photos["photo_group"].loc[shared].to_numpy()
-        drawn = _figure(resampled_sums(by_photo, groups, seed=settings_of(baseline).seed))
-        for k, (before, after) in enumerate(_figure(by_photo.sum(axis=0))):
-            found[places[k]] = {"before": before, "after": after, "photos": len(shared)} | _judge(
-                by_photo[:, k], drawn[:, k], len(np.unique(groups)), measure
-            )
-    return found
+    results: list[dict[str, object]] = []
+    for before, after in sides:
+        shared = before.index.intersection(after.index)
+        if not len(shared):
+            results.append({"photos": 0, "reason": "no photo is shared"})
+            continue
+        first, second = (_tallies(side.loc[shared], measure) for side in (before, after))
+        scores = {"before": float(first.value), "after": float(second.value), "photos": len(shared)}
+        options = groups.loc[shared].to_numpy(), comparisons, settings_of(baseline).seed
+        results.append(scores | _verdict(first, second, measure, *options))
+    return results
 
 
-def _tallies(figures: pd.DataFrame, photo_ids: pd.Index, measure: str) -> Floats:
-    """Return what each photo adds to a figure: its four counts, or its value and a count of one."""
-    rows = figures.index.get_indexer(photo_ids)
+def specific_gains(cursor: Cursor, run_id: int, segmenter: str) -> pd.DataFrame:
+    """Return each class's gain in balanced accuracy from class-specific over general eigenregions.
+
+    The columns are ``class``, ``gain``, and its 95% interval ``low`` to ``high``, which is paired
+    by photo and NaN where there are too few.
+    """
+    seed, rows = settings_of(get_run(cursor, run_id)).seed, []
+    for name, counts in rate_counts(cursor, run_id, segmenter, GAUSSIAN).groupby("class"):
+        if counts["eigenregions"].nunique() == 2:
+            wide = counts.pivot(index="photo_group", columns="eigenregions", values=list(COUNTS))
+            by_kind = wide.fillna(0).to_numpy(float).reshape(len(wide), len(COUNTS), 2)
+            general, specific = map(rate_tallies, np.moveaxis(by_kind, -1, 0))
+            gain = difference(general, specific, wide.index.to_numpy(), seed=seed)
+            rows.append((name, float(gain.value), float(gain.low), float(gain.high)))
+    return pd.DataFrame(rows, columns=["class", "gain", "low", "high"])
+
+
+def _tallies(photos: pd.DataFrame, measure: str) -> Tallies:
     if measure == "rate":
-        return figures[list(COUNTS)].to_numpy(float)[rows]
-    return np.column_stack([figures[measure].to_numpy()[rows], np.ones(len(rows))])
+        return rate_tallies(photos[list(COUNTS)].to_numpy(float))
+    return Tallies.mean(photos[measure].to_numpy())
 
 
-def _figure(sums: Floats) -> Floats:
-    return rate(sums) if sums.shape[-1] == len(COUNTS) else sums[..., 0] / sums[..., 1]
-
-
-def _judge(by_photo: Floats, drawn: Floats, groups: int, measure: str) -> dict[str, object]:
-    if np.isnan(_figure(by_photo.sum(axis=0))).any():
+def _verdict(
+    before: Tallies, after: Tallies, measure: str, groups: Ints, comparisons: int, seed: int
+) -> dict[str, object]:
+    if np.isnan(before.value + after.value):
         return {"reason": "the shared photos have no region on one side of the class"}
-    if np.allclose(by_photo[:, 0], by_photo[:, 1], rtol=0, atol=_ROUNDING):
+    parts = (before.numerators, after.numerators), (before.denominators, after.denominators)
+    if all(np.allclose(*pair, rtol=0, atol=ROUNDING) for pair in parts):
         return {"low": 0, "high": 0, "verdict": "same"}
-    if groups < MIN_GROUPS:
-        return {"reason": f"intervals need at least {MIN_GROUPS} different shared photos"}
-    low, high = interval(drawn[:, 1] - drawn[:, 0])
-    rise_is_good = MEASURES[measure].best > MEASURES[measure].worst
-    verdict = "better" if (low > 0) == rise_is_good else "worse"
-    real = low > _ROUNDING or high < -_ROUNDING
-    return {"low": low, "high": high, "verdict": verdict if real else "tied"}
+    change = difference(before, after, groups, comparisons=comparisons, seed=seed)
+    if reason := change.reason.item():
+        return {"reason": reason}
+    direction = 1 if MEASURES[measure].best > MEASURES[measure].worst else -1
+    verdict = {1: "better", 0: "tied", -1: "worse"}[direction * int(change.sign)]
+    return {"low": float(change.low), "high": float(change.high), "verdict": verdict}

@@ -8,7 +8,7 @@ import pandas as pd
 
 from ....db.files import write_file
 from ....db.queries.differences import changes_since
-from ....db.queries.results import rate_counts, view, view_columns, view_names
+from ....db.queries.results import view, view_columns, view_names
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_charts
@@ -19,8 +19,9 @@ from ...figures.report import Item, Section, report_html
 from ...figures.study import rates
 from ...figures.study.sections import study_sections
 from ...figures.tables import table_file
-from ...names import GAUSSIAN, GENERAL, HUMAN, NORMAL
+from ...names import GENERAL, HUMAN, NORMAL
 from .findings import eigenregion_ends, load_results
+from .paired import specific_gains
 
 _EIGENREGIONS_WITH_PHOTOS = 2
 
@@ -28,8 +29,8 @@ _EIGENREGIONS_WITH_PHOTOS = 2
 def _study(workspace: Workspace, run: Run) -> Iterable[Section]:
     with workspace.read() as cursor:
         results = load_results(cursor, run.run_id)
-        counts = rate_counts(cursor, run.run_id, rates.default_segmenter(results), GAUSSIAN)
-    return study_sections(results, counts)
+        gains = specific_gains(cursor, run.run_id, rates.default_segmenter(results))
+    return study_sections(results, gains)
 
 
 def _recognition(workspace: Workspace, run: Run) -> Iterable[Section]:

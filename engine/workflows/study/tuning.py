@@ -180,7 +180,7 @@ def _segment(
     settings: Settings, spec: SegmenterSpec, batch: Sequence[_MaskedPhoto]
 ) -> list[tuple[float, Floats]]:
     """Return each photo's fit, and the coverages of its matched regions."""
-    results = []
+    results: list[tuple[float, Floats]] = []
     for photo in batch:
         regions = spec.segment(photo.working)
         matches = matched(*overlaps(regions, photo.mask.truth), settings.matching)
@@ -198,7 +198,9 @@ def _test_scores(
         return {"reason": "no photo of the test split shows the class"}
     before, after = tested
     groups = plan.photos.set_index("photo_id")["photo_group"][[e.photo_id for e in test]].to_numpy()
-    gain = difference(Tallies.mean(before.fits), Tallies.mean(after.fits), groups, seed=plan.settings.seed)
+    gain = difference(
+        Tallies.mean(before.fits), Tallies.mean(after.fits), groups, seed=plan.settings.seed
+    )
     return {
         "start_test_fit": before.fits.mean(),
         "winner_test_fit": after.fits.mean(),

@@ -8,7 +8,6 @@ import pytest
 
 from eigenregions.engine.figures.study import bases, rates, segmenters, subsets, summary
 from eigenregions.engine.figures.study.results import Results
-from eigenregions.engine.stats.rates import COUNTS
 
 NAMES = ["kmeans", "meanshift", "grid"]
 
@@ -111,17 +110,10 @@ def test_half_the_tolerance_takes_four_times_the_photos():
 
 
 @pytest.mark.parametrize(
-    ("hits", "words"),
-    [([9] * 8, "beat the general"), ([3, 7] * 4, "cannot be told"), ([2] * 8, "do worse")],
+    ("low", "words"), [(0.1, "beat the general"), (-0.1, "cannot be told"), (-0.3, "do worse")]
 )
-def test_specific_against_general_is_paired_by_photo(hits, words):
-    rows = [
-        ("sky", kind, group, found, 10 - found, 0, 10)
-        for kind, founds in (("general", [5] * 8), ("specific", hits))
-        for group, found in enumerate(founds)
-    ]
-    counts = pd.DataFrame(rows, columns=["class", "eigenregions", "photo_group", *COUNTS])
-    assert rates.specific_gains(counts)["gain"][0] == pytest.approx((np.mean(hits) - 5) / 20)
-    answer = rates.rates_answer(made(), "kmeans", counts)
+def test_specific_against_general_follows_the_paired_interval(low, words):
+    gains = pd.DataFrame({"class": ["sky"], "low": low, "high": low + 0.2})
+    answer = rates.rates_answer(made(), "kmeans", gains)
     assert words in answer
-    assert ("The paper found them ahead" in answer) == (hits[0] != 9)
+    assert ("The paper found them ahead" in answer) == (low < 0)

@@ -10,12 +10,13 @@ from eigenregions.engine.features.region import FEATURE_NAMES, region_features
 from eigenregions.engine.models.odds import log_odds
 from eigenregions.engine.models.regions import (
     FEATURE_GROUPS,
+    RegionEstimator,
     RegionSample,
     confusion_matrix,
     first_photos,
     photo_scores,
-    searched_log_odds,
 )
+from eigenregions.engine.stats.cross_validation import Split
 from eigenregions.engine.stats.curves import ErrorCurve, balanced_threshold, threshold_passing
 
 
@@ -101,12 +102,13 @@ def test_the_groups_hold_every_feature_once():
 
 def test_held_out_regions_change_neither_the_search_nor_the_classifier(regions):
     yes, training = regions.features[:, 3] + regions.coverages[:, 0] > 1, regions.folds > 0
-    before, selection = searched_log_odds(regions, yes, training, seed=0)
+    known, split, probe = np.ones_like(yes), Split(0, training), regions[training]
+    before = RegionEstimator(regions, yes, known, seed=0).fit(split)
     regions.features[~training] *= 7
     regions.coverages[~training] = 1
-    after, again = searched_log_odds(regions, yes ^ ~training, training, seed=0)
-    np.testing.assert_array_equal(before[training], after[training])
-    np.testing.assert_array_equal(selection.best_rates, again.best_rates)
+    after = RegionEstimator(regions, yes ^ ~training, known, seed=0).fit(split)
+    np.testing.assert_array_equal(before.predict(probe), after.predict(probe))
+    np.testing.assert_array_equal(before.selection.best_rates, after.selection.best_rates)
 
 
 def test_draws_for_the_learning_curve_are_nested_and_only_of_what_is_offered(regions):

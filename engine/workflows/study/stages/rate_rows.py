@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -76,9 +76,10 @@ def rate_tables(study: Study, name: str, variants: Mapping[Variant, RegionCounts
     by_photo = np.stack([counts.regions[known] for counts in variants.values()], axis=1)
     evaluated = evaluate_classifiers(by_photo, study.groups[known], seed=study.settings.seed)
     scores = evaluated[["rate", "low", "high", *COUNTS, "reason"]].to_dict("records")
-    rates, photo_rates = [], []
+    rates: list[dict[Any, Any]] = []
+    photo_rates = []
     for (variant, counts), row in zip(variants.items(), scores, strict=True):
-        keys = {"class": name, **variant._asdict()}
+        keys: dict[str, Any] = {"class": name, **variant._asdict()}
         if np.isnan(row["rate"]):
             rates.append(keys | {"reason": counts.reason or row["reason"]})
             continue

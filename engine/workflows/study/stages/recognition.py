@@ -91,7 +91,10 @@ class _PhotoEstimator:
         positive = self.labels.yes[training]
         if self.regions:
             regions, threshold = sample.regions, sample.study.settings.threshold
-            odds, areas = self.regions.models[split.fold].predict(regions), regions.features[:, AREA]
+            odds, areas = (
+                self.regions.models[split.fold].predict(regions),
+                regions.features[:, AREA],
+            )
             scores = photo_scores(odds, areas, regions.photo_of, len(training), threshold)
         else:
             features = sample.global_features
@@ -210,8 +213,8 @@ def _learning_curve(sample: _Sample, c: int) -> Tables:
         )
         odds = cross_validate(estimator, regions.folds).predict(regions, regions.folds)
         row = labels.evaluate(odds > log_odds(settings.threshold))[["rate", "low", "high"]]
-        rows.append(row.assign(**{"class": settings.classes[c], "photos": size}))
-    return {"learning_curves": pd.concat(rows, ignore_index=True)}
+        rows.append(row.assign(photos=size))
+    return {"learning_curves": pd.concat(rows).assign(**{"class": settings.classes[c]})}
 
 
 def _confusion(sample: _Sample, held_out: dict[int, Floats]) -> Tables:
