@@ -51,7 +51,7 @@ def test_one_photo_gives_a_reason(workspace, tmp_path):
     import_paths(workspace, [write_scenes(tmp_path / "one", 1)])
     (row,) = rates(workspace).itertuples()
     assert pd.isna(row.rate)
-    assert "Too few examples" in row.reason
+    assert "too few examples" in row.reason
 
 
 def test_shuffled_labels_give_a_rate_near_a_half(workspace, tmp_path):

@@ -62,7 +62,7 @@ def test_distance_and_fit(imported, study, matching):
 
 
 def test_table_2_is_refitted_without_the_held_out_fold(imported, study):
-    rates = study(imported, classes=["vegetation"], folds=4)["rates"]
+    rates = study(imported, classes=["vegetation"], segmenters=["kmeans"], folds=4)["rates"]
     photos, work = opened(imported)
     rows = []
     for fold, photo in zip(photos["fold"], work, strict=True):
