@@ -29,12 +29,14 @@ def _scores(path: Path) -> object:
 def _maps(path: Path) -> object:
     photo = read_photo(path)
     prediction = builtin_model().predict(photo.pixels)
-    return prediction.scores(), [map_png(own, photo.size_wh) for own in prediction.maps().values()]
+    return prediction.scores(), [
+        map_png(plane, photo.size_wh) for plane in prediction.maps().values()
+    ]
 
 
 @contextmanager
 def _peer() -> Iterator[Callable[[str, Path], float] | None]:
-    """Lend a function that has the peer do some work, and returns its milliseconds."""
+    """Yield a function that has the peer do some work, and returns its milliseconds."""
     if not (python := os.environ.get("DINOV2_PYTHON")):
         yield None
         return

@@ -1,4 +1,4 @@
-"""Features of a photo's patches: colour, fine texture, surroundings and the photo's context.
+"""The classic features of a photo's patches: colour, fine texture, surroundings and context.
 
 A photo is scaled to a fixed area, whatever its resolution and aspect, and cut into about 2,300
 square patches. Only NumPy and OpenCV are used, so a cold command has nothing to compile.
@@ -17,7 +17,7 @@ PATCH_PIXELS = 6
 PATCH_COUNT = 2300
 _TEXTURE_SHRINKS = (1, 2, 3, 6)
 LOCAL_FEATURES = 9 + 6 * len(_TEXTURE_SHRINKS)
-"""So many features, the first ones, are of the patch alone: its colour and its texture."""
+"""The number of leading features that describe the patch alone: its colour and its texture."""
 _MIN_SIDE_PATCHES = 8
 _ANCHORS_PER_SIDE = 8
 _FLOOR = 0.004  # one level of 255: contrast below it is noise
@@ -29,14 +29,12 @@ class ClassicFeatures:
 
     Attributes
     ----------
-    features
-        Shape (features, rows, columns).
-    appearance
-        Six of them: brightness, two colour axes, fine and coarse contrast, and how straight
-        the edges are.
-    memberships
-        Shape (anchors, patches): how each patch divides itself among a few anchor patches, by
-        colour, texture and place. These soft regions need no segmenter.
+    features : float32, shape (features, rows, columns)
+        Everything that the classifier gets.
+    appearance : float32, shape (6, rows, columns)
+        Brightness, two colour axes, fine and coarse contrast, and how straight the edges are.
+    memberships : float32, shape (64, rows * columns)
+        Each patch's share in 64 soft clusters by colour, texture and place. A column sums to 1.
     """
 
     features: Floats
@@ -60,7 +58,18 @@ def scaled(picture: np.ndarray, size_wh: SizeWH) -> np.ndarray:
 
 
 def classic_features(pixels: Pixels) -> ClassicFeatures:
-    """Return the features of every patch of an sRGB photo."""
+    """Compute the features of every patch of a photo.
+
+    Parameters
+    ----------
+    pixels : uint8, shape (height, width, 3)
+        An upright sRGB photo of any size.
+
+    Returns
+    -------
+    ClassicFeatures
+        On the grid that `grid_size` gives. All values are finite.
+    """
     grid = grid_size(pixels)
     picture = scaled(pixels, (grid[0] * PATCH_PIXELS, grid[1] * PATCH_PIXELS))
     half = scaled(picture, (picture.shape[1] // 2, picture.shape[0] // 2)) * np.float32(1 / 255)
@@ -95,13 +104,37 @@ CLASSIC = Extractor("classic", "Colour, texture and context of small patches", c
 
 
 def local_mean(planes: Floats, sigma: float, down: int = 0, right: int = 0) -> Floats:
-    """Return the Gaussian mean of each plane about a point some patches away."""
+    """Return the Gaussian-weighted mean of each plane around each patch.
+
+    Parameters
+    ----------
+    planes : float, shape (..., rows, columns)
+    sigma
+        The standard deviation, in patches.
+    down, right
+        How far the centre of the Gaussian lies from the patch, in patches.
+
+    Returns
+    -------
+    float, the shape of `planes`
+    """
     rows, columns = planes.shape[-2:]
     return _blur_matrix(rows, sigma, down) @ planes @ _blur_matrix(columns, sigma, right).T
 
 
 def mean_over_similar(planes: Floats, memberships: Floats) -> Floats:
-    """Average `planes`, shape (n, rows, columns), over the patches that resemble each patch."""
+    """Average each plane over the patches that resemble each patch.
+
+    Parameters
+    ----------
+    planes : float, shape (n, rows, columns)
+    memberships : float, shape (clusters, rows * columns)
+        As in `ClassicFeatures`.
+
+    Returns
+    -------
+    float, the shape of `planes`
+    """
     means = planes.reshape(len(planes), -1) @ memberships.T / memberships.sum(1)
     return np.reshape(means @ memberships, planes.shape)
 
@@ -202,7 +235,7 @@ def _soft_region(local: Floats, y: Floats, x: Floats, memberships: Floats) -> Fl
 
 
 def _edge_strength_to_borders(appearance: Floats) -> Floats:
-    """The strongest edges between each patch and the frame: open sky has none above it."""
+    """The strongest edges between each patch and the borders: open sky has none above it."""
     edges = local_mean(appearance[3:5], 0.7)
     above = np.maximum.accumulate(edges, 1)
     below = np.maximum.accumulate(edges[:, ::-1], 1)[:, ::-1]

@@ -1,7 +1,7 @@
-"""What a photo's pixels say about its light, without regions or Numba.
+"""Features of the colour of a photo's light, computed without regions or Numba.
 
-A blue scene and a bluish cast have the same mean colour. They differ in what a cast cannot spare:
-highlights, edges, and the warmest things in view.
+A blue scene and a bluish cast have the same mean colour. They differ in the highlights, the edges
+and the warmest things in view, all of which a cast also turns blue.
 """
 
 import cv2
@@ -18,7 +18,19 @@ _BLUENESS_QUANTILES = np.array([0.01, 0.05, 0.15, 0.3, 0.4, 0.5, 0.7, 0.85, 0.95
 
 
 def light_features(working: Pixels) -> Floats:
-    """Return a photo's features for the cast detector, all finite, from its working image."""
+    """Compute a photo's features for the detector of a bluish cast.
+
+    Parameters
+    ----------
+    working : uint8, shape (height, width, 3)
+        The sRGB working image.
+
+    Returns
+    -------
+    float32, shape (features,)
+        Log colour ratios of many estimates of the illuminant, quantiles of blueness, and three
+        chromaticity histograms. All are finite.
+    """
     picture = srgb_to_linear(working)
     light = _planes(picture) + _FLOOR
     edges = _planes(np.abs(cv2.Laplacian(picture, -1))) + _FLOOR

@@ -16,7 +16,19 @@ POOLED_FEATURES = (
 
 
 def global_features(working: Pixels) -> Floats:
-    """Return mean L, a and b, and the entropies in bits of L (32 bins) and of ab (16x16 bins)."""
+    """Compute the features of a whole photo that need no regions.
+
+    Parameters
+    ----------
+    working : uint8, shape (height, width, 3)
+        The sRGB working image.
+
+    Returns
+    -------
+    float32, shape (5,)
+        `GLOBAL_FEATURES`: mean L (0-100), a and b, and the entropies in bits of L (32 bins) and
+        of ab (16x16 bins).
+    """
     lab = lab_planes(working).reshape(3, -1)
     lightness = np.clip(lab[0] * 0.32, 0, 31).astype(np.intp)
     a, b = ((lab[1:] + 128) / 16).astype(np.intp)
@@ -27,10 +39,19 @@ GLOBAL = Extractor("global", "Mean colour and entropy of the whole photo", globa
 
 
 def pooled_features(features: Floats) -> Floats:
-    """Return `POOLED_FEATURES` from a photo's region features (2003, Eq. 5-8).
+    """Pool a photo's region features (Fredembach, Schröder and Süsstrunk 2003, Eq. 5-8).
 
-    They are each colour and texture feature's mean and variance over the regions, and the share
-    of the frame in regions whose blue exceeds 1.2 times both their red and their green.
+    Parameters
+    ----------
+    features : float, shape (regions, 22)
+        From `region_features`.
+
+    Returns
+    -------
+    float32, shape (43,)
+        `POOLED_FEATURES`: each colour and texture feature's mean and variance over the regions,
+        and the share of the frame in regions whose blue exceeds 1.2 times both their red and
+        their green.
     """
     red, green, blue = features[:, :3].T
     blue_share = features[blue > 1.2 * np.maximum(red, green), AREA].sum()

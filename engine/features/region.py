@@ -21,7 +21,20 @@ TABLE_2_FEATURES = (*COLOUR_FEATURES[:12], *COOCCURRENCE_FEATURES)
 
 
 def region_features(working: Pixels, regions: Regions) -> NDArray[np.float32]:
-    """Return a row of `FEATURE_NAMES` for each region. All are finite, even for one pixel."""
+    """Compute the colour, texture and area of each region.
+
+    Parameters
+    ----------
+    working : uint8, shape (height, width, 3)
+        The sRGB working image.
+    regions : int32, shape (height, width)
+        Numbered from 0 without gaps.
+
+    Returns
+    -------
+    float32, shape (regions, 22)
+        `FEATURE_NAMES`. The area is a share of the frame. All are finite, even for one pixel.
+    """
     if regions.shape != working.shape[:2]:
         raise ValueError(f"regions of shape {regions.shape} do not fit a {working.shape} image")
     regions = regions.astype(np.int32, copy=False)
@@ -42,7 +55,20 @@ REGION = Extractor("region", "Colour, texture and area of each region", region_f
 
 @kernel
 def sort_by_region(regions: Regions) -> tuple[NDArray[np.uint32], NDArray[np.uint32]]:
-    """Return `order` and `starts`: region r has the pixels ``order[starts[r] : starts[r + 1]]``."""
+    """Sort the pixels by region.
+
+    Parameters
+    ----------
+    regions : int32, shape (height, width)
+        Numbered from 0 without gaps.
+
+    Returns
+    -------
+    order : uint32, shape (height * width,)
+        Indices into the flattened picture.
+    starts : uint32, shape (regions + 1,)
+        Region r has the pixels ``order[starts[r] : starts[r + 1]]``.
+    """
     flat = regions.reshape(regions.size)
     lowest = highest = 0
     for i in range(len(flat)):
@@ -67,9 +93,20 @@ def sort_by_region(regions: Regions) -> tuple[NDArray[np.uint32], NDArray[np.uin
 def colour_features(
     rgb: Pixels, lab: NDArray[np.float32], order: NDArray[np.uint32], starts: NDArray[np.uint32]
 ) -> NDArray[np.float32]:
-    """Return `COLOUR_FEATURES` for each region, from `rgb`, shape (n, 3), and `lab`, (3, n).
+    """Compute the mean and standard deviation of six channels in each region.
 
-    R, G and B are on 0-255. `delta_e` is the mean distance in Lab from the region's mean.
+    Parameters
+    ----------
+    rgb : uint8, shape (pixels, 3)
+    lab : float32, shape (3, pixels)
+    order, starts : uint32
+        From `sort_by_region`.
+
+    Returns
+    -------
+    float32, shape (regions, 13)
+        `COLOUR_FEATURES`. R, G and B are on 0-255, and L on 0-100. ``delta_e`` is the mean
+        distance in Lab from the region's mean.
     """
     features = np.zeros((len(starts) - 1, 13), np.float32)
     values = np.empty(len(order), np.float32)

@@ -13,10 +13,19 @@ _SMOOTH_BELOW = np.array([[1], [3], [8], [np.inf]], np.float32)
 
 
 def sky_features(working: Pixels) -> Floats:
-    """Return a photo's features for the detector of pure blue sky, all finite.
+    """Compute a photo's features for the detector of pure blue sky.
 
-    They are the shares of the frame that are bright, blue and smooth, by looser and stricter
-    measures; the colour of the blue parts; and their ripple, which is level in water.
+    Parameters
+    ----------
+    working : uint8, shape (48, 64, 3)
+        The sRGB working image, at the default size.
+
+    Returns
+    -------
+    float32, shape (features,)
+        The shares of the frame that are bright, blue and smooth, at several thresholds; the
+        colour of the blue parts; and the direction of their texture, which is horizontal in
+        water. All are finite.
     """
     x, y, z = np.cbrt(
         np.maximum(_TO_RELATIVE_XYZ @ srgb_to_linear(working).reshape(-1, 3).T, 0.009)

@@ -40,11 +40,23 @@ _WAVES_DOWN, _REPEATS_DOWN = _half_spectrum(_DOWN, _DOWN // 2 + 1)
 def fourier_amplitudes(
     lightness: NDArray[np.float32], order: NDArray[np.uint32], starts: NDArray[np.uint32]
 ) -> NDArray[np.float32]:
-    """Return the mean Fourier amplitude of each region's lightness, over the root of its area.
+    """Compute the mean Fourier amplitude of each region's lightness, over the root of its area.
 
     The region's mean is removed, and the rest of the frame is 0. The mean is over 64x48 evenly
     spaced frequencies, which at the default working size is the frame's whole transform. Rows
     without the region are skipped, which makes this direct sum faster than an FFT per region.
+
+    Parameters
+    ----------
+    lightness : float32, shape (height, width)
+        L, on 0-100.
+    order, starts : uint32
+        From `sort_by_region`.
+
+    Returns
+    -------
+    float32, shape (regions,)
+        In units of L.
     """
     width = np.uint32(lightness.shape[1])
     flat = lightness.reshape(lightness.size)
@@ -100,10 +112,24 @@ def cooccurrence_features(
     order: NDArray[np.uint32],
     starts: NDArray[np.uint32],
 ) -> NDArray[np.float32]:
-    """Return `COOCCURRENCE_FEATURES` for each region.
+    """Describe each region's co-occurrence matrix (Haralick, Shanmugam and Dinstein 1973).
 
     The matrix is symmetric, of L in 32 fixed levels, over all pairs of 8-neighbours inside the
-    region. Entropy is in bits. A region without a pair counts as flat.
+    region. A region without a pair counts as flat.
+
+    Parameters
+    ----------
+    lightness : float32, shape (height, width)
+        L, on 0-100.
+    regions : int32, shape (height, width)
+        Numbered from 0 without gaps.
+    order, starts : uint32
+        From `sort_by_region`.
+
+    Returns
+    -------
+    float32, shape (regions, 7)
+        `COOCCURRENCE_FEATURES`. Entropy is in bits.
     """
     height, width = regions.shape
     # A pixel's code holds its region and level. The margin, in no region, saves bounds checks.

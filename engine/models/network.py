@@ -22,7 +22,17 @@ class Network:
     layers: tuple[Floats, ...]
 
     def logits(self, features: Floats) -> Floats:
-        """Return the log-odds of the class for each column of `features`."""
+        """Return the log odds of the class.
+
+        Parameters
+        ----------
+        features : float, shape (inputs, samples)
+            One sample in each column.
+
+        Returns
+        -------
+        float, shape (samples,)
+        """
         values = features
         for layer in self.layers:
             values = layer[:, :-1] @ values
@@ -51,10 +61,17 @@ class Recipe:
     penalty: float
 
     def fit(self, features: Floats, labels: Bools, weights: Floats, rng: Generator) -> Network:
-        """Fit to the rows of `features`, which are drawn in proportion to `weights`.
+        """Fit a network by Adam, on batches drawn in proportion to `weights`.
 
-        The result is the mean of the weights over the second half of the descent, which is both
-        better and steadier than where the descent happens to stop.
+        The result is the mean of the parameters over the second half of the descent (Polyak
+        averaging), which is better and steadier than the last ones. It takes unscaled features.
+
+        Parameters
+        ----------
+        features : float, shape (samples, inputs)
+        labels : bool, shape (samples,)
+        weights : float, shape (samples,)
+            At least 0, on any scale.
         """
         from sklearn.neural_network import MLPClassifier
 

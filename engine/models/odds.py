@@ -11,6 +11,6 @@ def log_odds(chance: float) -> float:
 
 
 def probability(odds: Floats) -> Floats:
-    """Undo `log_odds`, without overflow."""
+    """Return 1 / (1 + exp(-odds)) for an array of log odds, without overflow."""
     chance: Floats = (1 + np.tanh(odds / 2)) / 2
     return chance

@@ -70,7 +70,7 @@ class Segmentation:
 
 @dataclass(eq=False)
 class PhotoWork:
-    """One photo at a working size. It carries its own bytes, so it can go to another machine."""
+    """One photo at a working size. It carries its files, so it can go to another machine."""
 
     source: PhotoSource
     size_wh: SizeWH
@@ -169,7 +169,7 @@ class PhotoWork:
         return spec.segment(working), 1000 * (time.thread_time() - started)
 
     def _drawn_regions(self, records: Sequence[MaskRecord]) -> tuple[Regions, float]:
-        """Lay masks over each other: a region is where all of them say the same."""
+        """Lay masks over each other: a region is where each of them has one value."""
         regions = np.zeros(self.size_wh[::-1], np.int32)
         for mask in map(self.working_mask, records):
             regions = renumber(regions * np.int32(len(mask.present)) + mask.regions)

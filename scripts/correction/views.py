@@ -31,7 +31,7 @@ def random_view(
     """Return a variation of a photo.
 
     `classes` holds three planes, 1 on sky, vegetation and skin, and `maps` holds the classifier's
-    opinion of them at the working size. `other` may lend a patch.
+    probabilities of them at the working size. `other` may lend a patch.
     """
     window = _window(pixels, rng, classes[rng.integers(3)] if rng.random() < 0.3 else None)
     view, (sky, vegetation, skin) = pixels[window], classes[:, *window]

@@ -29,7 +29,18 @@ _LEAF_GREEN_HSV = (30, 90, 0), (75, 255, 255)
 
 
 def advise_auto(pixels: Pixels) -> Advice:
-    """Choose a correction for a photo's stored pixels, with the built-in parameters."""
+    """Choose a correction with the built-in networks.
+
+    Parameters
+    ----------
+    pixels : uint8, shape (height, width, 3)
+        An upright sRGB photo of any size.
+
+    Returns
+    -------
+    Advice
+        A sentence for the user, and the correction, which is none unless a cast is likely.
+    """
     return advise_with(builtin_networks().values(), pixels, content_of(pixels))
 
 
@@ -39,9 +50,11 @@ def advise_with(networks: Iterable[Weights], pixels: Pixels, content: Content) -
     cues = measure_cues(working, peak_image(pixels), content)
     batch = cues.pixels[None], cues.whole[None]
     passes = [forward(weights, *standardised(weights, *batch)) for weights in networks]
-    whole = Correction(np.mean([seen.changes[0] for seen in passes], axis=0))
-    log_odds = np.mean([seen.cast_log_odds for seen in passes])
-    strength = min(float(np.interp(log_odds, _LOG_ODDS_RAMP, (0, 1))), _allowed(working, content))
+    whole = Correction(np.mean([result.changes[0] for result in passes], axis=0))
+    log_odds = np.mean([result.cast_log_odds for result in passes])
+    strength = min(
+        float(np.interp(log_odds, _LOG_ODDS_RAMP, (0, 1))), _strength_limit(working, content)
+    )
     correction = whole.scaled(strength)
     subjects = _subjects(content.names)
     if correction.is_none:
@@ -66,7 +79,7 @@ def _networks_in(file: ModelFile) -> dict[str, Weights]:
     return networks
 
 
-def _allowed(working: Pixels, content: Content) -> float:
+def _strength_limit(working: Pixels, content: Content) -> float:
     """Return the most strength: 0 for nothing but blue sky or lawn, whose colour is its subject."""
     green = cv2.inRange(cv2.cvtColor(working, cv2.COLOR_RGB2HSV), *map(np.array, _LEAF_GREEN_HSV))
     lawn = max(np.mean(green > 0), content.maps[CLASSES.index("vegetation")].mean())

@@ -17,7 +17,15 @@ CLASSES = ("sky", "vegetation", "skin")
 
 @dataclass(frozen=True, eq=False)
 class Content:
-    """Probabilities: of each of `CLASSES` at each working pixel, and of the two detectors."""
+    """The classes and conditions found in a photo, as scores on 0-1.
+
+    Attributes
+    ----------
+    maps : float32, shape (3, 48, 64)
+        The probability of each of `CLASSES` at each working pixel.
+    pure_blue_sky, bluish_cast
+        The scores of the two detectors.
+    """
 
     maps: Floats
     pure_blue_sky: float
@@ -40,7 +48,13 @@ class Content:
 
 
 def content_of(pixels: Pixels) -> Content:
-    """Look at a photo's stored pixels."""
+    """Run the built-in classifier and detectors on a photo.
+
+    Parameters
+    ----------
+    pixels : uint8, shape (height, width, 3)
+        An upright sRGB photo of any size.
+    """
     return Content.of(working_image(pixels), class_maps(pixels))
 
 

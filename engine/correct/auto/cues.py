@@ -52,7 +52,17 @@ def peak_image(pixels: Pixels) -> Pixels:
 
 
 def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
-    """Return the cues of a photo's working image and `peak_image`."""
+    """Measure what the networks of `auto` take.
+
+    Parameters
+    ----------
+    working : uint8, shape (48, 64, 3)
+        The sRGB working image, at the default size.
+    peaks : uint8, shape (48, 64, 3)
+        From `peak_image`.
+    content
+        From `content_of`.
+    """
     height, width = working.shape[:2]
     log_light = np.asarray(cv2.LUT(working, _LOG_LIGHT))
     colours = np.asarray(cv2.transform(log_light, _AXES), np.float32)

@@ -23,7 +23,7 @@ CHANGE_SCALE = np.float32(0.03) + np.float32(0.07) * np.eye(3, dtype=np.float32)
 
 
 @dataclass(frozen=True, eq=False)
-class Pass:
+class Activations:
     """What each layer gave for a batch of photos."""
 
     first: Floats
@@ -52,7 +52,7 @@ def standardised(weights: Weights, pixels: Floats, whole: Floats) -> tuple[Float
     return pixels, whole * weights["whole_scale"]
 
 
-def forward(weights: Weights, pixels: Floats, whole: Floats) -> Pass:
+def forward(weights: Weights, pixels: Floats, whole: Floats) -> Activations:
     """Run standardised cues, shapes (photos, pixels, P) and (photos, W), through the network."""
 
     def layer(name: str, inputs: Floats) -> Floats:
@@ -74,4 +74,4 @@ def forward(weights: Weights, pixels: Floats, whole: Floats) -> Pass:
     summary = np.hstack([voted, evenly @ second, whole])
     third = rectified("third", summary)
     fourth = rectified("fourth", third)
-    return Pass(first, second, attention, summary, third, fourth, layer("output", fourth))
+    return Activations(first, second, attention, summary, third, fourth, layer("output", fourth))

@@ -27,7 +27,13 @@ class Detection:
 
 
 def detect(working: Pixels) -> Detection:
-    """Look for pure blue sky and a bluish cast in a working image of the default size."""
+    """Look for pure blue sky and a bluish cast.
+
+    Parameters
+    ----------
+    working : uint8, shape (48, 64, 3)
+        The sRGB working image, at the default size.
+    """
     sky_detector, cast_detector = _detectors()
     cast = cast_detector.scores(light_features(working)[None])
     sky = unless_cast(sky_detector.scores(sky_features(working)[None]), cast)

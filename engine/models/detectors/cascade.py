@@ -1,4 +1,4 @@
-"""The paper's cascade of Gaussian detectors (2003, section 6.2 and Fig. 10)."""
+"""The cascade of Gaussian detectors (Fredembach, Schröder and Süsstrunk 2003, Fig. 10)."""
 
 from dataclasses import dataclass
 
@@ -37,10 +37,19 @@ def fit_cascade(
     seed: int,
     stages: int = STAGES,
 ) -> list[Stage]:
-    """Train each stage, with a search of its own, on what the stages before it passed.
+    """Train each stage, after a feature search, on what the stages before it passed.
 
     Early stages pass nearly all positives. The last passes ``FALSE_ALARMS`` of all `untouched`
     photos. There are fewer stages where too little is left to learn from.
+
+    Parameters
+    ----------
+    features : float, shape (examples, features)
+    positive : bool, shape (examples,)
+    untouched : bool, shape (examples,)
+        Which are photos as they were taken.
+    groups : int, shape (examples,)
+        Examples of one group stay in one fold.
     """
     cascade: list[Stage] = []
     singles = [[column] for column in range(features.shape[1])]

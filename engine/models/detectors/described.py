@@ -8,23 +8,35 @@ from numpy.typing import NDArray
 
 from ...arrays import Floats, Ints, Truth
 from ...basis.matching import overlaps, region_truth
-from ...features.light import light_features
-from ...features.photo import global_features, pooled_features
+from ...features.light import LIGHT, light_features
+from ...features.photo import GLOBAL, global_features, pooled_features
 from ...features.region import FEATURE_NAMES, REGION, region_features
-from ...features.sky import sky_features
+from ...features.sky import SKY, sky_features
 from ...masks.legend import NO
 from ...segmenters.table import SegmenterSpec
 from .examples import BLUE_B, DetectorExample
 
 _DC_LAB = SegmenterSpec("kmeans")
-RECIPE = (2, _DC_LAB.version, REGION.version)
-"""For caches. Its first number goes up whenever the examples or their features change."""
+RECIPE = (2, _DC_LAB.version, *map(str, (REGION, GLOBAL, LIGHT, SKY)))
+"""For caches. Its first number goes up whenever the examples change."""
 _MEAN_B = FEATURE_NAMES.index("mean_b")
 
 
 @dataclass(frozen=True, eq=False)
 class Described:
-    """One row for each example, and in the last two arrays one for each of their regions."""
+    """The features and truths of examples, a row for each.
+
+    Attributes
+    ----------
+    kinds, pure_blue_sky, bluish_cast
+        As in `DetectorExample`.
+    light, sky, overall, pooled
+        From `light_features`, `sky_features`, `global_features` and `pooled_features`.
+    region_counts
+        The number of each example's regions.
+    regions, blue_sky
+        A row for each region: its `region_features`, and whether it is blue sky.
+    """
 
     kinds: NDArray[np.str_]
     pure_blue_sky: Truth

@@ -55,9 +55,16 @@ class DetectorExample:
 def derive_examples(
     pixels: Pixels, mask: Mask | None, tags: Collection[str], random: np.random.Generator
 ) -> list[DetectorExample]:
-    """Return a photo's examples. Its `mask` may mark sky and water.
+    """Return a photo's examples: the photo, simulated casts of it, and crops.
 
-    A photo that is not tagged as having a bluish cast is taken to have none.
+    Parameters
+    ----------
+    pixels : uint8, shape (height, width, 3)
+        An upright sRGB photo of any size.
+    mask
+        It may mark sky and water.
+    tags
+        A photo that is not tagged as having a bluish cast is taken to have none.
     """
     working = working_image(pixels)
     sky = water = np.full(working.shape[:2], UNKNOWN, np.int8)

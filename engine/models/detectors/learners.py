@@ -11,7 +11,7 @@ from ..search import inner_folds
 
 FALSE_ALARMS = 0.005
 """The share of untouched training photos that a cast detector may flag. It is half of the 1%
-aimed at, since a threshold set on one sample lets more through on the next as often as fewer."""
+aimed at, to leave room for the sampling error of the threshold."""
 _LEAST_SPREAD = 0.02  # a feature that hardly varies is not blown up
 
 
@@ -47,29 +47,47 @@ class SkyDetector:
 def fit_cast_detector(
     features: Floats, positive: Bools, untouched: Bools, groups: Ints, *, seed: int
 ) -> CastDetector:
-    """Fit a detector that flags at most ``FALSE_ALARMS`` of `untouched` photos not yet seen."""
-    unseen = _unseen_scores(_fit_logistic, features, positive, groups, seed)
-    threshold = max(0, threshold_passing(unseen[untouched], FALSE_ALARMS))
+    """Fit a detector that flags at most ``FALSE_ALARMS`` of held-out `untouched` photos.
+
+    Parameters
+    ----------
+    features : float, shape (examples, features)
+    positive : bool, shape (examples,)
+    untouched : bool, shape (examples,)
+        Which are photos as they were taken.
+    groups : int, shape (examples,)
+        Examples of one group stay in one fold.
+    """
+    held_out = _held_out_scores(_fit_logistic, features, positive, groups, seed)
+    threshold = max(0, threshold_passing(held_out[untouched], FALSE_ALARMS))
     detector = _fit_logistic(features, positive)
     return replace(detector, bias=detector.bias - threshold)
 
 
 def fit_sky_detector(features: Floats, positive: Bools, groups: Ints, *, seed: int) -> SkyDetector:
-    """Fit a detector whose two error rates are equal on pictures not yet seen."""
-    unseen = _unseen_scores(_fit_machine, features, positive, groups, seed)
-    thresholds = np.sort(unseen)
-    below = (np.sort(unseen[s]).searchsorted(thresholds) / s.sum() for s in (positive, ~positive))
+    """Fit a detector whose two error rates are equal on held-out examples.
+
+    Parameters
+    ----------
+    features : float, shape (examples, features)
+    positive : bool, shape (examples,)
+    groups : int, shape (examples,)
+        Examples of one group stay in one fold.
+    """
+    held_out = _held_out_scores(_fit_svm, features, positive, groups, seed)
+    thresholds = np.sort(held_out)
+    below = (np.sort(held_out[s]).searchsorted(thresholds) / s.sum() for s in (positive, ~positive))
     threshold = thresholds[np.searchsorted(np.add(*below)[:-1], 1)]
-    detector = _fit_machine(features, positive)
+    detector = _fit_svm(features, positive)
     return replace(detector, bias=detector.bias - min(0, float(threshold)))
 
 
 def unless_cast(sky: Floats, cast: Floats) -> Floats:
     """Return the scores of pure blue sky, which a detected cast overrules, on the cast's scale."""
-    return np.minimum(4 * sky, -cast)  # the machine is sure at 1, and log odds at about 4
+    return np.minimum(4 * sky, -cast)  # the SVM's margin, ±1, maps to log odds of ±4
 
 
-def _unseen_scores(
+def _held_out_scores(
     fit: Callable[[Floats, Bools], CastDetector | SkyDetector],
     features: Floats,
     positive: Bools,
@@ -94,7 +112,7 @@ def _fit_logistic(features: Floats, positive: Bools) -> CastDetector:
     return CastDetector(weights, float(learner.intercept_[0] - mean @ weights))
 
 
-def _fit_machine(features: Floats, positive: Bools) -> SkyDetector:
+def _fit_svm(features: Floats, positive: Bools) -> SkyDetector:
     from sklearn.svm import SVC
 
     scale = 1 / (features.std(axis=0) + _LEAST_SPREAD) / np.sqrt(features.shape[1])

@@ -30,12 +30,28 @@ def kmeans_regions(pixels: Pixels) -> Regions:
 
 
 def regions_taken(chances: Floats, regions: Regions) -> Bools:
-    """Say which regions are taken for a class: those whose mean probability is above 0.5."""
+    """Say which regions are taken for a class: those whose mean probability is above 0.5.
+
+    Parameters
+    ----------
+    chances : float, on 0-1
+    regions : int32, the shape of `chances`
+
+    Returns
+    -------
+    bool, shape (regions,)
+    """
     return np.bincount(regions.ravel(), chances.ravel()) > np.bincount(regions.ravel()) / 2
 
 
 def count_answers(model: MapModel, photo: LabelledPhoto) -> Ints:
-    """Count right and wrong answers, shape (classes, 2, 4): in pixels, then in kmeans regions."""
+    """Count a model's right and wrong answers on a photo, at a probability of 0.5.
+
+    Returns
+    -------
+    int, shape (classes, 2, 4)
+        `COUNTS` in pixels, and then in kmeans regions. What is unknown is not counted.
+    """
     region_of = kmeans_regions(photo.pixels).ravel()
     area = np.bincount(region_of)
     counts = []
@@ -52,29 +68,40 @@ def count_answers(model: MapModel, photo: LabelledPhoto) -> Ints:
 
 
 def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict[str, Any]]:
-    """Return a row of ``REPORT_COLUMNS`` for each class, pooled over the photos' `counts`.
+    """Pool the counts of the test photos into a row of `REPORT_COLUMNS` for each class.
 
-    ``photos`` counts those that show the class. Intervals are 95%, by resampling `groups`.
+    Parameters
+    ----------
+    counts : int, shape (photos, classes, 2, 4)
+        From `count_answers`.
+    groups : int, shape (photos,)
+        Each photo's group of near-copies. The 95% intervals resample whole groups.
+
+    Returns
+    -------
+    list of dict
+        ``photos`` counts those that show the class. ``rate`` is balanced accuracy on regions,
+        and ``pixel_rate`` on pixels. ``reason`` says why a value is None.
     """
     rows = []
-    for name, own in zip(classes, np.moveaxis(counts, 1, 0), strict=True):
-        showing, total = own[:, _PIXELS, :2].any(axis=1), own.sum(axis=0)
-        figures: dict[str, float | Floats] = {}
+    for name, class_counts in zip(classes, np.moveaxis(counts, 1, 0), strict=True):
+        showing, total = class_counts[:, _PIXELS, :2].any(axis=1), class_counts.sum(axis=0)
+        scores: dict[str, float | Floats] = {}
         reason = None
         if not showing.any():
             reason = "no test photo shows the class"
         else:
-            figures = {"iou": iou(total[_PIXELS]), "pixel_rate": rate(total[_PIXELS])}
-            figures["rate"] = rate(total[_REGIONS])
+            scores = {"iou": iou(total[_PIXELS]), "pixel_rate": rate(total[_PIXELS])}
+            scores["rate"] = rate(total[_REGIONS])
             if not enough_groups(groups[showing]):
                 reason = "too few test photos for an interval"
             else:
-                drawn = resampled_sums(own, groups, seed=0)
-                figures["iou_low"], figures["iou_high"] = interval(iou(drawn[:, _PIXELS]))
-                figures["low"], figures["high"] = interval(rate(drawn[:, _REGIONS]))
-            if np.isnan(figures["rate"]):
+                drawn = resampled_sums(class_counts, groups, seed=0)
+                scores["iou_low"], scores["iou_high"] = interval(iou(drawn[:, _PIXELS]))
+                scores["low"], scores["high"] = interval(rate(drawn[:, _REGIONS]))
+            if np.isnan(scores["rate"]):
                 reason = "no region to test on one side"
         row: dict[str, Any] = dict.fromkeys(REPORT_COLUMNS)
-        row |= {key: float(value) for key, value in figures.items() if np.isfinite(value)}
+        row |= {key: float(value) for key, value in scores.items() if np.isfinite(value)}
         rows.append(row | {"class": name, "photos": int(showing.sum()), "reason": reason})
     return rows

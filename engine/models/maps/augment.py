@@ -1,7 +1,7 @@
-"""Altered copies of training photos, so that a model learns the class and not the data set.
+"""Data augmentation: altered copies of photos, so that a model learns more than one data set.
 
 A copy is reframed, relit and blurred as another photographer and camera might have left it.
-Some also take in the labelled part of a second photo, which parts a class from its usual setting.
+Some also take in the labelled part of a second photo, to show a class out of its usual setting.
 """
 
 from collections.abc import Mapping, Sequence
@@ -22,7 +22,14 @@ _AREA = PATCH_COUNT * PATCH_PIXELS**2
 
 @dataclass(frozen=True)
 class LabelledPhoto:
-    """A photo and its truth, shape (classes, height, width), at the same size."""
+    """A photo with its truth.
+
+    Attributes
+    ----------
+    pixels : uint8, shape (height, width, 3)
+    truth : int8, shape (classes, height, width)
+        ``YES``, ``NO`` or ``UNKNOWN``.
+    """
 
     pixels: Pixels
     truth: Truth
@@ -31,7 +38,7 @@ class LabelledPhoto:
     def of(
         cls, pixels: Pixels, masks: Mapping[str, Mask], classes: Sequence[str]
     ) -> "LabelledPhoto":
-        """Join a photo to the mask that speaks for each class; a class without one is unknown."""
+        """Join a photo to the mask of each class. A class without a mask is unknown."""
         fitted = {mask: mask.resized(pixels.shape[1::-1]) for mask in set(masks.values())}
         truth = np.full((len(classes), *pixels.shape[:2]), UNKNOWN, np.int8)
         for name, mask in masks.items():

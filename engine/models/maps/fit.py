@@ -57,7 +57,7 @@ class TrainingSet:
         return cls(classes, datasets, shows, partial(_map_loaded, photos))
 
     def chances(self) -> Floats:
-        """Return how often to draw each photo: small data sets and rare classes get more draws."""
+        """Return the probability of drawing each photo, favouring small sets and rare classes."""
         _, dataset_of, sizes = np.unique(self.datasets, return_inverse=True, return_counts=True)
         by_dataset = sizes[dataset_of] ** -0.5
         by_class = self.shows / np.maximum(self.shows.sum(0), 1) / (2 * len(self.classes))
@@ -77,7 +77,15 @@ class _Sample:
 def fit_model(
     photos: TrainingSet, *, copies: int, seed: int, workers: Workers, progress: Progress = silent
 ) -> MapModel:
-    """Fit a model to `copies` altered photos in all. The result does not depend on `workers`."""
+    """Fit a map model to augmented copies of labelled photos.
+
+    Parameters
+    ----------
+    copies
+        The number of augmented copies in all, which sets the time taken.
+    seed
+        The same seed and photos give the same model, whatever the `workers`.
+    """
 
     def fit_networks(first: tuple[Network, ...], count: int, recipe: Recipe) -> tuple[Network, ...]:
         name = "second" if first else "first"
@@ -169,7 +177,7 @@ def _draw_patches(
 ) -> _Sample:
     """Draw about `count` labelled patches of a photo, and some more of each class that it shows.
 
-    The weights undo only part of that favour, so that a small face still counts for something.
+    The weights correct only part of that oversampling, so that a small face still counts.
     """
     truth = photo.truth_at(grid_size(photo.pixels)).reshape(len(photo.truth), -1).T
     marked = truth == YES

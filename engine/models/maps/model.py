@@ -1,4 +1,4 @@
-"""Two networks for each class: one looks at the patches, the other also at the first ones' maps."""
+"""The map model: a network on the patches for each class, then one that also sees those maps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -23,8 +23,10 @@ class Prediction:
 
     Attributes
     ----------
-    patches
-        The probability of each class in each patch, shape (classes, rows, columns).
+    pixels : uint8, shape (height, width, 3)
+        The photo.
+    patches : float, shape (classes, rows, columns)
+        The probability of each class in each patch.
     """
 
     classes: tuple[str, ...]
@@ -41,26 +43,50 @@ class Prediction:
         return dict(zip(self.classes, np.partition(flat, rank)[:, rank].tolist(), strict=True))
 
     def maps(self) -> dict[str, Floats]:
-        """Return each class's probability at each pixel."""
+        """Return each class's probability at each pixel: float32 on 0-1, shape (height, width)."""
         return dict(zip(self.classes, follow_edges(self.patches, self.pixels), strict=True))
 
 
 @dataclass(frozen=True, eq=False)
 class MapModel:
-    """A classifier of pixels. Each class is decided on its own, so classes may overlap."""
+    """A classifier of pixels. Classes are decided independently, so they may overlap.
+
+    Attributes
+    ----------
+    first, second
+        The network of each class in each of the two passes.
+    """
 
     classes: tuple[str, ...]
     first: tuple[Network, ...]
     second: tuple[Network, ...]
 
     def predict(self, pixels: Pixels) -> Prediction:
-        """Classify an sRGB photo of any size and aspect."""
+        """Classify a photo.
+
+        Parameters
+        ----------
+        pixels : uint8, shape (height, width, 3)
+            An upright sRGB photo of any size.
+        """
         features = network_inputs(pixels, self.first)
         return Prediction(self.classes, pixels, probability(_logits(self.second, features)))
 
 
 def network_inputs(pixels: Pixels, first: Sequence[Network]) -> Floats:
-    """Return what the first networks see or, given those, what the second ones see."""
+    """Compute what the networks of one pass get for each patch.
+
+    Parameters
+    ----------
+    pixels : uint8, shape (height, width, 3)
+        An upright sRGB photo of any size.
+    first
+        Empty for the first pass. For the second, the networks of the first.
+
+    Returns
+    -------
+    float32, shape (inputs, rows, columns)
+    """
     patches = classic_features(pixels)
     if not first:
         return patches.features
@@ -71,11 +97,11 @@ def network_inputs(pixels: Pixels, first: Sequence[Network]) -> Floats:
 
 def _logits(networks: Sequence[Network], features: Floats) -> Floats:
     columns = features.reshape(len(features), -1)
-    return np.reshape([own.logits(columns) for own in networks], (-1, *features.shape[1:]))
+    return np.reshape([network.logits(columns) for network in networks], (-1, *features.shape[1:]))
 
 
 def _context_features(logits: Floats, patches: ClassicFeatures) -> list[Floats]:
-    """What the first networks think of each patch, its neighbours, its like and the whole photo."""
+    """The first pass's probabilities at, near and on patches like each patch, and overall."""
     logits = np.clip(logits, -8, 8)
     chances = probability(logits)
     nearby = local_mean(chances, 1)
@@ -89,15 +115,15 @@ def _context_features(logits: Floats, patches: ClassicFeatures) -> list[Floats]:
         local_mean(chances, 2, down=5),
         mean_over_similar(np.concatenate([chances, logits]), patches.memberships),
         _distance_to_class_appearance(chances, patches.appearance[: len(_APPEARANCE_NOISE)]),
-        *(np.broadcast_to(figure, chances.shape) for figure in overall),
+        *(np.broadcast_to(summary, chances.shape) for summary in overall),
     ]
 
 
 def _distance_to_class_appearance(chances: Floats, appearance: Floats) -> Floats:
-    """How far each patch is from the look that each class has in this very photo."""
-    looks = appearance.reshape(len(appearance), -1)
+    """The log distance of each patch from the mean appearance of each class in this photo."""
+    values = appearance.reshape(len(appearance), -1)
     weights = chances.reshape(len(chances), 1, -1) ** 2 + 1e-4
     weights /= weights.sum(2, keepdims=True)
-    squares = (looks - (weights * looks).sum(2, keepdims=True)) ** 2
+    squares = (values - (weights * values).sum(2, keepdims=True)) ** 2
     variances = (weights * squares).sum(2, keepdims=True) + _APPEARANCE_NOISE**2
     return np.reshape(np.log1p((squares / variances).sum(1)), chances.shape)

@@ -30,7 +30,7 @@ _SIDE = 224
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One photo of a run, behind one figure. What has been erased since gives an empty panel."""
+    """One photo of a run, behind one number. What has been erased since gives an empty panel."""
 
     settings: Settings
     cell: Cell
@@ -65,7 +65,7 @@ class Evidence:
         return Panel(segmenter, note, picture, segmenter_colour(segmenter))
 
     def outcome(self) -> Panel:
-        """Return what the figure counts: the matched regions, or a classifier's mistakes."""
+        """Return what the number counts: the matched regions, or a classifier's mistakes."""
         if not self.cell.classifier:
             return self.matches(self.cell.segmenter)
         (segmenter, numbers), picture = self.mistakes[self.pinned.photo_id], None
@@ -78,7 +78,7 @@ class Evidence:
         return Panel("Mistakes", note, picture, segmenter_colour(segmenter))
 
     def panels(self) -> list[Panel]:
-        """Return the photo, its mask, the figure's outcome, and the other segmenters' regions."""
+        """Return the photo, its mask, the number's outcome, and the other segmenters' regions."""
         shown = None if self.cell.classifier else self.cell.segmenter
         others = [self.matches(name) for name in self.settings.segmenters if name != shown]
         return [self.photo(), self.mask(), replace(self.outcome(), chosen=True), *others]

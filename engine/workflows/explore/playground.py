@@ -80,7 +80,7 @@ class Trial:
 
 
 def masked_source(cursor: Cursor, photo_id: int, picture: str, class_name: str) -> PhotoSource:
-    """Return a photo with the mask that now speaks for the class."""
+    """Return a photo with the mask that now takes precedence for the class."""
     masks = winning_masks(cursor, [class_name], photo_ids=[photo_id])
     rows = [(photo_id, class_name, int(mask_id)) for mask_id in masks["mask_id"]]
     return photo_sources(cursor, {photo_id: picture}, rows)[0]

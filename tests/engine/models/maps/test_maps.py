@@ -132,15 +132,15 @@ def test_a_model_learns_and_does_not_depend_on_threads():
 def test_shuffled_masks_give_maps_at_chance():
     model = fitted([patch(seed, labelled_elsewhere=True) for seed in range(30)])
     tests = [patch(seed, labelled_elsewhere=True) for seed in range(100, 140)]
-    assert rate(sum(count_answers(model, own) for own in tests)[0, 0]) == pytest.approx(
+    assert rate(sum(count_answers(model, photo) for photo in tests)[0, 0]) == pytest.approx(
         0.5, abs=0.06
     )
 
 
 def test_a_class_without_counterexamples_is_refused():
     examples = [
-        LabelledPhoto(own.pixels, np.where(own.truth, YES, UNKNOWN).astype(np.int8))
-        for own in map(patch, range(5))
+        LabelledPhoto(photo.pixels, np.where(photo.truth, YES, UNKNOWN).astype(np.int8))
+        for photo in map(patch, range(5))
     ]
     with pytest.raises(InputError, match="anything but 'box'"):
         fitted(examples, copies=10)
@@ -174,9 +174,9 @@ def test_regions_pool_their_cells_even_with_one_pixel():
     regions = np.zeros((6, 8), np.int32)
     regions[2, 3] = 1
     rest, pixel = pooled_features(patches, regions)
-    own = patches[:, regions == 0]
+    photo = patches[:, regions == 0]
     assert np.allclose(
-        rest, [*own.mean(1), *own[:LOCAL_FEATURES].std(1), np.log(47 / 48)], atol=1e-4
+        rest, [*photo.mean(1), *photo[:LOCAL_FEATURES].std(1), np.log(47 / 48)], atol=1e-4
     )
     assert np.allclose(pixel[:-1], [*patches[:, 2, 3], *[0] * LOCAL_FEATURES], atol=1e-3)
 
@@ -215,7 +215,9 @@ def test_the_built_in_model_is_small_and_from_permitted_sources():
 
 
 def test_the_built_in_model_on_a_data_set_that_it_never_saw(shared):
-    counts = sum(count_answers(builtin_model(), own) for _, own in read_examples("objects")[::4])
+    counts = sum(
+        count_answers(builtin_model(), photo) for _, photo in read_examples("objects")[::4]
+    )
     assert (iou(counts[:, 0]) > [0.7, 0.7, 0.25]).all()
 
 
