@@ -1,11 +1,11 @@
 """``eigenregions segment`` and ``tune``: applying a segmenter, and searching its parameters."""
 
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
-from ..errors import InputError
 from .console import (
     FormatOption,
     JobsOption,
@@ -49,10 +49,9 @@ def segment(
 ) -> None:
     """Write each photo's region numbers, at the working size, as a grey PNG."""
     from ..photos.batch import find_photos, output_paths
-    from ..photos.read import read_photo, working_image
-    from ..photos.write import encode_png, save_map
     from ..runtime.workers import threads
     from ..segmenters.table import SegmenterSpec
+    from ..workflows.apply.segmenting import segment_file
     from ..workflows.study.settings import Settings, parse_size
 
     spec = SegmenterSpec.parse(segmenter)
@@ -62,21 +61,10 @@ def segment(
     targets = output_paths(found, out, ".png")
     out.mkdir(parents=True, exist_ok=True)
 
-    def write(paths: tuple[Path, Path]) -> str | None:
-        source, target = paths
-        try:
-            regions = spec.segment(working_image(read_photo(source).pixels, size_wh))
-            if regions.max() >= 2**16:
-                return f"{source}: {regions.max() + 1:,} regions, and a PNG can number only 65,536."
-            save_map(target, encode_png(regions))
-        except InputError as error:
-            return str(error)
-        return None
-
     problems = []
     with threads(jobs) as workers, progress_bars() as progress:
-        pairs = zip((photo.path for photo in found), targets, strict=True)
-        for done, problem in enumerate(workers.map(write, pairs), 1):
+        task, paths = partial(segment_file, spec, size_wh), [photo.path for photo in found]
+        for done, problem in enumerate(workers.map(task, paths, targets), 1):
             if problem:
                 problems.append(problem)
             progress("Segmenting photos", done, len(found))

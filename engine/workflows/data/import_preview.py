@@ -69,20 +69,12 @@ class Preview:
 
 def preview_photos(workspace: Workspace, path: Path, classes_file: Path | None) -> Preview:
     """Find the data sets in `path`, and read up to `MAX_COUNTED` of their photos."""
-
-    def read(item: Item) -> Sample | str:
-        try:
-            photo = item.entry.read_photo()
-            return _sample(item.relative, photo.pixels, item.read_mask(photo))
-        except InputError as error:
-            return str(error)
-
     found = found_sources(
         workspace, [path], ImportOptions(classes_file=classes_file), Renaming({}), unnamed=True
     )
     with found as (sources, problems), threads() as workers:
         items = [item for source in sources for item in source.items]
-        results = list(workers.map(read, _spread(items, MAX_COUNTED)))
+        results = list(workers.map(_read_sample, _spread(items, MAX_COUNTED)))
     return _preview(
         workspace,
         [(source.name, source.format, len(source.items)) for source in sources],
@@ -116,6 +108,14 @@ def _preview(
     samples = [result for result in results if isinstance(result, Sample)]
     problems = [result for result in results if isinstance(result, str)]
     return Preview(datasets, samples, as_given(workspace, problems), as_given(workspace, notes))
+
+
+def _read_sample(item: Item) -> Sample | str:
+    try:
+        photo = item.entry.read_photo()
+        return _sample(item.relative, photo.pixels, item.read_mask(photo))
+    except InputError as error:
+        return str(error)
 
 
 def _sample(path: str, pixels: Pixels, mask: Mask | None) -> Sample:
