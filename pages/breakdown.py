@@ -1,23 +1,29 @@
 """Breakdown: a run's results on each data set, tag or orientation by itself."""
 
+from collections.abc import Sequence
+from functools import partial
+
+import pandas as pd
 import streamlit as st
 
-from ..db.queries.photo_figures import Cell, part_sizes
+from ..db.queries.photo_figures import NO_TAG, By, Cell, part_sizes
+from ..db.queries.runs import Run, all_runs
 from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import MEANINGS, NAMES
-from ..engine.workflows.explore.breakdown import rates_by, scores_by
+from ..engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
+from ..engine.workflows.study.plan import queue_run
 from ..engine.workflows.study.settings import settings_of
-from .parts.cache import cached, current_workspace, read_run
-from .parts.navigation import go
-from .parts.runs.choice import pick_run, results
-from .parts.study.cells import pick_classifier
-from .parts.study.narrowed import narrowed_runs
+from .parts.cache import cached, current_workspace, read, read_run
+from .parts.explore.filters import pick_classifier
+from .parts.navigation import go, link
+from .parts.runs.choice import pick_run, results, start_run_button
+from .parts.server.access import is_owner
 from .parts.study.shared import CLICK, pick_class
-from .parts.widgets.controls import choose, pager
+from .parts.widgets.controls import choose, paged
 from .parts.widgets.display import chart, table
 from .parts.widgets.empty import stop_with
-from .parts.widgets.header import header
-from .parts.widgets.text import bold
+from .parts.widgets.header import Header, header
+from .parts.widgets.text import bold, plain
 
 PER_PAGE = 12
 
@@ -27,6 +33,23 @@ def show() -> None:
     page = header("Does the answer hold for every kind of photo?")
     run = pick_run(page)
     name = pick_class(page, settings_of(run).classes)
+    by, measure, parts = _pick_parts(page, run)
+    address: dict[str, object] = {"run": run.run_id, "class": name}
+    if measure == "rate":
+        cells = _pick_cells(page, run, name)
+        rows = cached(rates_by, current_workspace(), run, by, cells, parts)
+        address |= {"eigenregions": cells[0].eigenregions, "classifier": cells[0].classifier}
+    else:
+        rows = cached(scores_by, current_workspace(), run, by, [name], parts)
+        address |= {"iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
+    page.answer(breakdown.parts_answer(rows, measure, name))
+    if len(rows) and (picked := _charts(rows, measure)):
+        go("photos", address | {key: picked[key] for key in (by, "segmenter")})
+    _runs_of_parts(run, by, parts)
+
+
+def _pick_parts(page: Header, run: Run) -> tuple[By, str, Sequence[str]]:
+    """Draw the choice of what to split by and of a measure, and page through the parts."""
     sizes = read_run(run, part_sizes)
     with page.controls:
         usual = next((by for by in sizes if len(sizes[by]) > 1), None)
@@ -36,44 +59,60 @@ def show() -> None:
         measure = choose(
             "Number", "measure", ["fit", "iou", "missed", "rate"], show=NAMES.__getitem__
         )
-        first = PER_PAGE * (pager("page", -(-len(sizes[by]) // PER_PAGE)) - 1)
-    parts = list(sizes[by])[first : first + PER_PAGE]
+        parts = paged("parts", list(sizes[by]), PER_PAGE)
     if len(parts) < len(sizes[by]):
         page.notices.caption(
             f"This page is about {len(parts)} of {len(sizes[by]):,}, the largest first."
         )
+    return by, measure, parts
 
-    address: dict[str, object] = {"run": run.run_id, "class": name}
-    if measure == "rate":
-        rates = results(run, "rates").dropna(subset="rate")
-        rates = rates[rates["class"] == name]
-        if rates.empty:
-            stop_with(f"The run has too few examples of {bold(name)} for any rate.")
-        with page.controls:
-            kind, classifier, rates = pick_classifier(rates)
-        cells = [Cell(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
-        rows = cached(rates_by, current_workspace(), run, by, cells, parts)
-        address |= {"eigenregions": kind, "classifier": classifier}
-    else:
-        rows = cached(scores_by, current_workspace(), run, by, [name], parts)
-        address |= {"iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
-    page.answer(breakdown.parts_answer(rows, measure, name))
 
-    if len(rows):
-        charts, picks = st.grid(2, min_column_width=420, gap="medium"), []
-        with charts.container():
-            meaning = f"{MEANINGS[measure]} {CLICK}"
-            picks.append(
-                chart(NAMES[measure], breakdown.parts_heatmap, rows, measure, caption=meaning)
-            )
-        with charts.container():
-            sure = "rate" if measure == "rate" else "fit"
-            meaning = breakdown.INTERVALS_MEANING[sure]
-            title = f"95% intervals of {sure}"
-            picks.append(chart(title, breakdown.parts_intervals, rows, sure, caption=meaning))
-        picks.append(
-            table("All figures", rows.dropna(axis=1, how="all"), pickable=True, folded=True)
-        )
-        for picked in filter(None, picks):
-            go("photos", address | {key: picked[key] for key in (by, "segmenter")})
-    narrowed_runs(run, by, parts)
+def _pick_cells(page: Header, run: Run, name: str) -> list[Cell]:
+    """Draw the choice of a classifier, and return its result on each segmenter's regions."""
+    rates = results(run, "rates").dropna(subset="rate")
+    rates = rates[rates["class"] == name]
+    if rates.empty:
+        stop_with(f"The run has too few examples of {bold(name)} to score a classifier.")
+    with page.controls:
+        kind, classifier, rates = pick_classifier(rates)
+    return [Cell(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
+
+
+def _charts(rows: pd.DataFrame, measure: str) -> dict[str, object] | None:
+    """Draw the parts' numbers, and return the row of the one that was clicked."""
+    charts = st.grid(2, min_column_width=420, gap="medium")
+    with charts.container():
+        meaning = f"{MEANINGS[measure]} {CLICK}"
+        cell = chart(NAMES[measure], breakdown.parts_heatmap, rows, measure, caption=meaning)
+    with charts.container():
+        ranged = "rate" if measure == "rate" else "fit"
+        title, meaning = f"{NAMES[ranged]}, with 95% intervals", breakdown.INTERVALS_MEANING[ranged]
+        dot = chart(title, breakdown.parts_intervals, rows, ranged, caption=meaning)
+    row = table("All numbers", rows.dropna(axis=1, how="all"), pickable=True, folded=True)
+    return cell or dot or row
+
+
+def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
+    """Link to the run on each part alone, or offer the owner to start it."""
+    narrowed = {part: narrowed_settings(run, by, part) for part in parts if part != NO_TAG}
+    narrowed = {
+        part: narrower for part, narrower in narrowed.items() if narrower != settings_of(run)
+    }
+    if not narrowed:
+        return
+    st.subheader("Distances and eigenregions", anchor=False)
+    st.caption(
+        "These belong to a whole sample, so each part needs a run of its own, which "
+        f"{'reuses the regions that are cut already' if is_owner() else 'the owner can start'}."
+    )
+    finished = {
+        other.run_id: settings_of(other) for other in read(all_runs) if other.status == "done"
+    }
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for part, settings in narrowed.items():
+            if found := next((id_ for id_, used in finished.items() if used == settings), None):
+                link("distances", f"{plain(part)}: run {found}", {"run": found})
+            else:
+                name = f"Run {run.run_id}, {part} only"
+                queue = partial(queue_run, current_workspace(), settings, name)
+                start_run_button(f"Run on {plain(part)}", queue, key=f"narrow-{by}-{part}")

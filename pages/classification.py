@@ -28,7 +28,14 @@ def show() -> None:
 
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
-        picked = chart("Rates", rates.rates_heatmap, results, segmenter, measure, with_paper)
+        picked = chart(
+            "Balanced accuracy" if measure != "pixel_iou" else "Pixel IoU",
+            rates.rates_heatmap,
+            results,
+            segmenter,
+            measure,
+            with_paper,
+        )
         follow(run, picked)
     with charts.container():
         picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
@@ -36,11 +43,10 @@ def show() -> None:
     st.caption(f"{rates.MEANING} {cached(rates.best_remark, results)} {CLICK}")
 
     picked = table(
-        "Rates and their counts",
+        "Scores and their counts",
         cached(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
         caption="The sentence above compares class-specific with general eigenregions by a "
-        "bootstrap "
-        "that is paired by photo, which is sharper than these separate intervals.",
+        "bootstrap that is paired by photo, which is sharper than these separate intervals.",
         pickable=True,
     )
     follow(run, picked)

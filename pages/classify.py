@@ -8,6 +8,7 @@ import streamlit as st
 from ..engine.figures.maps import classes_overlay, map_picture, photo_answer
 from ..engine.figures.overlays import outlined
 from ..engine.models.maps.assess import kmeans_regions, regions_taken
+from ..engine.models.maps.model import MapModel
 from ..engine.workflows.apply.classifying import (
     BUILTIN,
     DEMO,
@@ -32,6 +33,34 @@ from .parts.widgets.header import Header, header
 from .parts.widgets.text import bold, listed, plain
 
 MODEL_LABELS = {BUILTIN: "Built-in", TRAINED: "Yours", DEMO: "Demo"}
+
+
+def show() -> None:
+    """Draw the page."""
+    page = header("What is in this photo?")
+    require_owner("classify photos here")
+    workspace = current_workspace()
+    names = model_names(workspace)
+    with page.controls:
+        name = choose("Model", "model", names, show=MODEL_LABELS.__getitem__) if names[1:] else None
+    chosen = choose_model(workspace, name)
+    model = chosen.saved.model
+    photos = classified_photos(model)
+    st.caption(f"Using {plain(chosen.summary)}.")
+
+    if photos:
+        labels = [f"{number}. {photo.name}" for number, photo in enumerate(photos, 1)]
+        label = st.selectbox("Photo", labels, width=300) if photos[1:] else labels[0]
+        _show_photo(page, photos[labels.index(label)])
+        _scores(model, photos)
+    else:
+        page.answer(
+            f"Drop photos to see where {listed(map(bold, model.classes))} lie in them. "
+            "Nothing is added to the workspace."
+        )
+
+    model_report(chosen)
+    training_form()
 
 
 def _show_photo(page: Header, photo: Classified) -> None:
@@ -70,39 +99,14 @@ def _show_photo(page: Header, photo: Classified) -> None:
         )
 
 
-def show() -> None:
-    """Draw the page."""
-    page = header("What is in this photo?")
-    require_owner("classify photos here")
-    workspace = current_workspace()
-    names = model_names(workspace)
-    with page.controls:
-        name = choose("Model", "model", names, show=MODEL_LABELS.__getitem__) if names[1:] else None
-    chosen = choose_model(workspace, name)
-    model = chosen.saved.model
-    photos = classified_photos(model)
-    st.caption(f"Using {plain(chosen.summary)}.")
-
-    if photos:
-        labels = [f"{number}. {photo.name}" for number, photo in enumerate(photos, 1)]
-        label = st.selectbox("Photo", labels, width=300) if photos[1:] else labels[0]
-        _show_photo(page, photos[labels.index(label)])
-        rows = [(photo.name, *photo.prediction.scores().values()) for photo in photos]
-        columns = score_columns(model)
-        bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
-        table(
-            "Scores",
-            pd.DataFrame(rows, columns=columns),
-            columns=dict.fromkeys(columns[1:], bar),
-            caption="A score is the probability that the likeliest 1% of the photo reaches. "
-            "Above 0.5, "
-            "the class seems to cover more than 1% of it.",
-        )
-    else:
-        page.answer(
-            f"Drop photos to see where {listed(map(bold, model.classes))} lie in them. "
-            "Nothing is added to the workspace."
-        )
-
-    model_report(chosen)
-    training_form()
+def _scores(model: MapModel, photos: list[Classified]) -> None:
+    rows = [(photo.name, *photo.prediction.scores().values()) for photo in photos]
+    columns = score_columns(model)
+    bar = st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)
+    table(
+        "Scores",
+        pd.DataFrame(rows, columns=columns),
+        columns=dict.fromkeys(columns[1:], bar),
+        caption="A score is the probability that the likeliest 1% of the photo reaches. Above "
+        "0.5, the class seems to cover more than 1% of it.",
+    )

@@ -7,9 +7,9 @@ from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.compare import result_differences, setting_differences
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import cached, current_workspace
+from .parts.explore.compare import photo_changes_section, pick_sides
+from .parts.explore.filters import pick_classifier
 from .parts.runs.choice import finished_runs, results
-from .parts.study.cells import pick_classifier
-from .parts.study.compare import photo_changes_section, pick_sides
 from .parts.widgets.controls import choose
 from .parts.widgets.display import chart, table
 from .parts.widgets.header import header

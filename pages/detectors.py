@@ -1,5 +1,6 @@
 """Detectors: pure blue sky and bluish casts, which a colour correction must tell apart."""
 
+import pandas as pd
 import streamlit as st
 
 from ..engine.figures.recognition import curves, detectors
@@ -28,8 +29,7 @@ def show() -> None:
             detectors.of_detector(found, name)["labels"].unique(),
             show=str.capitalize,
             help=f"Tag photos '{name}' and run again: the detector then learns from them "
-            "too, and is "
-            "judged on them apart.",
+            "too, and is judged on them apart.",
         )
     rates = detectors.of_detector(found, name, labels)
     page.answer(detectors.detector_answer(rates))
@@ -41,8 +41,7 @@ def show() -> None:
         if rates["photos"].iloc[0] < run.photos and not settings_of(run).thorough:
             st.caption(
                 f":blue-badge[Sample] Of the run's {run.photos:,} photos, those with tags "
-                "or much sky "
-                "were drawn first. A thorough run learns from more."
+                "or much sky were drawn first. A thorough run learns from more."
             )
 
     charts = st.grid(2, min_column_width=420, gap="medium")
@@ -54,14 +53,16 @@ def show() -> None:
         chart("What gets flagged", detectors.flagged_by_kind, examples, caption=detectors.KINDS)
 
     if name == BLUISH_CAST:
-        stages = results(run, "cascade")
-        counts = stages.drop(columns="features")
-        chart("The paper's cascade", detectors.cascade_diagram, counts, caption=detectors.CASCADE)
-        st.subheader("Surviving features of each stage", anchor=False)
-        st.markdown(detectors.stage_features(stages))
-        st.caption(
-            "Those kept by at least half of the folds. mean() and variance() are taken over "
-            "a photo's "
-            "regions; blue_share is the part of the frame in clearly blue regions."
-        )
-    table("Rates", curves.rates_table(rates), caption=curves.RATE)
+        _cascade(results(run, "cascade"))
+    table("Balanced accuracy", curves.rates_table(rates), caption=curves.RATE)
+
+
+def _cascade(stages: pd.DataFrame) -> None:
+    counts = stages.drop(columns="features")
+    chart("The paper's cascade", detectors.cascade_diagram, counts, caption=detectors.CASCADE)
+    st.subheader("Surviving features of each stage", anchor=False)
+    st.markdown(detectors.stage_features(stages))
+    st.caption(
+        "Those kept by at least half of the folds. mean() and variance() are taken over a photo's "
+        "regions; blue_share is the part of the frame in clearly blue regions."
+    )

@@ -2,7 +2,9 @@
 
 import streamlit as st
 
+from ..db.queries.runs import Run
 from ..engine.figures.study import segmenters
+from ..engine.figures.study.results import Results
 from .parts.cache import cached
 from .parts.navigation import link
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
@@ -23,13 +25,28 @@ def show() -> None:
             segmenters.DISTANCES,
             show={"angle": "Angle", "frechet": "Fréchet"}.__getitem__,
             help="The angle is the paper's. The Fréchet distance compares means and "
-            "covariances whole, "
-            "so it does not jump when two eigenregions swap rank.",
+            "covariances whole, so it does not jump when two eigenregions swap rank.",
         )
     with_paper = paper_switch(page, results)
     remark = cached(segmenters.paper_remark, results, name)
     page.answer(f"{cached(segmenters.best_answer, results, name)} {remark}")
 
+    _charts(run, results, name, kind, with_paper)
+    link(
+        "breakdown",
+        "Break this down by data set, tag or orientation",
+        {"run": run.run_id, "class": name},
+    )
+    picked = table(
+        "All scores",
+        cached(segmenters.scores_table, results, with_paper),
+        caption=segmenters.SCORES_MEANING,
+        pickable=True,
+    )
+    follow(run, picked)
+
+
+def _charts(run: Run, results: Results, name: str, kind: str, with_paper: bool) -> None:
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         picked = chart(
@@ -56,16 +73,3 @@ def show() -> None:
             "Fit against time", segmenters.fit_against_time, results, name, caption=meaning
         )
         follow(run, picked)
-
-    link(
-        "breakdown",
-        "Break this down by data set, tag or orientation",
-        {"run": run.run_id, "class": name},
-    )
-    picked = table(
-        "All scores",
-        cached(segmenters.scores_table, results, with_paper),
-        caption=segmenters.SCORES_MEANING,
-        pickable=True,
-    )
-    follow(run, picked)

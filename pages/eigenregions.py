@@ -4,7 +4,7 @@ import streamlit as st
 
 from ..engine.figures.study import bases, segmenters
 from ..engine.figures.study.marks import eigenregion_tile
-from ..engine.figures.study.results import rows_of
+from ..engine.figures.study.results import Results, rows_of
 from ..engine.names import GENERAL, NORMAL
 from ..engine.workflows.explore.findings import eigenregion_ends
 from .parts.cache import cached, read
@@ -22,8 +22,8 @@ def show() -> None:
     with page.controls:
         count = choose("Eigenregions shown", "components", (5, 8, 10), default=8)
     page.answer(cached(bases.eigenregions_answer, results, name))
-    owners = bases.basis_owners(results, name)
-    if not owners:
+    segmenter_names = bases.basis_owners(results, name)
+    if not segmenter_names:
         st.stop()
 
     chart(
@@ -33,26 +33,12 @@ def show() -> None:
         name,
         count,
         caption=f"{bases.MEANING} Blue and orange cells vary against each other, and signs "
-        "agree with "
-        "the first row. Under each is its share of the variance. **general** is all regions, and "
-        f"**normal** those that match no studied class. "
+        "agree with the first row. Under each is its share of the variance. **general** is all "
+        "regions, and **normal** those that match no studied class. "
         f"{cached(bases.missing_bases, results, name)}",
     )
 
-    st.subheader("The photos at both ends", anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        owner = select("Of", "segmenter", owners)
-        rows = rows_of(results.eigenregions, name, owner)
-        component = select("Eigenregion", "component", sorted(rows["component"]), width=120)
-        vector = rows["vector"][rows["component"] == component].iloc[0]
-        st.image(eigenregion_tile(vector, results.grid_wh), width=88, alt="The chosen eigenregion")
-    for end, photos in read(eigenregion_ends, run.run_id, name, vector.tolist()).items():
-        st.caption(f"**{end}**" if photos else f"**{end}:** these photos have been removed.")
-        with st.container(horizontal=True, key=f"strip-{end}"):
-            for photo in photos:
-                show_photo(photo)
-    st.caption("Photos are ordered by the projection of their human mask, which is tinted.")
-
+    _photos_at_both_ends(run.run_id, results, name, segmenter_names)
     if name in (GENERAL, NORMAL):
         meaning = f"The angle between two bases, weighted by the reference's variances. {CLICK}"
         picked = chart(
@@ -60,3 +46,21 @@ def show() -> None:
         )
         follow(run, picked)
     table("Eigenregions as numbers", rows_of(results.eigenregions, name), folded=True)
+
+
+def _photos_at_both_ends(
+    run_id: int, results: Results, name: str, segmenter_names: list[str]
+) -> None:
+    st.subheader("The photos at both ends", anchor=False)
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        segmenter = select("Of", "segmenter", segmenter_names)
+        rows = rows_of(results.eigenregions, name, segmenter)
+        component = select("Eigenregion", "component", sorted(rows["component"]), width=120)
+        vector = rows["vector"][rows["component"] == component].iloc[0]
+        st.image(eigenregion_tile(vector, results.grid_wh), width=88, alt="The chosen eigenregion")
+    for end, photos in read(eigenregion_ends, run_id, name, vector.tolist()).items():
+        st.caption(f"**{end}**" if photos else f"**{end}:** these photos have been removed.")
+        with st.container(horizontal=True, key=f"strip-{end}"):
+            for photo in photos:
+                show_photo(photo)
+    st.caption("Photos are ordered by the projection of their human mask, which is tinted.")

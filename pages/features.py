@@ -35,9 +35,16 @@ def show() -> None:
         st.markdown(features.GLOSSARY)
 
     counts = results(run, "feature_counts")
-    chart("Rate by number of features", features.by_count, counts, caption=features.COUNTS)
+    chart(
+        "Balanced accuracy by number of features",
+        features.by_count,
+        counts,
+        caption=features.COUNTS,
+    )
     table(
-        "Held-out rates", curves.rates_table(rates[rates["level"] == "region"]), caption=curves.RATE
+        "Balanced accuracy on held-out photos",
+        curves.rates_table(rates[rates["level"] == "region"]),
+        caption=curves.RATE,
     )
     link(
         "errors",

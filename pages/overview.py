@@ -1,14 +1,13 @@
 """Overview: for each class, the best segmenter, how localised it is, and whether it has enough."""
 
-import math
-
 import streamlit as st
 
 from ..engine.figures.study import bases, paper, segmenters, summary
+from ..engine.figures.study.results import Results
 from .parts.cache import cached
 from .parts.navigation import link
 from .parts.study.shared import CLICK, follow, open_study
-from .parts.widgets.controls import pager
+from .parts.widgets.controls import paged
 from .parts.widgets.display import chart, table
 from .parts.widgets.header import header
 from .parts.widgets.text import listed, plain
@@ -24,25 +23,7 @@ def show() -> None:
     page.controls.caption(
         f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
     )
-
-    cards = st.grid(3, min_column_width=280, key="cards")
-    first = CARDS * (pager("cards", math.ceil(len(results.class_names) / CARDS)) - 1)
-    for name in results.class_names[first : first + CARDS]:
-        card = cached(summary.class_card, results, name)
-        with cards.container(border=True, height="stretch", gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                st.subheader(plain(name), anchor=False)
-                if card.picture:
-                    st.image(card.picture, width=88, alt=f"Where {name} lies, on average")
-            address: dict[str, object] = {"run": run.run_id, "class": name}
-            for url, (verdict, detail) in card.findings.items():
-                link(url, verdict, address)
-                st.caption(detail)
-    st.caption(
-        f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING} "
-        f"{paper.CITATION}"
-    )
-
+    _class_cards(run.run_id, results)
     meaning = (
         f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
     )
@@ -51,6 +32,23 @@ def show() -> None:
         "Summary",
         cached(summary.summary_table, results),
         caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' "
-        "variance "
-        "that five eigenregions hold.",
+        "variance that five eigenregions hold.",
+    )
+
+
+def _class_cards(run_id: int, results: Results) -> None:
+    cards = st.grid(3, min_column_width=280, key="cards")
+    for name in paged("cards", results.class_names, CARDS):
+        card = cached(summary.class_card, results, name)
+        with cards.container(border=True, height="stretch", gap="xsmall"):
+            with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+                st.subheader(plain(name), anchor=False)
+                if card.picture:
+                    st.image(card.picture, width=88, alt=f"Where {name} lies, on average")
+            for url, (verdict, detail) in card.findings.items():
+                link(url, verdict, {"run": run_id, "class": name})
+                st.caption(detail)
+    st.caption(
+        f"Each small picture is the mean of a class's masks. {bases.POSITION_MEANING} "
+        f"{paper.CITATION}"
     )

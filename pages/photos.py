@@ -1,22 +1,23 @@
-"""Photos: what lies behind a fit or a rate, worst first."""
+"""Photos: what lies behind a fit or a balanced accuracy, worst first."""
 
 import math
 
 import streamlit as st
 
-from ..db.queries.photo_figures import Cell, cell_photos, cell_totals
+from ..db.queries.photo_figures import Cell, Narrowing, cell_photos, cell_totals
+from ..db.queries.runs import Run
 from ..engine.figures.explore import photos
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.evidence import changed_algorithms, open_evidence
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import current_workspace, read_run
+from .parts.explore.filters import pick_classifier, pick_photos
 from .parts.navigation import link
 from .parts.runs.choice import pick_run, results
-from .parts.study.cells import forget_page_on_change, pick_classifier, pick_photos
 from .parts.study.shared import pick_class
 from .parts.widgets.controls import choose, pager, select
 from .parts.widgets.empty import stop_with
-from .parts.widgets.header import header
+from .parts.widgets.header import Header, header
 from .parts.widgets.panels import colour_key, panel_style, show_panels
 from .parts.widgets.text import bold, listed, plain
 
@@ -28,6 +29,29 @@ def show() -> None:
     """Draw the page."""
     page = header("Which photos are behind this number?")
     run = pick_run(page)
+    cell, measure = _pick_number(page, run)
+    if changed := changed_algorithms(run):
+        page.notices.warning(
+            f"This release draws other regions for {listed(changed)} than the run had."
+        )
+    narrowing, order = pick_photos(run, measure)
+    totals = read_run(run, cell_totals, cell, narrowing)
+    if not totals["photos"]:
+        stop_with("No photo passes these filters. Widen one of them.")
+    if measure == "rate":
+        page.answer(photos.rate_answer(totals, cell.class_name))
+    else:
+        page.answer(photos.fit_answer(totals, cell.class_name, cell.segmenter))
+    panel_style()
+    colour_key(cell.class_name, mistakes=measure == "rate")
+    _photo_rows(run, cell, narrowing, order, totals["photos"])
+    st.caption(MEANINGS[measure])
+    address = {key: st.query_params[key] for key in CELL_KEYS if key in st.query_params}
+    link("breakdown", "Break this down by data set, tag or orientation", address)
+
+
+def _pick_number(page: Header, run: Run) -> tuple[Cell, str]:
+    """Draw the choice of one of the run's numbers, and return it with its measure."""
     settings = settings_of(run)
     name = pick_class(page, settings.classes)
     with page.controls:
@@ -37,12 +61,10 @@ def show() -> None:
         )
         rows = results(run, "scores" if measure == "fit" else "rates")
         rows = rows[rows["class"] == name]
-        best = rows[rows["segmenter"].isin(settings.segmenters)].sort_values(
-            measure, ascending=False
-        )
-        usual = next(iter(best["segmenter"]), None)
+        ranked = rows.sort_values(measure, ascending=False)["segmenter"]
+        best = next(iter(ranked[ranked.isin(settings.segmenters)]), None)
         segmenter = select(
-            "Segmenter", "segmenter", rows["segmenter"].unique(), default=usual, width=170
+            "Segmenter", "segmenter", rows["segmenter"].unique(), default=best, width=170
         )
         rows = rows[rows["segmenter"] == segmenter]
         cell = Cell(name, segmenter)
@@ -50,43 +72,23 @@ def show() -> None:
             kind, classifier, rows = pick_classifier(rows)
             cell = Cell(name, segmenter, kind, classifier)
     if rows[measure].isna().all():
-        stop_with(f"There is no {measure} here: {plain(rows['reason'].iloc[0])}.")
-    if changed := changed_algorithms(run):
-        page.notices.warning(
-            f"This release draws other regions for {listed(changed)} than the run had."
-        )
+        stop_with(f"There is no {NAMES[measure].lower()} here: {plain(rows['reason'].iloc[0])}.")
+    return cell, measure
 
-    narrowing, order = pick_photos(run, measure)
-    totals = read_run(run, cell_totals, cell, narrowing)
-    if not totals["photos"]:
-        stop_with("No photo passes these filters. Widen one of them.")
-    if measure == "rate":
-        page.answer(photos.rate_answer(totals, name))
-    else:
-        page.answer(photos.fit_answer(totals, name, segmenter))
-    panel_style()
-    colour_key(name, mistakes=measure == "rate")
 
+def _photo_rows(run: Run, cell: Cell, narrowing: Narrowing, order: str, count: int) -> None:
+    """Draw a page of the `count` photos, each with its mask and every segmenter's regions."""
     strips = st.container(gap="small")
-    per_page = min(8, max(2, PANELS_PER_PAGE // (len(settings.segmenters) + 3)))
-    forget_page_on_change(run.run_id, cell, narrowing, order)
-    offset = per_page * (pager("page", math.ceil(totals["photos"] / per_page)) - 1)
+    per_page = min(8, max(2, PANELS_PER_PAGE // (len(settings_of(run).segmenters) + 3)))
+    offset = per_page * (pager("page", math.ceil(count / per_page)) - 1)
     shown = read_run(run, cell_photos, cell, narrowing, order, range(offset, offset + per_page))
     evidence = open_evidence(current_workspace(), run, cell, [row["photo_id"] for row in shown])
     for place, (row, photo) in enumerate(zip(shown, evidence, strict=True), offset + 1):
+        facts = [*map(plain, (row["dataset"], *row["tags"])), photos.photo_remark(row)]
+        title = f"{place:,}\\. {bold(row['photo'])} &nbsp;:small[{' · '.join(facts)}]"
         with strips.container(gap="xxsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
-                about = " · ".join(
-                    [*map(plain, (row["dataset"], *row["tags"])), photos.photo_remark(row)]
-                )
-                st.markdown(
-                    f"{place:,}\\. {bold(row['photo'])} &nbsp;:small[{about}]", width="stretch"
-                )
+                st.markdown(title, width="stretch")
                 if photo.work:
                     link("playground", "Play", photo.playground_address(row["regions_of"]))
             show_panels(photo.panels())
-    st.caption(MEANINGS[measure])
-    kept: dict[str, object] = {
-        key: st.query_params[key] for key in CELL_KEYS if key in st.query_params
-    }
-    link("breakdown", "Break this down by data set, tag or orientation", kept)

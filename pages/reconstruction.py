@@ -4,6 +4,7 @@ import streamlit as st
 
 from ..db.queries.results import class_photos
 from ..engine.figures.study import bases, paper
+from ..engine.figures.study.results import Results
 from ..engine.names import HUMAN
 from ..engine.workflows.explore.findings import masked_photos
 from .parts.cache import cached, read
@@ -32,31 +33,33 @@ def show() -> None:
     with charts.container():
         chart("Each segmenter on this class", bases.segmenter_curves, results, name)
     st.caption(
-        "These rates mostly measure how smooth the masks are, and not how right: fixed tiles score "
-        f"well. {bases.POSITION_MEANING}"
+        "These curves mostly measure how smooth the masks are, and not how right: fixed tiles "
+        f"score well. {bases.POSITION_MEANING}"
     )
 
-    st.subheader("Rebuild one mask", anchor=False)
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        search = text("Find a photo", "find", placeholder="Part of its name")
-        asked = st.query_params.get("photo", "")
-        rows = read(class_photos, run.run_id, name, search, asked, LISTED_PHOTOS).set_index(
-            "photo_id"
-        )
-        if len(rows):
-            labels = (rows["dataset"] + " / " + rows["photo"]).to_dict()
-            hint = f"The first {LISTED_PHOTOS} that are found."
-            chosen = select("Photo", "photo", labels, show=labels.__getitem__, help=hint, width=260)
-            count = slider("Eigenregions", "components", 0, basis.rank, default=paper.COMPONENTS)
-    if len(rows):
-        left, right = st.columns([1, 3], vertical_alignment="center")
-        with left:
-            for photo in read(masked_photos, rows.loc[[chosen]].drop(columns="coverage")):
-                show_photo(photo)
-        with right:
-            coverage = rows["coverage"].to_dict()[chosen]
-            chart("The mask, rebuilt", bases.rebuilt_mask, results, name, coverage, count)
-    else:
-        st.info("No photo of this class has such a name.")
-
+    _rebuild_one_mask(run.run_id, results, name, basis.rank)
     table("Variance rebuilt", cached(bases.reconstruction_table, results, name))
+
+
+def _rebuild_one_mask(run_id: int, results: Results, name: str, rank: int) -> None:
+    st.subheader("Rebuild one mask", anchor=False)
+    controls = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    with controls:
+        search = text("Find a photo", "find", placeholder="Part of its name")
+    asked = st.query_params.get("photo", "")
+    rows = read(class_photos, run_id, name, search, asked, LISTED_PHOTOS).set_index("photo_id")
+    if rows.empty:
+        st.info("No photo of this class has such a name.")
+        return
+    with controls:
+        labels = (rows["dataset"] + " / " + rows["photo"]).to_dict()
+        hint = f"The first {LISTED_PHOTOS} that are found."
+        chosen = select("Photo", "photo", labels, show=labels.__getitem__, help=hint, width=260)
+        count = slider("Eigenregions", "components", 0, rank, default=paper.COMPONENTS)
+    left, right = st.columns([1, 3], vertical_alignment="center")
+    with left:
+        for photo in read(masked_photos, rows.loc[[chosen]].drop(columns="coverage")):
+            show_photo(photo)
+    with right:
+        coverage = rows["coverage"].to_dict()[chosen]
+        chart("The mask, rebuilt", bases.rebuilt_mask, results, name, coverage, count)

@@ -1,10 +1,13 @@
 """Representative: a few photos whose eigenregions are those of the whole class."""
 
 import math
+from functools import partial
 
+import pandas as pd
 import streamlit as st
 
 from ..db.queries.results import picked_photos, view
+from ..db.queries.runs import Run
 from ..engine.figures import picks as figures
 from ..engine.figures.study.results import rows_of
 from ..engine.workflows.explore.findings import masked_photos
@@ -13,6 +16,7 @@ from .parts.cache import current_workspace, read
 from .parts.runs.choice import pick_run, results
 from .parts.server.access import is_owner
 from .parts.study.shared import pick_class, show_photo
+from .parts.widgets.actions import action
 from .parts.widgets.controls import choose, pager
 from .parts.widgets.display import chart, table
 from .parts.widgets.empty import stop_with
@@ -31,42 +35,48 @@ def show() -> None:
     if most < LEAST_PHOTOS:
         stop_with("This class has too few photos to pick from.", "label", "Label more")
     if is_owner():
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            wanted = st.number_input("Photos to pick", LEAST_PHOTOS, most, min(50, most), width=150)
-            if st.button("Pick", type="primary"):
-                with st.spinner("Swapping photos in and out, for a few seconds"):
-                    pick_photos(current_workspace(), run, name, wanted)
-                st.query_params["size"] = str(wanted)
+        _pick_form(run, name, most)
 
     picks = rows_of(read(view, "picks", run.run_id), name)
     if picks.empty:
+        st.query_params.pop("size", None)
         page.answer(
-            "None have been picked yet. A pick is a small set whose eigenregions are close "
-            "to those of "
-            "the whole class: a quick test set, or the photos to label again with care."
+            "None have been picked yet. A pick is a small set whose eigenregions are close to "
+            "those of the whole class: a quick test set, or the photos to label again with care."
         )
-        st.stop()
+        return
     with page.controls:
         size = choose("Picked", "size", picks["size"].unique().tolist())
     checks = picks[picks["size"] == size]
     page.answer(figures.pick_answer(checks))
+    _charts(checks)
+    _photos(run, name, size)
 
+
+def _pick_form(run: Run, name: str, most: int) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        size = st.number_input("Photos to pick", LEAST_PHOTOS, most, min(50, most), width=150)
+        action(
+            "Pick",
+            partial(pick_photos, current_workspace(), run, name, size),
+            then=lambda _: st.query_params.update(size=str(size), page="1"),
+            busy="Swapping photos in and out, for a few seconds",
+            type="primary",
+        )
+
+
+def _charts(checks: pd.DataFrame) -> None:
     charts = st.grid(2, min_column_width=380, gap="medium")
     with charts.container():
         chart("Against the whole class", figures.pick_bars, checks, "whole")
     if checks["distance"].notna().all():
+        title = "Against photos outside the pool"
+        caption = "Picked or drawn from half of the photos, and measured against the other half."
         with charts.container():
-            caption = (
-                "Picked or drawn from half of the photos, and measured against the other half."
-            )
-            chart(
-                "Against photos outside the pool",
-                figures.pick_bars,
-                checks,
-                "outside",
-                caption=caption,
-            )
+            chart(title, figures.pick_bars, checks, "outside", caption=caption)
 
+
+def _photos(run: Run, name: str, size: int) -> None:
     photos = read(picked_photos, run.run_id, name, size)
     table("The picked photos", photos[["dataset", "photo", "photo_id", "digest"]], folded=True)
     first = (pager("page", math.ceil(size / PER_PAGE)) - 1) * PER_PAGE

@@ -22,27 +22,7 @@ def show() -> None:
         best = next(iter(cached(segmenters.leaders, results, name)), None)
         segmenter = select("Segmenter's line", "segmenter", results.segmenters, default=best)
     with_paper = paper_switch(page, results)
-    with st.container(horizontal=True, gap="large"):
-        fit_tolerance = slider(
-            "Know fit within",
-            "fit_tolerance",
-            0.005,
-            0.1,
-            default=FIT_TOLERANCE,
-            step=0.005,
-            format="±%.3f",
-            help="Half the width of the 95% interval of the best segmenter's fit.",
-        )
-        tolerance = slider(
-            "Bases of two separate samples within",
-            "distance_tolerance",
-            10.0,
-            60.0,
-            default=DISTANCE_TOLERANCE,
-            step=1.0,
-            format="%.0f°",
-            help="Past half of the photos, the curve is extrapolated as a power law.",
-        )
+    fit_tolerance, tolerance = _pick_tolerances()
     page.answer(cached(subsets.subsets_answer, results, name, fit_tolerance, tolerance))
     if rows_of(results.subsets, name).empty:
         st.info("Subsets start at 10 photos. Import or label more of this class, and run again.")
@@ -70,3 +50,29 @@ def show() -> None:
             caption=meaning,
         )
     table("Distances in degrees", results.subsets[results.subsets["class"].isin([name, NORMAL])])
+
+
+def _pick_tolerances() -> tuple[float, float]:
+    """Draw the sliders for the interval of fit, and for the distance in degrees."""
+    with st.container(horizontal=True, gap="large"):
+        fit_tolerance = slider(
+            "Know fit within",
+            "fit_tolerance",
+            0.005,
+            0.1,
+            default=FIT_TOLERANCE,
+            step=0.005,
+            format="±%.3f",
+            help="Half the width of the 95% interval of the best segmenter's fit.",
+        )
+        tolerance = slider(
+            "Bases of two separate samples within",
+            "distance_tolerance",
+            10.0,
+            60.0,
+            default=DISTANCE_TOLERANCE,
+            step=1.0,
+            format="%.0f°",
+            help="Past half of the photos, the curve is extrapolated as a power law.",
+        )
+    return fit_tolerance, tolerance

@@ -1,5 +1,6 @@
 """The table of pages, and moving between them."""
 
+from collections.abc import Mapping
 from functools import partial
 from importlib import import_module
 from pathlib import Path
@@ -71,12 +72,12 @@ def show_page() -> None:
     page.run()
 
 
-def link(url: str, label: str, address: dict[str, object] | None = None) -> None:
+def link(url: str, label: str, address: Mapping[str, object] | None = None) -> None:
     """Draw a link to a page, with `address` as its query. `label` is Markdown."""
     st.page_link(_page(url), label=label, query_params=_query(address))
 
 
-def go(url: str, address: dict[str, object] | None = None) -> NoReturn:
+def go(url: str, address: Mapping[str, object] | None = None) -> NoReturn:
     """Leave for another page, with `address` as its query."""
     st.switch_page(_page(url), query_params=_query(address))
 
@@ -118,7 +119,7 @@ def _page(url: str) -> st.Page:
     )
 
 
-def _query(address: dict[str, object] | None) -> dict[str, list[str]]:
+def _query(address: Mapping[str, object] | None) -> dict[str, list[str]]:
     return {
         key: list(map(str, value)) if isinstance(value, list) else [str(value)]
         for key, value in (address or {}).items()

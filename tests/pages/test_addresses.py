@@ -11,8 +11,8 @@ from tests.engine.workflows.explore.studied import copy_of, finish
 
 
 @pytest.fixture
-def own(studied, tmp_path, monkeypatch):
-    workspace = copy_of(studied[0], tmp_path)
+def copied(studied, tmp_path, monkeypatch):
+    workspace = copy_of(studied, tmp_path)
     monkeypatch.setenv("EIGENREGIONS_WORKSPACE", str(workspace.folder))
     monkeypatch.setattr(Job, "start", lambda *arguments, **options: None)
     for name in ("page_link", "switch_page", "Page"):
@@ -29,7 +29,9 @@ def opened(url, **address):
 
 
 def said(app):
-    return " ".join(part.value for kind in (app.markdown, app.info, app.warning) for part in kind)
+    return " ".join(
+        part.value for kind in (app.markdcopied, app.info, app.warning) for part in kind
+    )
 
 
 def press(app, label):
@@ -42,7 +44,7 @@ def newest_settings(workspace):
         return settings_of(all_runs(cursor)[0])
 
 
-def test_the_form_carries_every_setting_of_an_old_run(own):
+def test_the_form_carries_every_setting_of_an_old_run(copied):
     odd = {
         "datasets": ("north",), "tags": ("dawn",), "orientation": "landscape", "classes": ("sky",),
         "colours": {"sky": "L>5"}, "min_share": 0.025, "segmenters": ("grid:rows=2",),
@@ -50,26 +52,26 @@ def test_the_form_carries_every_setting_of_an_old_run(own):
         "threshold": 0.3, "folds": 3, "seed": 2**31, "thorough": True,
     }  # fmt: skip
     assert odd.keys() == Settings.model_fields.keys()
-    app = opened("runs", like=str(finish(own, **odd).run_id), add="KMeans:k=6")
+    app = opened("runs", like=str(finish(copied, **odd).run_id), add="KMeans:k=6")
     app.selectbox(key="typed-segmenter").select("felzenszwalb").run()
     app.number_input(key="typed-felzenszwalb-sigma").set_value(0.25).run()
     press(app, "Add felzenszwalb")
     press(app, "Start the run")
     added = ("grid:rows=2", "kmeans:k=6", "felzenszwalb:sigma=0.25")
-    assert newest_settings(own) == Settings(**odd | {"segmenters": added})
+    assert newest_settings(copied) == Settings(**odd | {"segmenters": added})
 
 
-def test_the_form_names_what_it_leaves_out(own):
-    remove_dataset(own, "south")
+def test_the_form_names_what_it_leaves_out(copied):
+    remove_dataset(copied, "south")
     text = said(opened("runs", like="1", add="kmeans:k=0"))
     assert "has none: **south**" in text
     assert r"has none: **kmeans\:k\=0**" in text
     assert "20 photos" in text
 
 
-def test_one_click_starts_a_parts_own_run(own):
+def test_one_click_starts_a_parts_own_run(copied):
     press(opened("breakdown", run="1", by="tag"), "Run on dawn")
-    assert newest_settings(own).tags == ("dawn",)
+    assert newest_settings(copied).tags == ("dawn",)
 
 
 @pytest.mark.parametrize("removed", [(), ("north", "south")])
@@ -90,7 +92,7 @@ def test_one_click_starts_a_parts_own_run(own):
         ("runs", {}, "3 done"),
     ],
 )
-def test_a_page_answers_with_or_without_its_photos(own, removed, url, address, expected):
+def test_a_page_answers_with_or_without_its_photos(copied, removed, url, address, expected):
     for name in removed:
-        remove_dataset(own, name)
+        remove_dataset(copied, name)
     assert expected in said(opened(url, **{"run": "1"} | address))

@@ -18,6 +18,7 @@ from ....engine.workflows.apply.classifying import ChosenModel
 from ....engine.workflows.jobs.job import Job
 from ..cache import current_workspace, read
 from ..navigation import link
+from ..widgets.actions import action
 from ..widgets.display import table
 from ..widgets.dropping import dropped_photos
 from ..widgets.job_progress import job_outcome, job_progress
@@ -25,8 +26,8 @@ from ..widgets.text import plain
 
 _REPORT_NAMES = {
     "class": "Class", "photos": "Test photos", "iou": "IoU", "iou_low": "IoU from",
-    "iou_high": "IoU to", "pixel_rate": "Pixel rate", "rate": "Region rate", "low": "Rate from",
-    "high": "Rate to", "reason": "Note",
+    "iou_high": "IoU to", "pixel_rate": "Balanced accuracy, pixels",
+    "rate": "Balanced accuracy, regions", "low": "From", "high": "To", "reason": "Note",
 }  # fmt: skip
 
 
@@ -56,10 +57,10 @@ def picture(pixels: Pixels, caption: str) -> None:
 
 
 def model_report(chosen: ChosenModel) -> None:
-    """Show how a trained model does on the test share."""
+    """Show how a trained model does on the test split."""
     if chosen.saved.report:
         table(
-            "This model on the test share",
+            "This model on the test split",
             pd.DataFrame(chosen.saved.report).dropna(axis=1, how="all"),
             columns={
                 key: st.column_config.NumberColumn(label, format="%.3f")
@@ -67,8 +68,9 @@ def model_report(chosen: ChosenModel) -> None:
                 else label
                 for key, label in _REPORT_NAMES.items()
             },
-            caption="IoU is the overlap of map and mask over their union. A rate is the mean of "
-            "the true-positive and true-negative rates: 0.5 is chance. Ranges are 95% intervals.",
+            caption="IoU is the overlap of map and mask over their union. Balanced accuracy is "
+            "the mean of the true-positive and true-negative rates: 0.5 is chance. Ranges are 95% "
+            "intervals.",
         )
 
 
@@ -97,4 +99,4 @@ def training_form() -> None:
             width=560,
         )
         start = partial(job.start, "Training", ["train", *(f"--class={name}" for name in classes)])
-        st.button("Train", type="primary", disabled=not classes, on_click=start)
+        action("Train", start, type="primary", disabled=not classes)

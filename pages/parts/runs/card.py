@@ -14,6 +14,7 @@ from ....engine.workflows.study.status import delete_run, run_job, start_run
 from ..cache import current_workspace, read
 from ..navigation import HOME, link
 from ..server.access import is_owner
+from ..widgets.actions import action
 from ..widgets.job_progress import job_progress
 from ..widgets.text import bold, listed, plain
 from .choice import run_label
@@ -35,9 +36,7 @@ def run_card(run: Run, status: str) -> None:
             if status == "done":
                 link(HOME, "Results", {"run": run.run_id})
             elif status not in UNDER_WAY and is_owner():
-                resume = partial(start_run, current_workspace(), run.run_id)
-                meaning = "Goes on from where it stopped, on the photos and masks that it had."
-                st.button("Resume", f"resume-{run.run_id}", meaning, resume, type="primary")
+                _resume(run)
             _menu(run, status)
         if run.note:
             st.markdown("  \n".join(map(plain, run.note.splitlines())))
@@ -46,6 +45,16 @@ def run_card(run: Run, status: str) -> None:
             st.rerun()
         if status == "failed" and is_owner():
             st.error(plain(run.message or run_job(current_workspace(), run.run_id).log()[-500:]))
+
+
+def _resume(run: Run) -> None:
+    action(
+        "Resume",
+        partial(start_run, current_workspace(), run.run_id),
+        key=f"resume-{run.run_id}",
+        help="Goes on from where it stopped, on the photos and masks that it had.",
+        type="primary",
+    )
 
 
 def _facts(run: Run) -> str:
@@ -75,7 +84,7 @@ def _menu(run: Run, status: str) -> None:
                 partial(run_manifest, current_workspace(), run),
                 f"run-{run.run_id}-manifest.json",
                 "application/json",
-                help="With it, a colleague who has the same photos gets the same figures.",
+                help="With it, a colleague who has the same photos gets the same numbers.",
                 on_click="ignore",
                 icon=":material/download:",
                 type="tertiary",
@@ -87,22 +96,27 @@ def _menu(run: Run, status: str) -> None:
 
 
 def _describe(run: Run) -> None:
+    workspace = current_workspace()
+
+    def save() -> None:
+        with workspace.write() as cursor:
+            describe_run(cursor, run.run_id, name=name or run.name, note=note)
+
     with st.form(f"describe-{run.run_id}", border=False):
         name = st.text_input("Name", run.name).strip()
         note = st.text_area("Note", run.note, height=80).strip()
-        if st.form_submit_button("Save"):
-            with current_workspace().write() as cursor:
-                describe_run(cursor, run.run_id, name=name or run.name, note=note)
-            st.rerun()
+        action("Save", save, key=f"describe-{run.run_id}", in_form=True)
 
 
 def _delete(run: Run) -> None:
-    with st.expander("Delete", icon=":material/delete:"):
-        st.caption("Its results go for good. Photos and masks stay.")
-        if titles := read(titles_pinning, run.run_id):
-            st.warning(f"These saved views show it, and go too: {listed(map(bold, titles))}.")
-        if st.button(f"Delete run {run.run_id}", type="primary"):
-            with current_workspace().write() as cursor:
-                forget_views_of(cursor, run.run_id)
-            delete_run(current_workspace(), run.run_id)
-            st.rerun()
+    workspace = current_workspace()
+
+    def delete() -> None:
+        with workspace.write() as cursor:
+            forget_views_of(cursor, run.run_id)
+        delete_run(workspace, run.run_id)
+
+    loss = "Its results go for good. Photos and masks stay."
+    if titles := read(titles_pinning, run.run_id):
+        loss += f" These saved views show it, and go too: {listed(map(bold, titles))}."
+    action(f"Delete run {run.run_id}", delete, confirm=loss, icon=":material/delete:")

@@ -1,4 +1,7 @@
-"""Choosing a run, and reading its results."""
+"""Choosing a run, reading its results, and starting one."""
+
+from collections.abc import Callable
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -8,11 +11,13 @@ from ....db.queries.catalogue import has_photos
 from ....db.queries.differences import changes_since
 from ....db.queries.results import view
 from ....db.queries.runs import Run, all_runs
-from ..cache import read, read_run
+from ....engine.workflows.study.status import start_run
+from ..cache import current_workspace, read, read_run
+from ..navigation import go
+from ..widgets.actions import action
 from ..widgets.controls import select
 from ..widgets.empty import stop_during_demo, stop_with, stop_without_photos
 from ..widgets.header import Header
-from ..widgets.sharing import SHOWN_RUNS
 from ..widgets.text import plain
 
 
@@ -29,10 +34,10 @@ def finished_runs() -> list[Run]:
     return stop_with("The photos have not been studied yet.", "runs", "Start a run")
 
 
-def pick_run(page: Header, label: str = "Run", key: str = "run", default: int | None = None) -> Run:
+def pick_run(page: Header, label: str = "Run", default: int | None = None) -> Run:
     """Draw the choice of a finished run, by default the latest, and what to know about it."""
     runs = {run.run_id: run for run in finished_runs()}
-    asked = st.query_params.get(key)
+    asked = st.query_params.get("run")
     if asked and asked not in map(str, runs):
         page.notices.warning(
             f"Run {plain(asked[:20])} has been deleted or has not finished. This is another run.",
@@ -40,17 +45,26 @@ def pick_run(page: Header, label: str = "Run", key: str = "run", default: int | 
         )
     with page.controls:
         chosen = select(
-            label, key, runs, default=default, show=lambda id_: run_label(runs[id_]), width=230
+            label, "run", runs, default=default, show=lambda id_: run_label(runs[id_]), width=230
         )
     run = runs[chosen]
-    shown = st.session_state[SHOWN_RUNS]
     with page.notices:
-        if run.generated and not any(runs[other].generated for other in shown):
+        if run.generated:
             generated_notice()
-        if chosen not in shown:
-            _moved_on_notice(run)
-    shown.add(chosen)
+        _moved_on_notice(run)
     return run
+
+
+def start_run_button(label: str, queue: Callable[[], int], **options: Any) -> None:
+    """Draw an `action` that starts the run which `queue` records, and leaves for the Runs page."""
+    workspace = current_workspace()
+    action(
+        label,
+        lambda: start_run(workspace, queue()),
+        then=lambda _: go("runs", {"show": "list"}),
+        icon=":material/play_arrow:",
+        **options,
+    )
 
 
 def run_label(run: Run) -> str:
@@ -76,5 +90,5 @@ def _moved_on_notice(run: Run) -> None:
     if changes := read(changes_since, run.run_id).summary():
         st.caption(
             f":blue-badge[Older data] The data have moved on since run {run.run_id}: "
-            f"{changes}. Its figures stay as they were; a new run takes the changes in."
+            f"{changes}. Its numbers stay as they were; a new run takes the changes in."
         )

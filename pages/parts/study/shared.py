@@ -1,4 +1,4 @@
-"""What the six pages of the study share."""
+"""What the pages that show a run's results share."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -34,11 +34,11 @@ def pick_class(page: Header, names: Sequence[str]) -> str:
 
 
 def paper_switch(page: Header, results: Results) -> bool:
-    """Offer the paper's figures beside ours, if it studied any of the run's classes."""
+    """Offer the paper's numbers beside ours, if it studied any of the run's classes."""
     if not paper.DISTANCES.keys() & set(results.class_names):
         return False
     with page.controls:
-        shown = toggle("Paper's figures", "paper", help=paper.NOTE)
+        shown = toggle("Paper's numbers", "paper", help=paper.NOTE)
     if shown:
         page.notices.caption(f":violet-badge[Paper] {paper.NOTE}")
     return shown

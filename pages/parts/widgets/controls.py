@@ -4,6 +4,7 @@ Values are written as ids, never as labels, and defaults are written too: a link
 when the defaults move on. A value that the address has wrong gives way to the default.
 """
 
+import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
@@ -121,11 +122,20 @@ def text(
 
 
 def pager(key: str, pages: int) -> int:
-    """Draw page numbers, if there are several pages, and return the chosen one, from 1."""
+    """Draw page numbers, if there are several pages, and return the chosen one, from 1.
+
+    The pager whose `key` is ``page`` goes back to 1 when the user changes any other control.
+    """
     value = _number(key, 1, max(pages, 1), 1)
     if pages > 1:
         st.pagination(pages, **_bind(key, value))
     return value
+
+
+def paged(key: str, items: Sequence[Option], per_page: int) -> Sequence[Option]:
+    """Draw a `pager` for `items`, and return those on the chosen page."""
+    first = per_page * (pager(key, math.ceil(len(items) / per_page)) - 1)
+    return items[first : first + per_page]
 
 
 def _chosen(key: str, ids: Sequence[str], default: object) -> str:
@@ -152,7 +162,13 @@ def _bind(key: str, value: object) -> dict[str, Any]:
     widget = f"address-{key}"
     st.session_state[widget] = value
     _write(key, value)
-    return {"key": widget, "on_change": lambda: _write(key, st.session_state[widget])}
+
+    def changed() -> None:
+        if key != "page":
+            st.query_params.pop("page", None)
+        _write(key, st.session_state[widget])
+
+    return {"key": widget, "on_change": changed}
 
 
 def _write(key: str, value: object) -> None:

@@ -33,7 +33,7 @@ def chart(
 ) -> dict[str, Any] | None:
     """Show ``draw(*args)`` under `title`, which is plain text and unique on the page.
 
-    The figure is cached by the function's name and its arguments. If it is `clickable`,
+    The chart is cached by the function's name and its arguments. If it is `clickable`,
     return the fields of the mark that was clicked. `caption` is Markdown.
     """
     spec = cached(_spec, draw, *args)

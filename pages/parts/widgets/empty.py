@@ -1,5 +1,6 @@
 """What a page says when it has nothing to show yet, and starting the demo from there."""
 
+from functools import partial
 from typing import NoReturn
 
 import streamlit as st
@@ -9,6 +10,7 @@ from ....engine.workflows.study.status import run_job
 from ..cache import current_workspace
 from ..navigation import link
 from ..server.access import is_owner
+from .actions import action
 from .job_progress import job_outcome, job_progress
 
 
@@ -42,13 +44,12 @@ def stop_with(message: str, page: str | None = None, label: str = "") -> NoRetur
 
 def demo_button() -> None:
     """Draw a button that starts the demo. For the owner, while `follow_demo` is false."""
-    if st.button(
+    action(
         "Try the demo",
+        partial(_job().start, "The demo", ["demo", "--detach"]),
         icon=":material/landscape:",
         help="Makes generated scenes and runs the study on them. They never mix with your photos.",
-    ):
-        _job().start("The demo", ["demo", "--detach"])
-        st.rerun()
+    )
 
 
 def follow_demo() -> bool:

@@ -6,7 +6,7 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from ..server.access import require_visitor
-from .sharing import SHOWN_RUNS, saved_view_notice, share_button
+from .sharing import saved_view_notice, share_button
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,6 @@ class Header:
 def header(question: str) -> Header:
     """Start a page with the question that it answers."""
     require_visitor()
-    st.session_state[SHOWN_RUNS] = set()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, anchor=False)
         with st.container(width="content"):

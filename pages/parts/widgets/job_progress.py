@@ -7,6 +7,7 @@ import streamlit as st
 from ....engine.text import duration
 from ....engine.workflows.jobs.job import Job, JobState
 from ..server.access import is_owner
+from .actions import action
 from .text import bold, plain
 
 _MOST_LOG_LINES = 500
@@ -36,7 +37,7 @@ def job_outcome(job: Job) -> None:
     with st.container(border=True):
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             show(f"{bold(state.title)} {ending}")
-            st.button("Dismiss", key=f"dismiss-{job.folder.name}", on_click=job.forget)
+            action("Dismiss", job.forget, key=f"dismiss-{job.folder.name}")
         _log(job)
 
 
@@ -47,8 +48,7 @@ def _follow(job: Job) -> None:
         st.rerun()
     with st.container(border=True, horizontal=True, vertical_alignment="center", wrap=False):
         st.progress(min(1.0, state.done / max(state.total, 1)), _caption(state))
-        if is_owner():
-            st.button("Cancel", key=f"cancel-{job.folder.name}", on_click=job.cancel)
+        action("Cancel", job.cancel, key=f"cancel-{job.folder.name}")
 
 
 def _caption(state: JobState) -> str:

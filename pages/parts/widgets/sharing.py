@@ -12,9 +12,6 @@ from ..server.access import is_owner
 from ..server.gate import needs_links
 from .text import bold, plain
 
-SHOWN_RUNS = "shown runs"
-"""The session's set of the runs that the page shows. Saving the view pins them."""
-
 _SAVED_KEY = "saved"
 
 
@@ -72,7 +69,9 @@ def _save_form(page: str, query: str) -> None:
     if not title:
         st.error("Give the view a title.")
         return
-    run_ids = sorted(st.session_state[SHOWN_RUNS])
+    run_ids = sorted(
+        {int(id_) for key in ("run", "against") for id_ in st.query_params.get_all(key) if id_}
+    )
     with current_workspace().write() as cursor:
         view_id = save_view(cursor, title, note, page, query, run_ids)
         view = saved_views(cursor)[view_id]

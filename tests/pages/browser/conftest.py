@@ -2,16 +2,17 @@ import os
 import shutil
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.pages.browser.driver import Server, Visitor, chromium
+from tests.pages.browser.driver import PATIENCE_SECONDS, Server, SwitchedServer, Visitor, chromium
+
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
 
 
 def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
-            # A click can land while Streamlit redraws. The summary lists every second try.
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="session")
@@ -22,18 +23,31 @@ def browser():
         yield launched
 
 
+@pytest.fixture(scope="session")
+def _switched_server(tmp_path_factory):
+    with SwitchedServer(tmp_path_factory.mktemp("switched")) as server:
+        yield server
+
+
 @pytest.fixture
-def serve():
-    """Start `eigenregions serve` on a workspace folder, on loopback, until the test ends."""
-    servers = []
+def serve(request):
+    """Serve a workspace folder on loopback until the test ends.
+
+    Starting a server takes seconds, so the first call without options gets the session's, turned
+    to that folder. Any other call starts `eigenregions serve` with `options`.
+    """
+    switched = False
 
     def start(folder, *options):
-        servers.append(Server(folder, *options))
-        return servers[-1]
+        nonlocal switched
+        if options or switched:
+            server = Server(folder, *options)
+            request.addfinalizer(server.stop)
+            return server
+        switched = True
+        return request.getfixturevalue("_switched_server").switch(folder)
 
-    yield start
-    for server in servers:
-        server.stop()
+    return start
 
 
 @pytest.fixture
@@ -51,15 +65,12 @@ def visit(browser):
 
 
 @pytest.fixture(scope="session")
-def demo_folder(tmp_path_factory, cli):
+def demo_folder(build_once, cli):
     """A workspace with the demo and its run. Copy it before changing it."""
-    folder = tmp_path_factory.mktemp("demo")
-    cli("--workspace", folder, "demo")
-    return folder
+    return build_once("pages-demo", lambda folder: cli("--workspace", folder, "demo"))
 
 
-@pytest.fixture(scope="session")
-def demo_server(demo_folder):
-    """One server on the demo, for tests that only read."""
-    with Server(demo_folder) as server:
-        yield server
+@pytest.fixture
+def demo_server(serve, demo_folder):
+    """A server on the demo, for tests that only read."""
+    return serve(demo_folder)

@@ -30,6 +30,5 @@ def test_the_owner_trains_a_model(serve, visit, workspace, tmp_path):
     visitor = visit(f"{serve(workspace.folder).url}/classify")
     assert "Using the built-in model" in visitor.text()
     visitor.page.get_by_role("button", name="Train", exact=True).click()
-    visitor.page.get_by_text("This model on the test share").wait_for(timeout=180_000)
-    visitor.settle()
+    visitor.wait_for("This model on the test split")
     assert "Using your model" in visitor.text()

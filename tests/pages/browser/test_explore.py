@@ -1,34 +1,30 @@
 """Following a figure to its photos, and on to the playground, a breakdown and a comparison."""
 
 import re
-from urllib.parse import parse_qsl, urlsplit
 
 import numpy as np
 import pytest
 
 from eigenregions.db.queries.results import view
 from eigenregions.engine.photos.write import encode_png
-from tests.engine.workflows.explore.studied import study_scenes
+from tests.engine.workflows.explore.studied import copy_of
 from tests.pages.browser.driver import Server
 
 
 @pytest.fixture(scope="module")
-def studied(tmp_path_factory):
-    return study_scenes(tmp_path_factory.mktemp("explore"))[0]
+def explored(studied, tmp_path_factory):
+    return copy_of(studied, tmp_path_factory.mktemp("explored"))
 
 
 @pytest.fixture(scope="module")
-def server(studied):
-    with Server(studied.folder, "--share") as started:
+def server(explored):
+    with Server(explored.folder, "--share") as started:
         yield started
 
 
 def enter(visit, server, role, page, **options):
-    return visit(server.links[role], **options).open(f"{server.url}/{page}")
-
-
-def query(visitor):
-    return dict(parse_qsl(urlsplit(visitor.page.url).query))
+    secret = server.links[role].partition("?")[2]
+    return visit(f"{server.url}/{page}&{secret}", **options)
 
 
 def follow(visitor, cell):
@@ -42,11 +38,11 @@ def shown_fits(visitor):
     return [re.search(r"fit ([\d.]+)", note)[1] for note in notes]
 
 
-def test_a_viewer_follows_a_cell_to_its_photos_and_plays_without_writing(studied, server, visit):
-    with studied.read() as cursor:
+def test_a_viewer_follows_a_cell_to_its_photos_and_plays_without_writing(explored, server, visit):
+    with explored.read() as cursor:
         rows = view(cursor, "photo_scores", 1).query("`class` == 'sky' and segmenter == 'kmeans'")
     worst_first = [f"{fit:.2f}" for fit in sorted(rows["fit"])]
-    written = [path.stat().st_mtime_ns for path in (studied.database.path, studied.cache.path)]
+    written = [path.stat().st_mtime_ns for path in (explored.database.path, explored.cache.path)]
     visitor = enter(visit, server, "viewer", "distances?run=1")
     follow(visitor, "class: sky; segmenter: kmeans")
     assert f"has a fit of {rows['fit'].mean():.2f}" in visitor.text()
@@ -73,7 +69,7 @@ def test_a_viewer_follows_a_cell_to_its_photos_and_plays_without_writing(studied
     assert "Run on" not in visitor.open(f"{server.url}/breakdown?run=1&by=tag").text()
     assert "only reads" in visitor.open(f"{server.url}/runs?like=1").text()
     assert "Start the run" not in visitor.open(f"{server.url}/runs?show=new").text()
-    assert written == [p.stat().st_mtime_ns for p in (studied.database.path, studied.cache.path)]
+    assert written == [p.stat().st_mtime_ns for p in (explored.database.path, explored.cache.path)]
 
 
 def test_the_owner_drops_a_photo_and_takes_its_setting_to_a_run(server, visit):
@@ -87,16 +83,16 @@ def test_the_owner_drops_a_photo_and_takes_its_setting_to_a_run(server, visit):
     visitor.page.keyboard.press("Escape")
     visitor.click("Add to a run", "link")
     assert "with 6 segmenters" in visitor.text()
-    assert query(visitor)["segmenters"] == "kmeans:k=30"
+    assert visitor.query["segmenters"] == "kmeans:k=30"
 
 
-def test_a_part_of_a_breakdown_leads_to_its_photos(studied, server, visit):
-    with studied.read() as cursor:
+def test_a_part_of_a_breakdown_leads_to_its_photos(explored, server, visit):
+    with explored.read() as cursor:
         alone = view(cursor, "scores", 3).set_index(["class", "segmenter"]).loc["sky", "grid"]
     visitor = enter(visit, server, "owner", "breakdown?run=1")
     assert "south: run 3" in visitor.text()
     follow(visitor, "segmenter: grid; dataset: south")
-    assert query(visitor).items() >= {"dataset": "south", "segmenter": "grid"}.items()
+    assert visitor.query.items() >= {"dataset": "south", "segmenter": "grid"}.items()
     answer = f"On {alone['photos']} photos of sky, grid has a fit of {alone['fit']:.2f}"
     assert answer in visitor.text()
 

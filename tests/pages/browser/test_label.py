@@ -11,8 +11,6 @@ from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.label.labelling import Labeller
 from tests.pages.browser.test_data_page import finish_import, upload
 
-PATIENCE_MS = 90_000
-
 
 def write_landscapes(folder, count):
     """Blue over green, with the horizon at another height in each."""
@@ -31,7 +29,7 @@ def point(visitor, y):
 
 
 def saved(visitor):
-    expect(visitor.page.locator(".saved")).to_have_text("Saved", timeout=PATIENCE_MS)
+    expect(visitor.page.locator(".saved")).to_have_text("Saved")
     visitor.settle()
 
 
@@ -82,7 +80,7 @@ def test_a_suggestion_counts_only_once_confirmed(workspace, tmp_path, labelling)
     saved(visitor)
     assert shares(workspace) == ({}, [])
     visitor.page.keyboard.press("c")
-    expect(visitor.main).to_contain_text("No photo is left", timeout=PATIENCE_MS)
+    expect(visitor.main).to_contain_text("No photo is left")
     assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, ["sky"])
 
 
@@ -111,7 +109,7 @@ def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
 
     visitor.open(f"{server.url}/label?suggest=0&classes=sky&fineness=1")
     for number in range(1, 6):
-        expect(visitor.main).to_contain_text(f"Photo {number} of 5", timeout=PATIENCE_MS)
+        expect(visitor.main).to_contain_text(f"Photo {number} of 5")
         saved(visitor)
         visitor.page.mouse.click(*point(visitor, 0.1))
         visitor.page.keyboard.press("c")

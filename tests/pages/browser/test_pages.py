@@ -2,7 +2,6 @@
 
 import io
 import json
-from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 import pandas as pd
@@ -14,10 +13,6 @@ from tests.pages.browser.driver import Server
 URLS = [entry.url for entry in PAGES]
 
 
-def query(visitor):
-    return {key: values[0] for key, values in parse_qs(urlsplit(visitor.page.url).query).items()}
-
-
 def assert_is_page(visitor, url):
     (title,) = (entry.title for entry in PAGES if entry.url == url)
     assert visitor.page.title().startswith(title)
@@ -26,32 +21,31 @@ def assert_is_page(visitor, url):
     assert visitor.page.get_by_test_id("stAlertContentError").all_inner_texts() == []
 
 
-@pytest.fixture(scope="module")
-def empty_server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("empty")) as server:
-        yield server
+def test_a_deep_link_to_a_server_that_has_just_started_opens(visit, demo_folder):
+    with Server(demo_folder) as server:
+        assert_is_page(visit(f"{server.url}/errors"), "errors")
 
 
-@pytest.mark.parametrize("url", URLS)
-def test_a_cold_deep_link_opens(serve, visit, demo_folder, url):
-    visitor = visit(f"{serve(demo_folder).url}/{url}")
-    assert_is_page(visitor, url)
-    if "run" in query(visitor):
-        assert "generated scenes" in visitor.text()
+def test_every_page_opens_on_the_demo_and_says_so(demo_server, visit):
+    visitor = visit(demo_server.url)
+    for entry in PAGES:
+        assert_is_page(visitor.go(entry.title), entry.url)
+        assert "run" not in visitor.query or "generated scenes" in visitor.text(), entry.url
 
 
-@pytest.mark.parametrize("url", URLS)
-def test_an_empty_workspace_opens(empty_server, visit, url):
-    assert_is_page(visit(f"{empty_server.url}/{url}"), url)
+def test_every_page_opens_on_an_empty_workspace(serve, workspace, visit):
+    visitor = visit(serve(workspace.folder).url)
+    for entry in PAGES:
+        assert_is_page(visitor.go(entry.title), entry.url)
 
 
 def test_an_address_restores_the_view_in_a_fresh_browser(demo_server, visit):
     first = visit(f"{demo_server.url}/classification")
     first.select("Regions of", "meanshift")
     first.click("skin", "radio")
-    first.main.get_by_text("Paper's figures").click()
+    first.main.get_by_text("Paper's numbers").click()
     first.settle()
-    assert query(first) == {
+    assert first.query == {
         "run": "1", "segmenter": "meanshift", "measure": "rate",
         "class": "skin", "paper": "1",
     }  # fmt: skip
@@ -61,7 +55,7 @@ def test_an_address_restores_the_view_in_a_fresh_browser(demo_server, visit):
     assert "other photos" in second.text()
 
     second.click("Distances", "link")
-    assert query(second)["class"] == "skin"
+    assert second.query["class"] == "skin"
 
 
 def test_back_returns_to_a_page_as_it_was_left(demo_server, visit):
@@ -78,7 +72,7 @@ def test_back_returns_to_a_page_as_it_was_left(demo_server, visit):
 def test_a_wrong_address_gives_way_and_a_missing_run_is_named(demo_server, visit):
     visitor = visit(f"{demo_server.url}/subsets?run=77&class=moon&fit_tolerance=nan")
     assert "Run 77 has been deleted" in visitor.text()
-    assert query(visitor).items() >= {"run": "1", "class": "sky", "fit_tolerance": "0.02"}.items()
+    assert visitor.query.items() >= {"run": "1", "class": "sky", "fit_tolerance": "0.02"}.items()
 
 
 @pytest.mark.parametrize(
@@ -93,7 +87,7 @@ def test_a_cell_leads_to_its_photos(demo_server, visit, url, cell, expected):
     visitor.main.locator(f'.mark-rect [aria-label^="{cell}"]').first.click(force=True)
     visitor.page.wait_for_url("**/photos?*")
     visitor.settle()
-    assert query(visitor).items() >= {"run": "1", "class": "skin", **expected}.items()
+    assert visitor.query.items() >= {"run": "1", "class": "skin", **expected}.items()
 
 
 def test_downloads_hold_what_the_page_shows(demo_server, demo_folder, visit, cli):
@@ -101,10 +95,10 @@ def test_downloads_hold_what_the_page_shows(demo_server, demo_folder, visit, cli
 
     def download(place, kind):
         visitor.main.get_by_role("button", name="Download").nth(place).click()
-        with visitor.page.expect_download() as started:
-            visitor.page.get_by_role("button", name=kind).click()
+        content = visitor.download(kind).path().read_bytes()
         visitor.page.keyboard.press("Escape")
-        return started.value.path().read_bytes()
+        visitor.page.get_by_role("button", name=kind).wait_for(state="hidden")
+        return content
 
     assert "felzenszwalb" in ElementTree.fromstring(download(0, "SVG")).itertext()
     table = pd.read_csv(io.BytesIO(download(-1, "CSV")))
@@ -113,8 +107,8 @@ def test_downloads_hold_what_the_page_shows(demo_server, demo_folder, visit, cli
     assert list(table["fit"]) == pytest.approx(fits)
 
 
-@pytest.mark.parametrize("url", URLS[:6])
-def test_the_study_fits_a_phone(demo_server, visit, url):
-    phone = {"viewport": {"width": 390, "height": 800}, "color_scheme": "dark"}
-    visitor = visit(f"{demo_server.url}/{url}", **phone)
-    assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth")
+def test_the_study_fits_a_phone(demo_server, visit):
+    visitor = visit(demo_server.url, viewport={"width": 390, "height": 800}, color_scheme="dark")
+    for url in URLS[:6]:
+        visitor.open(f"{demo_server.url}/{url}")
+        assert visitor.main.evaluate("main => main.scrollWidth <= main.clientWidth"), url

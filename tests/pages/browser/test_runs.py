@@ -16,7 +16,7 @@ from eigenregions.db.queries.saved_views import save_view, saved_views
 from eigenregions.engine.scenes.scene import write_scenes
 from eigenregions.engine.workflows.data.importing import import_paths
 from tests.engine.workflows.explore.studied import finish
-from tests.pages.browser.driver import PATIENCE_SECONDS
+from tests.pages.browser.driver import Server
 
 NEW_RUN = "runs?show=new&segmenters=grid&classes=sky&folds=2"
 
@@ -66,7 +66,8 @@ def start(visitor, address):
 
 def card(visitor, run_id, showing):
     found = visitor.main.locator(f".st-key-run-{run_id}")
-    expect(found).to_contain_text(showing, timeout=2000 * PATIENCE_SECONDS)
+    expect(found).to_contain_text(showing)
+    visitor.settle()
     return found
 
 
@@ -75,8 +76,9 @@ def fits(workspace, run_id):
         return list(view(cursor, "photo_scores", run_id)["fit"])
 
 
-def test_runs_queue_outlive_the_server_and_are_cancelled_and_resumed(scenes, serve, visit):
-    server = serve(scenes.folder)
+def test_runs_queue_outlive_the_server_and_are_cancelled_and_resumed(request, scenes, serve, visit):
+    server = Server(scenes.folder)
+    request.addfinalizer(server.stop)
     visitor, address = visit(f"{server.url}/runs"), f"{server.url}/{NEW_RUN}"
     assert "This run will cut 8 photos of scenes with 5 segmenters" in visitor.text()
     with held_mid_run(scenes, lambda: start(visitor, address)):
@@ -128,10 +130,10 @@ def test_a_run_is_named_repeated_from_its_manifest_and_deleted(scenes, serve, vi
         visitor.page.get_by_role("button", name="Download the manifest").click()
     manifest = started.value.path().read_bytes()
     assert len(json.loads(manifest)["photos"]) == 8
-    visitor.page.get_by_text("Delete", exact=True).click()
-    expect(visitor.page.get_by_role("alert")).to_contain_text("For the review")
-    expected = fits(scenes, 1)
     visitor.click("Delete run 1")
+    expect(visitor.page.get_by_text("For the review")).to_be_visible()
+    expected = fits(scenes, 1)
+    visitor.click("Yes, delete run 1")
     with scenes.read() as cursor:
         assert not all_runs(cursor)
         assert not saved_views(cursor)
@@ -139,6 +141,6 @@ def test_a_run_is_named_repeated_from_its_manifest_and_deleted(scenes, serve, vi
     visitor.click("From a manifest", "radio")
     upload = {"name": "theirs.json", "mimeType": "application/json", "buffer": manifest}
     visitor.main.locator("input[type=file]").set_input_files(upload)
-    visitor.page.get_by_role("button", name="Repeat this run").click()
+    visitor.click("Repeat this run")
     card(visitor, 2, "Done")
     assert fits(scenes, 2) == expected

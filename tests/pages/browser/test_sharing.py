@@ -132,23 +132,18 @@ def test_the_report_opens_offline(sharing, visit, tmp_path):
     assert [address for address in asked if not address.startswith(("file:", "data:"))] == []
 
 
-class StreamlitServer(Server):
-    def command(self, options):
-        run = ["run", ROOT / "app.py", f"--server.port={self.port}", "--server.headless=true"]
-        return [sys.executable, "-m", "streamlit", *run]
-
-
 class UvicornServer(Server):
     def command(self, options):
         run = ["app:app", "--app-dir", ROOT, "--host=127.0.0.1", f"--port={self.port}"]
         return [sys.executable, "-m", "uvicorn", *run]
 
 
-def test_streamlit_run_serves_the_local_owner_and_no_proxy(workspace, visit):
-    with StreamlitServer(workspace.folder) as server:
-        assert "Make a link" in visit(f"{server.url}/share").text()
-        assert server.request("/share", {"X-Forwarded-For": "127.0.0.1"}).status == 403
-        assert server.request("/share", {"Host": "photos.example"}).status == 403
+def test_streamlit_run_serves_the_local_owner_and_no_proxy(workspace, serve, visit):
+    server = serve(workspace.folder)
+    assert "streamlit" in server.process.args
+    assert "Make a link" in visit(f"{server.url}/share").text()
+    assert server.request("/share", {"X-Forwarded-For": "127.0.0.1"}).status == 403
+    assert server.request("/share", {"Host": "photos.example"}).status == 403
 
 
 def test_another_server_needs_a_link(workspace, visit):

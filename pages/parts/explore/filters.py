@@ -1,4 +1,4 @@
-"""Choosing one figure of a run, and some of its photos."""
+"""Choosing a classifier of a run, and filtering and ordering the photos behind a number."""
 
 import pandas as pd
 import streamlit as st
@@ -39,7 +39,7 @@ def pick_classifier(rates: pd.DataFrame) -> tuple[str, str, pd.DataFrame]:
 
 
 def pick_photos(run: Run, measure: str) -> tuple[Narrowing, str]:
-    """Draw the filters and the order of the photos behind a fit or a rate."""
+    """Draw the filters and the order of the photos behind a fit or a balanced accuracy."""
     orders = {"worst": "Worst first", "best": "Best first", **_ORDERS[measure], "name": "By name"}
     kinds = {"all": "All photos", **_ONLY[measure]}
     parts = {}
@@ -52,10 +52,3 @@ def pick_photos(run: Run, measure: str) -> tuple[Narrowing, str]:
                 parts[by] = select(label, by, ["", *sizes], show=lambda n: n or "Any", width=150)
         search = text("Name contains", "search", width=160)
     return Narrowing(**parts, search=search.strip(), only=only), order
-
-
-def forget_page_on_change(*view: object) -> None:
-    """Go back to the first page once the list that is paged becomes another."""
-    if st.session_state.get("paged", view) != view:
-        st.query_params.pop("page", None)
-    st.session_state["paged"] = view

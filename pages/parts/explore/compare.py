@@ -21,19 +21,18 @@ from ..widgets.display import table
 from ..widgets.empty import stop_with
 from ..widgets.header import Header
 from ..widgets.panels import colour_key, panel_style, show_panels
-from ..widgets.sharing import SHOWN_RUNS
 from ..widgets.text import plain
 
 _EACH = ""
 _AT_EACH_END = 3
 _LEAST_CHANGE = 1e-6
 _SEGMENTERS = ("baseline_segmenter", "segmenter")
-_FIGURES = {
+_PHOTO_MEASURES = {
     **dict.fromkeys(["fit", "distance"], ("fit", "fit")),
     **dict.fromkeys(["iou", "missed"], ("iou", "IoU")),
     "rate": ("right_share", "the share of pixels that are classified rightly"),
 }
-"""For each measure, what one photo has that is nearest to it."""
+"""For each measure, the nearest one that a single photo has, and its name in a sentence."""
 
 
 def pick_sides(page: Header, runs: Mapping[int, Run]) -> tuple[Side, list[Side]]:
@@ -48,7 +47,6 @@ def pick_sides(page: Header, runs: Mapping[int, Run]) -> tuple[Side, list[Side]]
         ids = select_many(
             "Against", "against", runs, default=[newest.run_id], show=lambda i: run_label(runs[i])
         )
-    st.session_state[SHOWN_RUNS].update(ids)
     if not (others := [runs[run_id] for run_id in ids]):
         stop_with("Choose one or more runs to set against the baseline. It may be the same run.")
     if not baseline.generated and any(run.generated for run in others):
@@ -74,17 +72,12 @@ def photo_changes_section(
 ) -> None:
     """Show the photos of one of the comparisons in `rows`: the one `picked` in the chart."""
     st.subheader("Photos that gained and lost most", anchor=False)
-    names = pair_names(rows)
-    if picked and picked != st.session_state.get("picked pair"):
-        st.query_params["pair"] = names[min(int(picked["place"]), len(names) - 1)]
-    st.session_state["picked pair"] = picked
-    chosen = select("Comparison", "pair", names, default=names[clearest_change(rows)], width=420)
-    row = rows.iloc[names.index(chosen)].to_dict()
+    row = _pick_comparison(rows, picked)
     baseline, run, rated = runs[row["baseline_run"]], runs[row["run"]], row["measure"] == "rate"
     variant = (row["eigenregions"], row["classifier"]) if rated else ()
     before, after = (Cell(row["class"], row[key], *variant) for key in _SEGMENTERS)
-    figure, noun = _FIGURES[row["measure"]]
-    changes = cached(photo_changes, current_workspace(), baseline, before, run, after, figure)
+    measure, noun = _PHOTO_MEASURES[row["measure"]]
+    changes = cached(photo_changes, current_workspace(), baseline, before, run, after, measure)
     gains = changes[changes["difference"] > _LEAST_CHANGE]
     losses = changes[changes["difference"] < -_LEAST_CHANGE][::-1]
     st.markdown(
@@ -95,22 +88,34 @@ def photo_changes_section(
         return
     panel_style()
     colour_key(row["class"], mistakes=rated)
-    ends = pd.concat([gains[:_AT_EACH_END], losses[:_AT_EACH_END]])
-    old, new = (
-        open_evidence(current_workspace(), own, cell, ends["photo_id"].tolist())
-        for own, cell in ((baseline, before), (run, after))
-    )
+    extremes = pd.concat([gains[:_AT_EACH_END], losses[:_AT_EACH_END]])
+    _before_and_after(extremes, (baseline, before), (run, after))
+    table("Every shared photo", changes, folded=True)
+
+
+def _pick_comparison(rows: pd.DataFrame, picked: dict[str, Any] | None) -> dict[Any, Any]:
+    names = pair_names(rows)
+    if picked and picked != st.session_state.get("picked pair"):
+        st.query_params["pair"] = names[min(int(picked["place"]), len(names) - 1)]
+    st.session_state["picked pair"] = picked
+    chosen = select("Comparison", "pair", names, default=names[clearest_change(rows)], width=420)
+    return rows.iloc[names.index(chosen)].to_dict()
+
+
+def _before_and_after(photos: pd.DataFrame, *sides: tuple[Run, Cell]) -> None:
+    """Draw the photos that gained on the left, and those that lost on the right."""
+    photo_ids = photos["photo_id"].tolist()
+    old, new = (open_evidence(current_workspace(), run, cell, photo_ids) for run, cell in sides)
     grid = st.grid(2, min_column_width=460, gap="medium")
-    columns = {True: grid.container(gap="xsmall"), False: grid.container(gap="xsmall")}
-    for photo, was, now in zip(ends.to_dict("records"), old, new, strict=True):
-        with columns[photo["difference"] > 0]:
+    gained, lost = grid.container(gap="xsmall"), grid.container(gap="xsmall")
+    for photo, was, now in zip(photos.to_dict("records"), old, new, strict=True):
+        with gained if photo["difference"] > 0 else lost:
             st.markdown(
                 f"**{photo['difference']:+.2f}** &nbsp;{plain(photo['photo'])} &nbsp;:small["
                 f"{plain(photo['dataset'])} · {photo['before']:.2f} to {photo['after']:.2f}]"
             )
             outcomes = [
-                replace(own.outcome(), title=f"{when}: {own.cell.segmenter}")
-                for when, own in (("Before", was), ("After", now))
+                replace(side.outcome(), title=f"{when}: {side.cell.segmenter}")
+                for when, side in (("Before", was), ("After", now))
             ]
             show_panels([now.photo(), now.mask(), *outcomes])
-    table("Every shared photo", changes, folded=True)
