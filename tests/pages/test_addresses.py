@@ -29,9 +29,7 @@ def opened(url, **address):
 
 
 def said(app):
-    return " ".join(
-        part.value for kind in (app.markdcopied, app.info, app.warning) for part in kind
-    )
+    return " ".join(part.value for kind in (app.markdown, app.info, app.warning) for part in kind)
 
 
 def press(app, label):
@@ -49,7 +47,8 @@ def test_the_form_carries_every_setting_of_an_old_run(copied):
         "datasets": ("north",), "tags": ("dawn",), "orientation": "landscape", "classes": ("sky",),
         "colours": {"sky": "L>5"}, "min_share": 0.025, "segmenters": ("grid:rows=2",),
         "matching": "any", "size_wh": (32, 24), "grid_wh": (4, 3), "purity": 0.8,
-        "threshold": 0.3, "folds": 3, "seed": 2**31, "thorough": True,
+        "labels": {"grid:rows=2": "tiles"}, "threshold": 0.3,
+        "folds": 3, "seed": 2**31, "thorough": True,
     }  # fmt: skip
     assert odd.keys() == Settings.model_fields.keys()
     app = opened("runs", like=str(finish(copied, **odd).run_id), add="KMeans:k=6")

@@ -61,6 +61,11 @@ def run_form() -> dict[str, Any]:
         values |= _classes(values["datasets"])
     with cards.container():
         values["segmenters"] = _segmenters()
+        values["labels"] = {
+            name: label
+            for name in values["segmenters"]
+            if (label := st.query_params.get(f"label.{name}"))
+        }
     with cards.container():
         st.subheader("How to measure", anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -186,6 +191,7 @@ def _address(settings: Settings) -> dict[str, str | list[str]]:
         **{key: size_text(values[key]) for key in _SIZES},
         **{key: str(values[key]) for key in ("matching", *_NUMBERS)},
         **{f"colour.{name}": rule for name, rule in settings.colours.items()},
+        **{f"label.{name}": label for name, label in settings.labels.items()},
         "orientation": settings.orientation or "any",
         "thorough": str(int(settings.thorough)),
     }

@@ -186,7 +186,7 @@ class _Reruns:
     def _received(self, frame):
         message = ForwardMsg.FromString(frame)
         if message.HasField("new_session"):
-            fragments = message.new_session.fragment_ids_this_run
+            fragments = message.metadata.run.fragment_ids
             self._started |= not fragments or self._fragment in fragments
         elif self._started and message.HasField("script_finished"):
             self.owed &= message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
