@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from ..arrays import Floats, Regions, Truth
-from ..features.cells import LOCAL_FEATURES
+from ..features.classic import LOCAL_FEATURES
 from ..masks.legend import UNKNOWN, YES
 from ..stats.cross_validation import Split
 from .network import Network, Recipe

@@ -280,18 +280,7 @@ def map_photo_batches(
     show the download of the weights.
     """
     opened = (open_photos(workspace, batch, size_wh, colours, pretrained) for batch in batches)
-    return map_batches(workspace, workers, task, opened, *arguments)
-
-
-def map_batches(
-    workspace: Workspace,
-    workers: Workers,
-    task: Callable[..., Result],
-    batches: Iterable[list[PhotoWork]],
-    *arguments: Iterable[Any],
-) -> Iterator[Result]:
-    """Yield ``task(batch)`` in order, and cache what the workers computed on the way."""
-    for result, fresh in workers.map(partial(_with_fresh, task), batches, *arguments):
+    for result, fresh in workers.map(partial(_with_fresh, task), opened, *arguments):
         if fresh:
             workspace.cache.put(fresh)
         yield result

@@ -8,7 +8,7 @@ from itertools import chain, islice
 import numpy as np
 
 from ....arrays import Bools, Floats, Regions
-from ....features.cells import VERSION, describe
+from ....features.classic import CLASSIC, classic_features
 from ....masks.legend import NO, YES
 from ....models.gaussian import MIN_EXAMPLES
 from ....models.rich_regions import NetworkEstimator, pooled_features
@@ -105,10 +105,10 @@ def _region_features(
 
 def _pooled(wanted: int, segmenters: Sequence[str], photo: PhotoWork) -> Floats:
     """Return one segmenter's pooled features. The others' are cached, to describe a photo once."""
-    cells = cache(lambda: describe(photo.pixels).features)
+    cells = cache(lambda: classic_features(photo.pixels).features)
 
     def pool(regions: Regions) -> Floats:
-        recipe = f"cells v{VERSION} under {hashlib.sha256(regions.tobytes()).hexdigest()[:32]}"
+        recipe = f"{CLASSIC} under {hashlib.sha256(regions.tobytes()).hexdigest()[:32]}"
         data = photo.remember(
             recipe, lambda: pooled_features(cells(), regions).astype(np.float16).tobytes()
         )

@@ -19,7 +19,7 @@ from eigenregions.engine.models.maps.files import SavedModel, builtin_model
 from eigenregions.engine.models.maps.model import MapModel
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.runtime.workers import threads
-from eigenregions.engine.scenes.scene import scene, write_scenes
+from eigenregions.engine.scenes.scene import scene, start_dataset, write_scene
 from eigenregions.engine.workflows.apply import training
 from eigenregions.engine.workflows.apply.classifying import choose_model, class_folder
 from eigenregions.engine.workflows.data.importing import import_paths
@@ -143,7 +143,11 @@ def test_too_few_examples(tmp_path, train):
     workspace = Workspace(tmp_path / "few")
     with pytest.raises(InputError, match="no photos"):
         train(workspace)
-    import_paths(workspace, [write_scenes(tmp_path / "scenes", 9)])
+    start_dataset(folder := tmp_path / "scenes")
+    people = [n for n in range(20) if scene(n)[1].shares().get("skin")]
+    for number in set(range(20)) - set(people[4:]):
+        write_scene(folder, number)
+    import_paths(workspace, [folder])
     with pytest.raises(InputError, match="Too few examples of 'skin': training needs 5 photos"):
         train(workspace, classes=["sky", "skin"])
     assert choose_model(workspace).name == "builtin"
