@@ -1,26 +1,29 @@
-"""Brief, fair turns at the DuckDB file, which only one process may have open."""
+"""Short transactions under an inter-process lock: only one process may open a DuckDB file."""
 
+import secrets
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import duckdb
 from duckdb import DuckDBPyConnection as Cursor
 from filelock import FileLock, Timeout
 
-from .errors import WorkspaceError, with_advice
+from .errors import LOCKED, WorkspaceError, with_advice
 from .schema import migrate
 
-__all__ = ["Cursor", "Database"]
+__all__ = ["Cursor", "Database", "copy_database"]
 
 WAIT_SECONDS = 120
 _CLIENT_SECONDS = 3
 _POLL_SECONDS = 0.002
+_STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB client that opens a new workspace
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "512MB",
     "autoinstall_known_extensions": False,
+    "storage_compatibility_version": _STORAGE_VERSION,
 }
 
 
@@ -29,13 +32,13 @@ class Database:
 
     The threads share one connection and get a cursor each. A process that is waiting for the
     file holds the *queue* lock, which keeps new threads of the present holder out until the
-    waiter has had its turn. So never compute or render inside `read` or `write`.
+    waiter has had the file. So never compute or render inside `read` or `write`.
     """
 
     def __init__(self, path: Path) -> None:
         self.path = path
         self.linger_seconds = 0.0
-        """How long to stay open after a turn. A page takes several, and opening costs 25 ms."""
+        """How long to stay open after a transaction, since opening costs 25 ms."""
         self._queue = FileLock(path.with_suffix(".queue"), WAIT_SECONDS, thread_local=False)
         self._holder = FileLock(path.with_suffix(".lock"), WAIT_SECONDS, thread_local=False)
         self._entering = threading.Lock()
@@ -47,14 +50,14 @@ class Database:
 
     @contextmanager
     def read(self) -> Iterator[Cursor]:
-        """Lend a cursor that sees one consistent state."""
+        """Yield a cursor that sees one consistent state."""
         with self._explained(), self._cursor() as cursor:
             cursor.begin()
             yield cursor
 
     @contextmanager
     def write(self) -> Iterator[Cursor]:
-        """Lend a cursor whose changes are committed together, or not at all."""
+        """Yield a cursor whose changes are committed together, or not at all."""
         with self._explained(), self._cursor() as cursor, self._writing:
             cursor.begin()
             try:
@@ -68,7 +71,7 @@ class Database:
     def _cursor(self) -> Iterator[Cursor]:
         thread = threading.get_ident()
         if thread in self._users:
-            raise RuntimeError("Turns at the database cannot be nested: pass the cursor on.")
+            raise RuntimeError("Transactions cannot be nested: pass the cursor on.")
         with self._entering, self._queue.acquire(poll_interval=_POLL_SECONDS), self._counting:
             if not self._users:
                 self._open()
@@ -109,7 +112,7 @@ class Database:
             try:
                 return duckdb.connect(self.path, config=_CONFIG)
             except duckdb.IOException as error:
-                if "Could not set lock" not in str(error):
+                if not any(cause in str(error).lower() for cause in LOCKED):
                     raise
                 time.sleep(0.1)
         return duckdb.connect(self.path, config=_CONFIG)
@@ -132,7 +135,35 @@ class Database:
         except duckdb.ProgrammingError:
             raise
         except duckdb.Error as error:
-            damaged = "If it is damaged, bring back a backup with `eigenregions restore`."
-            raise WorkspaceError(
-                f"Cannot use {self.path}: {with_advice(error, damaged)}"
-            ) from error
+            raise WorkspaceError(f"Cannot use {self.path}: {_advised(error)}") from error
+
+
+def copy_database(cursor: Cursor, path: Path) -> None:
+    """Write the state that `cursor` sees to a new database file, and end its transaction.
+
+    DuckDB does the copying: opening its file by other means would drop its lock, and fails on
+    Windows. The copy holds no trace of deleted rows.
+    """
+    name, target = f"copy_{secrets.token_hex(8)}", str(path).replace("'", "''")
+    [(source,)] = cursor.execute("SELECT current_database()").fetchall()
+    cursor.execute(f"ATTACH '{target}' AS {name} (STORAGE_VERSION '{_STORAGE_VERSION}')")
+    try:
+        cursor.execute(f'COPY FROM DATABASE "{source}" TO {name}')
+        cursor.commit()
+    except BaseException:
+        with suppress(duckdb.Error):  # a failed commit has rolled back
+            cursor.rollback()
+        raise
+    finally:
+        cursor.execute(f"DETACH {name}")
+
+
+def _advised(error: duckdb.Error) -> str:
+    """Return an error's text with advice. Only a fault in reading the file suggests damage."""
+    if isinstance(error, duckdb.OutOfMemoryException):
+        return "it ran out of memory. Nothing is damaged: close other programs, or ask for less."
+    if isinstance(error, duckdb.IOException | duckdb.SerializationException | duckdb.InternalError):
+        return with_advice(
+            error, "If it is damaged, bring back a backup with `eigenregions restore`."
+        )
+    return with_advice(error)

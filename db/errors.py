@@ -1,5 +1,8 @@
 """The error that a workspace raises for users to read, and advice on the faults of disks."""
 
+LOCKED = ("could not set lock", "file is already open in", "being used by another process")
+"""How DuckDB says that another process has the file: on Linux and macOS, then on Windows."""
+
 _FULL = "Free some disk space and try again: all that was committed is kept."
 _READ_ONLY = "Make it writable, or copy it to a folder that is."
 _A_FILE = "A file is in the way: name a folder."
@@ -13,8 +16,8 @@ _ADVICE = {
     "permission denied": "Change its permissions, or copy it to a folder of your own.",
     "file exists": _A_FILE,
     "not a directory": _A_FILE,
-    "could not set lock": "Another program has it open. Close that program and try again.",
-}
+    "not enough space on the disk": _FULL,
+} | dict.fromkeys(LOCKED, "Another program has it open. Close that program and try again.")
 
 
 class WorkspaceError(Exception):

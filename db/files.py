@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,10 +11,12 @@ from pathlib import Path
 
 from .errors import WorkspaceError
 
+_OURS = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{16}\.part")
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """Lend a scratch path that becomes `path`, whole and on disk, once the block succeeds."""
+    """Yield a scratch path that becomes `path`, whole and on disk, once the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
     scratch = path.with_name(f".{secrets.token_hex(8)}.part{path.suffix}")
     try:
@@ -53,6 +56,10 @@ class Pictures:
             raise WorkspaceError(
                 f"The stored picture {self.path(key)} is missing. Import its data set again."
             ) from error
+
+    def files(self) -> list[Path]:
+        """Return every picture's file, and every unfinished one. Other files are not ours."""
+        return sorted(path for path in self.folder.glob("??/*") if _OURS.fullmatch(path.name))
 
     def path(self, key: str) -> Path:
         """Return the file of `key`."""

@@ -9,6 +9,7 @@ from platformdirs import user_data_path
 
 from .cache import Cache
 from .connection import Cursor, Database
+from .errors import WorkspaceError
 from .files import Pictures
 
 WORKSPACE_VARIABLE = "EIGENREGIONS_WORKSPACE"
@@ -23,6 +24,7 @@ class Workspace:
     def __init__(self, folder: Path | None = None) -> None:
         chosen = folder or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("eigenregions")
         self.folder = Path(chosen).expanduser().resolve()
+        _check_path(self.folder)
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         self.pictures = Pictures(self.folder / "pictures")
         self.cache = Cache(self.folder / "cache.sqlite")
@@ -31,9 +33,21 @@ class Workspace:
             self.database = _databases.setdefault(path, Database(path))
 
     def read(self) -> AbstractContextManager[Cursor]:
-        """Take a brief turn at the database, to read."""
+        """Open a short transaction that reads one consistent state."""
         return self.database.read()
 
     def write(self) -> AbstractContextManager[Cursor]:
-        """Take a brief turn at the database, as one transaction."""
+        """Open a short transaction whose changes are committed together, or not at all."""
         return self.database.write()
+
+
+def _check_path(folder: Path) -> None:
+    """Refuse the paths that DuckDB cannot keep a database in."""
+    text = str(folder.relative_to(folder.anchor))
+    shown = os.fsencode(folder).decode(errors="backslashreplace")
+    if "?" in text or shown != str(folder):
+        cause = "a question mark" if "?" in text else "bytes that are not UTF-8"
+        raise WorkspaceError(
+            f"A workspace cannot be in {shown}: DuckDB cannot use a path with {cause}. "
+            "Choose another folder, or rename that one."
+        )

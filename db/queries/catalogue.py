@@ -9,17 +9,12 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..connection import Cursor
 from ..errors import WorkspaceError
-from .rows import column, insert, records, value
+from .rows import insert, records, value
 
 if TYPE_CHECKING:
     import pandas as pd
 
 Kind = Literal["imported", "generated", "labelled", "segmenter"]
-_PHOTOS_IN_USE = """
-    SELECT photo_id FROM dataset_photos JOIN datasets USING (dataset_id)
-    WHERE NOT removed AND kind <> 'segmenter'
-"""
-_REMOVED = "SELECT dataset_id FROM datasets WHERE removed"
 
 
 @dataclass(frozen=True)
@@ -53,6 +48,10 @@ class NewPhoto:
     height: int
     exif_orientation: int
     signature: bytes
+    white_level: int | None = None
+    """The value that was taken for white, in a 16-bit file."""
+    from_export: bool = False
+    """Whether it was read from an export's copy of the file that has `digest`."""
 
 
 @dataclass(frozen=True)
@@ -63,6 +62,8 @@ class PhotoRecord:
     picture: str
     size_wh: tuple[int, int]
     orientation: int
+    white_level: int | None = None
+    from_export: bool = False
 
 
 def is_unused(cursor: Cursor) -> bool:
@@ -127,11 +128,26 @@ def set_origin(cursor: Cursor, dataset_id: int, origin: str) -> None:
     cursor.execute("UPDATE datasets SET origin = ? WHERE dataset_id = ?", [origin, dataset_id])
 
 
+def import_settings(cursor: Cursor, name: str) -> tuple[str | None, int | None]:
+    """Return the pattern of sequences and the white level that the data set `name` has, if any."""
+    query = "SELECT group_by, white_level FROM datasets WHERE name = ? AND NOT removed"
+    return next(iter(cursor.execute(query, [name]).fetchall()), (None, None))
+
+
+def set_import_settings(
+    cursor: Cursor, dataset_id: int, group_by: str | None, white_level: int | None
+) -> None:
+    """Record what later imports into a data set go by."""
+    query = "UPDATE datasets SET group_by = ?, white_level = ? WHERE dataset_id = ?"
+    cursor.execute(query, [group_by, white_level, dataset_id])
+
+
 def photo_records(cursor: Cursor) -> dict[str, PhotoRecord]:
     """Return every photo, by digest."""
     query = """
-        SELECT digest, photo_id, picture, (width, height), exif_orientation FROM photos
-        WHERE picture IS NOT NULL
+        SELECT digest, photo_id, picture, (width, height), exif_orientation, white_level,
+               from_export
+        FROM photos WHERE picture IS NOT NULL
     """
     return {digest: PhotoRecord(*rest) for digest, *rest in cursor.execute(query).fetchall()}
 
@@ -164,16 +180,20 @@ def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:
 
 
 def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> None:
-    """Add the photos that are new, and bring back those that were erased."""
+    """Add the photos that are new, and renew those that were erased or have been read again."""
     import pandas as pd
 
     rows = {photo.digest: vars(photo) for photo in photos}
     if not rows:
         return
-    cursor.register("new", pd.DataFrame(rows.values()))
+    cursor.register("new", pd.DataFrame(rows.values()).astype({"white_level": "Int32"}))
     cursor.execute("""
-        UPDATE photos SET picture = new.picture, signature = new.signature, grouped = false
-        FROM new WHERE photos.digest = new.digest AND photos.picture IS DISTINCT FROM new.picture;
+        UPDATE photos
+        SET picture = new.picture, signature = new.signature, width = new.width,
+            height = new.height, exif_orientation = new.exif_orientation,
+            white_level = new.white_level, from_export = new.from_export,
+            grouped = false, copy_group = NULL
+        FROM new WHERE photos.digest = new.digest;
         INSERT INTO photos BY NAME
         SELECT *, digest AS photo_group FROM new ANTI JOIN photos USING (digest)
     """)
@@ -198,20 +218,12 @@ def add_members(cursor: Cursor, dataset_id: int, members: Sequence[tuple[int, st
     return len({member[0] for member in new} - {member[0] for member in known})
 
 
-def reused_paths(cursor: Cursor, dataset_id: int) -> list[str]:
-    """Return the paths inside a data set that several of its photos have had."""
-    query = """
-        SELECT path FROM dataset_photos WHERE dataset_id = ?
-        GROUP BY path HAVING count(DISTINCT photo_id) > 1 ORDER BY path
-    """
-    return column(cursor, query, [dataset_id])
-
-
 _SUMMARIES = """
 SELECT dataset_id, name, kind, format,
        (SELECT count(DISTINCT photo_id) FROM dataset_photos AS p
         WHERE p.dataset_id = d.dataset_id) AS photos,
-       (SELECT count(DISTINCT photo_id) FROM masks AS m WHERE m.dataset_id = d.dataset_id) AS masks,
+       (SELECT count(DISTINCT photo_id) FROM masks AS m
+        WHERE m.dataset_id = d.dataset_id AND NOT withdrawn) AS masks,
        (SELECT coalesce(list(DISTINCT class ORDER BY class), [])
         FROM current_masks AS m JOIN mask_shares USING (mask_id)
         WHERE m.dataset_id = d.dataset_id AND share > 0) AS classes,
@@ -229,7 +241,9 @@ def imported_totals(cursor: Cursor) -> tuple[int, int]:
     """Return how many different photos are imported, and how many of them have a mask or label."""
     query = """
         SELECT count(*),
-               count_if(photo_id IN (SELECT photo_id FROM current_masks WHERE kind <> 'segmenter'))
+               count_if(photo_id IN (
+                   SELECT photo_id FROM current_annotations WHERE kind <> 'segmenter'
+               ))
         FROM (SELECT DISTINCT photo_id FROM photo_names WHERE kind = 'imported')
     """
     [(photos, masked)] = cursor.execute(query).fetchall()
@@ -247,7 +261,7 @@ def class_counts(cursor: Cursor, dataset_id: int) -> pd.DataFrame:
 
 
 class Member(NamedTuple):
-    """A photo in a data set, with its current mask there."""
+    """A photo in a data set, with its current mask there, or else its first segmentation."""
 
     photo_id: int
     path: str
@@ -264,42 +278,11 @@ def members(
             SELECT photo_id, min(path) AS path FROM dataset_photos WHERE dataset_id = $1
             GROUP BY photo_id ORDER BY path, photo_id LIMIT $2 OFFSET $3
         )
-        SELECT photo_id, path, photos.picture, max(mask_id)
+        SELECT photo_id, path, photos.picture,
+               coalesce(max(mask_id) FILTER (annotator IS NULL),
+                        max(mask_id) FILTER (annotator = 1))
         FROM page JOIN photos USING (photo_id)
-        LEFT JOIN (FROM masks WHERE dataset_id = $1) USING (photo_id)
+        LEFT JOIN (FROM masks WHERE dataset_id = $1 AND NOT withdrawn) USING (photo_id)
         GROUP BY ALL ORDER BY path, photo_id
     """
     return [Member(*row) for row in cursor.execute(query, [dataset_id, limit, offset]).fetchall()]
-
-
-def mark_removed(cursor: Cursor, dataset_id: int) -> int:
-    """Hide a data set, and return how many of its photos other data sets keep."""
-    cursor.execute("UPDATE datasets SET removed = true WHERE dataset_id = ?", [dataset_id])
-    query = f"""
-        SELECT count(DISTINCT photo_id) FROM dataset_photos
-        WHERE dataset_id = ? AND photo_id IN ({_PHOTOS_IN_USE})
-    """
-    return int(value(cursor, query, [dataset_id]))
-
-
-def unused_pictures(cursor: Cursor) -> list[str]:
-    """Return the pictures of removed photos and masks that nothing else shares."""
-    query = f"""
-        SELECT picture FROM (
-            SELECT picture, photo_id IN ({_PHOTOS_IN_USE}) AS used FROM photos
-            UNION ALL
-            SELECT picture, dataset_id NOT IN ({_REMOVED}) FROM masks
-        ) WHERE picture IS NOT NULL GROUP BY picture HAVING NOT bool_or(used)
-    """
-    return column(cursor, query)
-
-
-def forget_removed(cursor: Cursor) -> None:
-    """Strip the rows of removed photos and masks to what old runs refer to."""
-    cursor.execute(f"""
-        UPDATE photos SET picture = NULL, signature = NULL
-        WHERE picture IS NOT NULL AND photo_id NOT IN ({_PHOTOS_IN_USE});
-        UPDATE masks SET picture = NULL WHERE picture IS NOT NULL AND dataset_id IN ({_REMOVED});
-        DELETE FROM tags WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
-        DELETE FROM dataset_photos WHERE dataset_id IN ({_REMOVED})
-    """)

@@ -67,6 +67,11 @@ def changes_since(cursor: Cursor, run_id: int) -> Changes:
     """Tell how the data have moved on since a run pinned them."""
     query = """
         WITH pinned AS (SELECT photo_id FROM run_photos WHERE run_id = $1),
+        present AS (
+            SELECT photo_id FROM photo_names WHERE kind <> 'segmenter' AND (
+                kind <> 'labelled' OR photo_id NOT IN (SELECT photo_id FROM former_photos)
+            )
+        ),
         masked AS (
             SELECT DISTINCT photo_id FROM current_masks, runs
             WHERE run_id = $1 AND current_masks.created > runs.created AND (
@@ -76,6 +81,6 @@ def changes_since(cursor: Cursor, run_id: int) -> Changes:
         )
         SELECT (SELECT count(*) FROM masked ANTI JOIN pinned USING (photo_id)) AS added,
                (SELECT count(*) FROM masked SEMI JOIN pinned USING (photo_id)) AS remasked,
-               (SELECT count(*) FROM pinned ANTI JOIN photo_names USING (photo_id)) AS removed
+               (SELECT count(*) FROM pinned ANTI JOIN present USING (photo_id)) AS removed
     """
     return Changes(**records(cursor, query, [run_id])[0])

@@ -1,7 +1,9 @@
-"""Masks: their revisions, and which source speaks for a class."""
+"""Masks: their revisions, and which of a photo's masks takes precedence for a class."""
 
 from __future__ import annotations
 
+import hashlib
+import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -22,6 +24,12 @@ class MaskRecord:
     legend: str
     looked_for: tuple[str, ...]
     """Sorted."""
+
+    @property
+    def revision(self) -> str:
+        """A hash of the record, by which a workspace knows a mask that it exported."""
+        text = json.dumps([self.picture, self.legend, self.looked_for])
+        return hashlib.sha256(text.encode()).hexdigest()[:32]
 
 
 @dataclass(frozen=True)
@@ -66,7 +74,7 @@ def winning_masks(
     dataset_ids: Collection[int] | None = None,
     photo_ids: Collection[int] | None = None,
 ) -> pd.DataFrame:
-    """Return the mask that speaks for each class on each photo that has a mask.
+    """Return the mask that takes precedence for each class, on each photo that has a mask.
 
     A source that looked for the class wins: labels made in the dashboard, the latest first, and
     then data sets by name. (Folders of one name go by their paths, since the order of import
@@ -100,23 +108,67 @@ def mask_records(cursor: Cursor, mask_ids: Iterable[int]) -> dict[int, MaskRecor
     }
 
 
-def current_mask_ids(cursor: Cursor, dataset_id: int, photo_ids: Iterable[int]) -> dict[int, int]:
-    """Return the latest revision in a data set of each of the photos that has a mask there."""
+def current_mask_ids(
+    cursor: Cursor, dataset_id: int, photo_ids: Iterable[int], annotator: int | None = None
+) -> dict[int, int]:
+    """Return the latest revision in a data set of each of the photos that has a mask there.
+
+    With `annotator`, the masks are that annotator's segmentations without classes.
+    """
     query = """
         SELECT photo_id, max(mask_id) FROM masks
-        WHERE dataset_id = ? AND photo_id IN (SELECT unnest(?::INTEGER[])) GROUP BY photo_id
+        WHERE dataset_id = ? AND photo_id IN (SELECT unnest(?::INTEGER[]))
+          AND annotator IS NOT DISTINCT FROM ?::INTEGER AND NOT withdrawn
+        GROUP BY photo_id
     """
-    return dict(cursor.execute(query, [dataset_id, list(map(int, photo_ids))]).fetchall())
+    parameters = [dataset_id, list(map(int, photo_ids)), annotator]
+    return dict(cursor.execute(query, parameters).fetchall())
 
 
-def add_masks(cursor: Cursor, dataset_id: int, masks: Mapping[int, NewMask]) -> dict[int, int]:
+def annotator_segmentations(
+    cursor: Cursor, dataset_ids: Collection[int], photo_ids: Collection[int] | None = None
+) -> dict[int, list[MaskRecord]]:
+    """Return each photo's segmentations without classes, one for each annotator.
+
+    Parameters
+    ----------
+    dataset_ids
+        The data sets to take them from. A segmentation that several hold is given once.
+    photo_ids
+        The photos; by default, all.
+
+    Returns
+    -------
+    dict
+        Photo id -> records in the annotators' order, for the photos that have any. The `regions`
+        of ``load_mask(pictures, record)`` are the segmentation at its full size.
+    """
+    query = """
+        SELECT photo_id, mask_id FROM (
+            SELECT *, min(dataset) OVER (PARTITION BY photo_id, picture) AS first
+            FROM current_segmentations WHERE list_contains($1::INTEGER[], dataset_id)
+            AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
+        ) WHERE dataset = first ORDER BY photo_id, dataset, annotator
+    """
+    photos = None if photo_ids is None else list(map(int, photo_ids))
+    rows = cursor.execute(query, [list(map(int, dataset_ids)), photos]).fetchall()
+    records = mask_records(cursor, (mask_id for _, mask_id in rows))
+    found: dict[int, list[MaskRecord]] = {}
+    for photo_id, mask_id in rows:
+        found.setdefault(photo_id, []).append(records[mask_id])
+    return found
+
+
+def add_masks(
+    cursor: Cursor, dataset_id: int, masks: Mapping[int, NewMask], annotator: int | None = None
+) -> dict[int, int]:
     """Append a revision for each photo id whose mask differs from its latest in the data set.
 
     Return the id of each mask that was added, by photo id.
     """
     import pandas as pd
 
-    current = current_mask_ids(cursor, dataset_id, masks)
+    current = current_mask_ids(cursor, dataset_id, masks, annotator)
     stored = mask_records(cursor, current.values())
     changed = {
         photo_id: mask
@@ -133,9 +185,75 @@ def add_masks(cursor: Cursor, dataset_id: int, masks: Mapping[int, NewMask]) -> 
         rows.append((mask_id, photo_id, picture, legend_id, list(mask.record.looked_for)))
         shares += [(mask_id, name, share) for name, share in mask.shares.items()]
     columns = ["mask_id", "photo_id", "picture", "legend_id", "looked_for"]
-    insert(cursor, "masks", pd.DataFrame(rows, columns=columns).assign(dataset_id=dataset_id))
+    new_rows = pd.DataFrame(rows, columns=columns)
+    insert(cursor, "masks", new_rows.assign(dataset_id=dataset_id, annotator=annotator))
     insert(cursor, "mask_shares", pd.DataFrame(shares, columns=["mask_id", "class", "share"]))
     return dict(zip(changed, mask_ids, strict=True))
+
+
+def set_segmentations(
+    cursor: Cursor, dataset_id: int, segmentations: Mapping[int, Sequence[NewMask]]
+) -> set[int]:
+    """Make these each photo id's segmentations without classes. Return the photos that changed."""
+    changed: set[int] = set()
+    for annotator in range(1, max(map(len, segmentations.values()), default=0) + 1):
+        drawn = {
+            photo_id: masks[annotator - 1]
+            for photo_id, masks in segmentations.items()
+            if len(masks) >= annotator
+        }
+        changed.update(add_masks(cursor, dataset_id, drawn, annotator))
+    if segmentations:
+        query = """
+            UPDATE masks SET withdrawn = true
+            FROM (SELECT unnest(?::INTEGER[]) AS photo, unnest(?::INTEGER[]) AS annotators)
+            WHERE dataset_id = ? AND photo_id = photo AND annotator > annotators AND NOT withdrawn
+            RETURNING photo_id
+        """
+        counts = list(map(len, segmentations.values()))
+        changed.update(column(cursor, query, [list(segmentations), counts, dataset_id]))
+    return changed
+
+
+def withdraw_masks(cursor: Cursor, dataset_id: int, photo_ids: Collection[int]) -> None:
+    """Leave photos without a mask or segmentation in a data set. Runs keep those they pinned."""
+    query = """
+        UPDATE masks SET withdrawn = true
+        WHERE dataset_id = ? AND photo_id IN (SELECT unnest(?::INTEGER[])) AND NOT withdrawn
+    """
+    cursor.execute(query, [dataset_id, list(photo_ids)])
+
+
+def annotated_photo_ids(cursor: Cursor, dataset_id: int) -> set[int]:
+    """Return the photos that have a mask or a segmentation in a data set."""
+    query = "SELECT DISTINCT photo_id FROM current_annotations WHERE dataset_id = ?"
+    return set(column(cursor, query, [dataset_id]))
+
+
+def overruled_masks(cursor: Cursor, dataset_id: int) -> dict[str, int]:
+    """Count a data set's masks that differ from those of other data sets, which come first by name.
+
+    Only masks that looked for a common class count. The keys are the other data sets' names.
+    """
+    query = """
+        SELECT other.dataset, count(*)
+        FROM current_masks AS this JOIN current_masks AS other USING (photo_id, kind)
+        WHERE this.dataset_id = ? AND other.dataset < this.dataset AND other.picture <> this.picture
+          AND list_has_any(this.looked_for, other.looked_for)
+        GROUP BY other.dataset ORDER BY other.dataset
+    """
+    return dict(cursor.execute(query, [dataset_id]).fetchall())
+
+
+def revision_records(cursor: Cursor, digests: Collection[str]) -> list[tuple[str, int, MaskRecord]]:
+    """Return (digest, data set id, record) for every mask that some photos have or have had."""
+    query = """
+        SELECT digest, dataset_id, mask_id FROM masks JOIN photos USING (photo_id)
+        WHERE masks.picture IS NOT NULL AND digest IN (SELECT unnest(?::VARCHAR[]))
+    """
+    rows = cursor.execute(query, [list(digests)]).fetchall()
+    records = mask_records(cursor, (mask_id for _, _, mask_id in rows))
+    return [(digest, dataset_id, records[mask_id]) for digest, dataset_id, mask_id in rows]
 
 
 def _legend_ids(cursor: Cursor, legends: Sequence[str]) -> dict[str, int]:

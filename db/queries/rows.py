@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
 from ..connection import Cursor
@@ -17,6 +18,18 @@ def insert(cursor: Cursor, table: str, rows: pd.DataFrame) -> None:
         cursor.register("new_rows", rows)
         cursor.execute(f"INSERT INTO {table} BY NAME FROM new_rows")
         cursor.unregister("new_rows")
+
+
+@contextmanager
+def registered(
+    cursor: Cursor, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+) -> Iterator[None]:
+    """Make `rows` readable as the table `name` inside the block."""
+    import pandas as pd
+
+    cursor.register(name, pd.DataFrame(list(rows), columns=list(columns), dtype=object))
+    yield
+    cursor.unregister(name)
 
 
 def value(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> Any:

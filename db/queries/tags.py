@@ -15,6 +15,11 @@ def add_tags(cursor: Cursor, photo_ids: Iterable[int], tags: Iterable[str]) -> N
     cursor.execute(query, [list(photo_ids), list(tags)])
 
 
+def copy_tags(cursor: Cursor, photo_id: int, to_photo_id: int) -> None:
+    """Give a photo the tags of another."""
+    add_tags(cursor, [to_photo_id], photo_tags(cursor, photo_id))
+
+
 def remove_tag(cursor: Cursor, photo_id: int, tag: str) -> None:
     """Take a tag off a photo."""
     cursor.execute("DELETE FROM tags WHERE photo_id = ? AND tag = ?", [photo_id, tag])

@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from ..errors import InputError
+from ..text import counted
 from .console import RunOption, open_run, open_workspace, progress_bars, say
 
 export = typer.Typer(
@@ -38,6 +39,9 @@ class FigureFormat(StrEnum):
 
 
 _Folder = Annotated[Path, typer.Option(metavar="DIR", file_okay=False, help="Where to write.")]
+OverwriteOption = Annotated[
+    bool, typer.Option("--overwrite", help="Also replace files that this command did not write.")
+]
 
 
 @export.command()
@@ -46,7 +50,7 @@ def masks(
     out: Annotated[Path, typer.Option(help="A new folder, or a .zip file.")],
     datasets: Annotated[
         list[str] | None,
-        typer.Option("--dataset", help="A data set to export. Default: all of your own."),
+        typer.Option("--dataset", help="A data set to export. Default: all that are imported."),
     ] = None,
     mask_format: Annotated[
         MaskFormat, typer.Option("--format", help="Mask images with a legend, or COCO.")
@@ -60,7 +64,7 @@ def masks(
         count = export_masks(
             open_workspace(context), out, datasets or (), coco=coco, progress=progress
         )
-    say(f"Wrote {count:,} masks to {out}.")
+    say(f"Wrote {counted(count, 'mask')} to {out}.")
 
 
 @export.command()
@@ -71,11 +75,13 @@ def tables(
     formats: Annotated[
         list[TableFormat] | None, typer.Option("--format", help="Repeatable. Default: csv.")
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write each of a run's tables."""
     from ..workflows.explore.report import export_tables
 
-    paths = export_tables(*open_run(context, run_id), out, formats or [TableFormat.CSV])
+    workspace, run = open_run(context, run_id)
+    paths = export_tables(workspace, run, out, formats or [TableFormat.CSV], overwrite=overwrite)
     say(f"Wrote {len(paths)} files to {out}.")
 
 
@@ -87,11 +93,13 @@ def figures(
     formats: Annotated[
         list[FigureFormat] | None, typer.Option("--format", help="Repeatable. Default: svg.")
     ] = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write each of a run's figures."""
     from ..workflows.explore.report import export_figures
 
-    paths = export_figures(*open_run(context, run_id), out, formats or [FigureFormat.SVG])
+    workspace, run = open_run(context, run_id)
+    paths = export_figures(workspace, run, out, formats or [FigureFormat.SVG], overwrite=overwrite)
     say(f"Wrote {len(paths)} files to {out}.")
 
 
@@ -102,14 +110,16 @@ def manifest(
         Path | None, typer.Option(metavar="FILE", dir_okay=False, help="Default: stdout.")
     ] = None,
     run_id: RunOption = None,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write what `run --manifest` needs to repeat a run: its settings, photos and folds."""
-    from ...db.files import write_file
+    from ..workflows.data.output_guard import export_outputs
     from ..workflows.study.manifest import run_manifest
 
-    text = run_manifest(*open_run(context, run_id))
+    workspace, run = open_run(context, run_id)
+    text = run_manifest(workspace, run)
     if out:
-        write_file(out, text.encode())
+        export_outputs(workspace, overwrite=overwrite).write(out, text.encode())
         say(f"Wrote {out}.")
     else:
         print(text)
@@ -123,13 +133,16 @@ def report(
         bool,
         typer.Option("--photos", help="Include small copies of a few, with their names."),
     ] = False,
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write a run's findings as one HTML file that opens offline."""
-    from ...db.files import write_file
+    from ..workflows.data.output_guard import export_outputs
     from ..workflows.explore.report import report as make_report
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: a report is HTML, so give a name that ends in .html.")
     workspace, run = open_run(context, run_id)
-    write_file(out, make_report(workspace, run, with_photos=photos))
+    outputs = export_outputs(workspace, overwrite=overwrite)
+    outputs.check(out)
+    outputs.write(out, make_report(workspace, run, with_photos=photos))
     say(f"Wrote the report of run {run.run_id} to {out}.")

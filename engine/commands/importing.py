@@ -36,6 +36,23 @@ def import_(
     tags: Annotated[
         list[str] | None, typer.Option("--tag", help="Give every photo this tag.")
     ] = None,
+    group_by: Annotated[
+        str | None,
+        typer.Option(
+            metavar="REGEX",
+            help="Keep a video or patient in one fold. The first group, or the whole match, in a "
+            "file's stem names its sequence, as with '^([^_]+)_'.",
+        ),
+    ] = None,
+    white_level: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="White in 16-bit photos, as 4095 for 12 bits. Default: measured."
+        ),
+    ] = None,
+    replace_all: Annotated[
+        bool, typer.Option("--replace", help="Take out the photos and masks that these files lack.")
+    ] = False,
     as_segmenter: Annotated[
         str | None,
         typer.Option(
@@ -53,25 +70,30 @@ def import_(
     """Import photos and their masks. The format is recognised; the same files add nothing."""
     if as_segmenter is None and datasets:
         raise InputError("--dataset goes with --as-segmenter. To name a data set, use --name.")
-    if as_segmenter is not None and (name or tags):
-        raise InputError("--name and --tag do not go with --as-segmenter, which adds no photos.")
+    if as_segmenter is not None and (name or tags or group_by or white_level):
+        raise InputError(
+            "--name, --tag, --group-by and --white-level do not go with --as-segmenter, which adds "
+            "no photos."
+        )
     from ..workflows.data.import_options import ImportOptions
     from ..workflows.data.importing import import_paths
 
     workspace, new_names = open_workspace(context), dict(map(_old_and_new, renames or ()))
     with progress_bars() as progress:
         if as_segmenter is None:
-            options = ImportOptions(name, classes, new_names, tags or ())
+            options = ImportOptions(
+                name, classes, new_names, tags or (),
+                group_by=group_by, white_level=white_level, replace=replace_all,
+            )  # fmt: skip
             reports = import_paths(workspace, paths, options, jobs=jobs, progress=progress)
         else:
             from ..workflows.data.import_maps import import_maps
 
             reports = [
                 import_maps(
-                    workspace, path, as_segmenter, datasets=datasets or (),
+                    workspace, paths, as_segmenter, datasets=datasets or (),
                     classes_file=classes, renames=new_names, jobs=jobs, progress=progress,
                 )
-                for path in paths
             ]  # fmt: skip
     tell(reports)
 

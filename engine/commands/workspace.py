@@ -5,7 +5,9 @@ from typing import Annotated
 
 import typer
 
+from ..text import printable
 from .console import FormatOption, RowFormat, open_workspace, print_rows, progress_bars, say
+from .export import OverwriteOption
 
 datasets = typer.Typer(help="List, rename and remove data sets.")
 
@@ -40,29 +42,45 @@ def rename(context: typer.Context, name: str, new_name: str) -> None:
 def remove(
     context: typer.Context,
     name: str,
+    photos: Annotated[
+        list[str] | None,
+        typer.Option("--photo", help="Remove only this photo, by its name or path. Repeatable."),
+    ] = None,
     yes: Annotated[bool, typer.Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Erase a data set from the workspace. Your own files, and old runs' figures, stay."""
+    """Erase a data set, or some of its photos. Your files, and old runs' results, stay."""
     from ...db.queries.catalogue import dataset_named
-    from ..workflows.data.datasets import remove_dataset
+    from ..workflows.data.datasets import (
+        find_photos,
+        finish_removals,
+        remove_dataset,
+        remove_photos,
+    )
 
     workspace = open_workspace(context)
-    with workspace.read() as cursor:
-        dataset_named(cursor, name)
+    if photos or not yes:  # these look names up first, which an interrupted removal took away
+        finish_removals(workspace)
+    found = find_photos(workspace, name, photos) if photos else {}
+    what = f"{', '.join(found.values())} from {name}" if found else name
     if not yes:
-        typer.confirm(f"Erase {name!r} from the workspace?", abort=True, err=True)
-    kept = remove_dataset(workspace, name)
-    say(f"Removed {name}." + (f" {kept:,} of its photos stay in other data sets." if kept else ""))
+        with workspace.read() as cursor:
+            dataset_named(cursor, name)
+        typer.confirm(f"Erase {printable(what)}?", abort=True, err=True)
+    kept = remove_photos(workspace, name, found) if found else remove_dataset(workspace, name)
+    staying = f" Other data sets or labels keep {kept:,} of the photos." if kept else ""
+    say(f"Removed {what}.{staying}")
 
 
 def backup(
-    context: typer.Context, file: Annotated[Path, typer.Argument(help="The zip file to write.")]
+    context: typer.Context,
+    file: Annotated[Path, typer.Argument(help="The zip file to write.")],
+    overwrite: OverwriteOption = False,
 ) -> None:
     """Write the whole workspace to one file. The dashboard may keep running."""
     from ..workflows.data.backup import back_up
 
     with progress_bars() as progress:
-        back_up(open_workspace(context), file, progress)
+        back_up(open_workspace(context), file, progress, overwrite=overwrite)
     say(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
 
 

@@ -1,12 +1,15 @@
 """What an export notes about each photo that neither mask images nor COCO can say."""
 
+import hashlib
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Literal
 
-from pydantic import BaseModel, ValidationError
+import numpy as np
+from pydantic import BaseModel, Field, ValidationError
 
 from ..errors import InputError
-from ..masks.legend import class_name
+from ..masks.legend import OTHER_NAME, class_name
 from ..masks.mask import Mask
 from ..photos.batch import folded
 from ..photos.pictures import read_bytes
@@ -17,7 +20,23 @@ _MAX_BYTES = 200_000_000
 
 
 class PhotoNote(BaseModel):
-    """One line of the sidecar. `photo` is the stem of the exported photo."""
+    """One line of the sidecar.
+
+    Attributes
+    ----------
+    photo, source
+        The stem of the exported photo, and its path in the data set.
+    looked_for, may_contain
+        As in `Mask` and `Legend`.
+    true_names
+        The classes that ``classes.csv`` has to spell otherwise.
+    kind
+        The kind of data set that was exported.
+    digest, copy_digest
+        The SHA-256 of the original photo, and of its copy in the export.
+    revision, fingerprint
+        The mask's `MaskRecord.revision` in the workspace, and its `fingerprint` as exported.
+    """
 
     photo: str
     source: str = ""
@@ -25,7 +44,17 @@ class PhotoNote(BaseModel):
     may_contain: dict[str, list[str]] = {}
     tags: list[str] = []
     true_names: dict[str, str] = {}
-    """The classes that the legend has to spell otherwise."""
+    kind: str = "imported"
+    split: Literal["train", "val", "test"] | None = None
+    sequence: str | None = None
+    digest: str = Field("", pattern=r"^([0-9a-f]{64})?$")
+    copy_digest: str = ""
+    revision: str = ""
+    fingerprint: str = ""
+
+    def identity(self, file_digest: str) -> str:
+        """Return the original photo's digest if the file is its untouched copy, else the file's."""
+        return self.digest if self.digest and file_digest == self.copy_digest else file_digest
 
     def applied(self, mask: Mask) -> Mask:
         """Return `mask` with the note's classes looked for, and those that may contain others."""
@@ -35,6 +64,16 @@ class PhotoNote(BaseModel):
         }
         legend = renamed_legend(mask.legend, self.true_names, may_contain)
         return Mask(mask.values, legend, frozenset(map(class_name, self.looked_for)))
+
+
+def fingerprint(masks: Iterable[Mask]) -> str:
+    """Hash which pixels each class covers, however the values are numbered."""
+    digest = hashlib.sha256()
+    for mask in masks:
+        for name in sorted({name for names in mask.present for name in names} - {OTHER_NAME}):
+            inside = np.array([name in names for names in mask.present])[mask.regions]
+            digest.update(name.encode() + np.packbits(inside).tobytes())
+    return digest.hexdigest()[:32]
 
 
 def write_sidecar(folder: Path, notes: Iterable[PhotoNote]) -> None:

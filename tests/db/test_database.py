@@ -90,3 +90,37 @@ def test_a_missing_picture_says_what_to_do(workspace):
     workspace.pictures.path(key).unlink()
     with pytest.raises(WorkspaceError, match="Import its data set again"):
         workspace.pictures.get(key)
+
+
+@pytest.mark.parametrize(("name", "cause"), [("why?", "question mark"), ("caf\udce9", "not UTF-8")])
+def test_a_path_that_duckdb_cannot_use_is_refused_for_its_name(tmp_path, name, cause):
+    with pytest.raises(WorkspaceError, match=cause) as refusal:
+        Workspace(tmp_path / name)
+    assert str(refusal.value).encode()
+    assert not any(tmp_path.iterdir())
+
+
+def test_running_out_of_memory_is_not_taken_for_damage(workspace):
+    with pytest.raises(WorkspaceError, match="Nothing is damaged"), workspace.read() as cursor:
+        cursor.execute(
+            "SET memory_limit = '8MB'; SELECT list(range) FROM range(9000000)"
+        ).fetchall()
+
+
+def test_a_lock_on_windows_is_waited_for_and_then_named(workspace, monkeypatch):
+    def locked(*_, **__):
+        raise duckdb.IOException('Cannot open file "w.duckdb": ...\nFile is already open in x.exe')
+
+    waits = []
+    monkeypatch.setattr(duckdb, "connect", locked)
+    monkeypatch.setattr("time.sleep", waits.append)
+    with pytest.raises(WorkspaceError, match="Close that program"):
+        count_tags(workspace)
+    assert sum(waits) >= 2
+
+
+def test_a_new_workspace_has_the_storage_format_of_duckdb_1_4(workspace):
+    count_tags(workspace)
+    with duckdb.connect(workspace.database.path) as connection:
+        query = "SELECT tags['storage_version'] FROM duckdb_databases() WHERE NOT internal"
+        assert value(connection, query) == "v1.4.0+"

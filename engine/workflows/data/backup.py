@@ -2,48 +2,59 @@
 
 import re
 import shutil
+import time
 import zlib
 from pathlib import Path
-from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
-from ....db.files import replacing
+from ....db.connection import copy_database
 from ....db.queries.catalogue import is_unused
+from ....db.queries.removals import pictures_in_use
 from ....db.workspace import Workspace
 from ...errors import InputError
+from ...outputs import Outputs
+from ...photos.stripping import without_metadata
 from ...runtime.progress import Progress, silent
+from ...runtime.workers import chunks, threads
 from ..jobs.scratch import scratch_folder
-from .datasets import nothing_removed
+from .datasets import finish_removals, nothing_removed
 
 _MARK = b"Eigenregions backup"
 _DATABASE = "workspace.duckdb"
-_JOURNAL = f"{_DATABASE}.wal"
+_JOURNAL = f"{_DATABASE}.wal"  # in backups by release 1.0.0
 _FILE = re.compile(r"pictures/[0-9a-f]{2}/[0-9a-f]{64}|models/\w[^/\\]*\.npz")
 _REPORT_EVERY = 200
 
 
-def back_up(workspace: Workspace, file: Path, progress: Progress = silent) -> None:
-    """Write the workspace as it is at one moment. Others may go on using it meanwhile."""
-    if file.exists() and not _is_backup(file):
-        raise InputError(f"{file} exists and is not a backup. Choose another name.")
-    with nothing_removed(workspace), scratch_folder(workspace) as scratch:
-        with workspace.write() as cursor:  # nobody else writes during this turn
+def back_up(
+    workspace: Workspace, file: Path, progress: Progress = silent, *, overwrite: bool = False
+) -> None:
+    """Write the workspace as it is at one moment. Others may go on using it meanwhile.
+
+    Photos keep their pixels and their keys, and lose all metadata. An earlier backup at `file` is
+    replaced, and any other file only with `overwrite`.
+    """
+    outputs = Outputs(overwrite=overwrite, inputs=[workspace.folder], recognise=_is_backup)
+    outputs.check(file)
+    finish_removals(workspace)
+
+    def read(paths: list[Path]) -> list[tuple[str, bytes]]:
+        return [(_name(workspace, path), without_metadata(path.read_bytes())) for path in paths]
+
+    with nothing_removed(workspace), scratch_folder(workspace) as scratch, threads() as workers:
+        with workspace.read() as cursor:
             if is_unused(cursor):
                 raise InputError(f"There is nothing to back up in {workspace.folder}.")
-            for name in _DATABASE, _JOURNAL:
-                if (workspace.folder / name).exists():
-                    shutil.copyfile(workspace.folder / name, scratch / name)
-        members = {path.name: path for path in scratch.iterdir()}
-        for path in _files(workspace):
-            if _FILE.fullmatch(name := path.relative_to(workspace.folder).as_posix()):
-                members[name] = path
-        with replacing(file) as partial, ZipFile(partial, "w", strict_timestamps=False) as archive:
+            in_use = pictures_in_use(cursor)
+            copy_database(cursor, scratch / _DATABASE)
+        paths = [p for p in _files(workspace) if p.name in in_use or p.parent.name == "models"]
+        with outputs.open(file) as stream, ZipFile(stream, "w") as archive:
             archive.comment = _MARK
-            for done, (name, path) in enumerate(members.items()):
-                if done % _REPORT_EVERY == 0:
-                    progress("Backing up", done, len(members))
-                method = ZIP_STORED if _FILE.fullmatch(name) else ZIP_DEFLATED
-                archive.write(path, name, method, compresslevel=1)
-        progress("Backing up", len(members), len(members))
+            archive.write(scratch / _DATABASE, _DATABASE, ZIP_DEFLATED, compresslevel=1)
+            for batch in workers.map(read, map(list, chunks(paths, 32))):
+                for name, data in batch:
+                    archive.writestr(ZipInfo(name, time.localtime()[:6]), data)
+                progress("Backing up", len(archive.filelist) - 1, len(paths))
 
 
 def restore_backup(file: Path, workspace: Workspace, progress: Progress = silent) -> None:
@@ -57,15 +68,23 @@ def restore_backup(file: Path, workspace: Workspace, progress: Progress = silent
         with restored.read():
             pass  # opening it replays the journal, and refuses a newer format
         _require_unused(workspace)
-        for path in _files(restored):
-            target = workspace.folder / path.relative_to(restored.folder)
+        targets = {path: workspace.folder / _name(restored, path) for path in _files(restored)}
+        for path, target in targets.items():  # an interrupted restore leaves equal files
+            if target.exists() and target.read_bytes() != path.read_bytes():
+                raise InputError(f"{target} is in the way. Restore into a new folder.")
+        for path, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
             path.replace(target)
         restored.database.path.replace(workspace.database.path)
 
 
 def _files(workspace: Workspace) -> list[Path]:
-    return sorted([*workspace.pictures.folder.glob("*/*"), *workspace.folder.glob("models/*")])
+    found = [*workspace.pictures.files(), *sorted(workspace.folder.glob("models/*"))]
+    return [path for path in found if _FILE.fullmatch(_name(workspace, path))]
+
+
+def _name(workspace: Workspace, path: Path) -> str:
+    return path.relative_to(workspace.folder).as_posix()
 
 
 def _is_backup(file: Path) -> bool:

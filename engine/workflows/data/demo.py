@@ -11,6 +11,7 @@ from ..jobs.scratch import scratch_folder
 from ..study.plan import queue_run
 from ..study.settings import Settings
 from .datasets import free_name
+from .import_options import ImportOptions
 from .importing import import_paths
 
 
@@ -27,5 +28,6 @@ def queue_demo(
         with threads(jobs) as workers:
             for done, _ in enumerate(workers.map(partial(write_scene, folder), range(scenes)), 1):
                 progress("Painting scenes", done, scenes)
-        import_paths(workspace, [folder], name=name, kind="generated", jobs=jobs, progress=progress)
+        options = ImportOptions(name=name, kind="generated", replace=True)
+        import_paths(workspace, [folder], options, jobs=jobs, progress=progress)
     return queue_run(workspace, Settings.checked(datasets=[name]), "Demo")

@@ -1,19 +1,19 @@
 """Exporting masks, so that other tools read them and an import gives the same labels back."""
 
+import hashlib
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
 from itertools import groupby
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 import numpy as np
 from PIL import Image
 
 from ....db.connection import Cursor
-from ....db.files import Pictures, replacing
+from ....db.files import Pictures
 from ....db.queries import catalogue
 from ....db.queries.exports import ExportedMask, exported_masks
 from ....db.queries.masks import MaskRecord, mask_records, winning_masks
@@ -21,10 +21,14 @@ from ....db.workspace import Workspace
 from ...arrays import SizeWH
 from ...errors import InputError
 from ...formats import writers
-from ...formats.sidecar import PhotoNote, write_sidecar
+from ...formats.sidecar import PhotoNote, fingerprint, write_sidecar
 from ...masks.encoding import decode_legend
+from ...outputs import Outputs
 from ...photos.batch import PhotoFile, output_paths
-from ...photos.read import decode_photo
+from ...photos.depth import FULL_WHITE
+from ...photos.pictures import read_bytes
+from ...photos.read import decode_photo, full_pixels
+from ...photos.stripping import stripped
 from ...photos.write import encode_jpeg, encode_png
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
@@ -33,6 +37,8 @@ from ..photo_sources import load_mask
 from .datasets import nothing_removed
 
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$')
+_UNFINISHED = ".eigenregions-export.part"
+_MOST_PNG_PIXELS = 2_000_000
 _REPORT_EVERY = 50
 
 
@@ -44,26 +50,45 @@ def export_masks(
     coco: bool = False,
     progress: Progress = silent,
 ) -> int:
-    """Write a folder for each data set and labeller into `out`, a new folder or zip file.
+    """Write photos and their masks, in a folder for each data set and labeller.
 
-    Labels made in the dashboard come with the data sets whose photos they are on. Return the
-    number of masks.
+    Parameters
+    ----------
+    out
+        A new or empty folder, or a new zip file.
+    datasets
+        By default the imported ones. Labels made in the dashboard come with their photos.
+    coco
+        Whether to write COCO polygons instead of mask images with a legend.
+
+    Returns
+    -------
+    int
+        The number of masks.
     """
-    with nothing_removed(workspace), _new_folder(out) as folder, threads() as workers:
+    with nothing_removed(workspace), threads() as workers:
         with workspace.read() as cursor:
             dataset_ids = _chosen_ids(cursor, datasets)
             masks = exported_masks(cursor, dataset_ids)
-            records = _records(cursor, masks, dataset_ids)
+            records = mask_records(cursor, [i for mask in masks for i in mask.mask_ids])
+            looked_for = _looked_for(cursor, masks, records, dataset_ids)
         if not masks:
             raise InputError("There are no masks to export. Import some, or label photos.")
-        sources = [list(own) for _, own in groupby(masks, lambda mask: mask.dataset)]
-        names = _file_names([own[0].dataset for own in sources])
+        if coco and (classless := [mask.dataset for mask in masks if not mask.has_classes]):
+            raise InputError(
+                f"{classless[0]!r} has regions without classes, which COCO cannot hold. Export it "
+                "with --format images, or name other data sets with --dataset."
+            )
+        parts = [list(part) for _, part in groupby(masks, lambda m: (m.dataset, m.has_classes))]
+        names = _file_names([part[0].dataset for part in parts])
         done = 0
-        for own, name in zip(sources, names, strict=True):
-            for _ in _write(workspace.pictures, folder / name, own, records, coco, workers):
-                done += 1
-                if done % _REPORT_EVERY == 0 or done == len(masks):
-                    progress("Exporting", done, len(masks))
+        with _new_folder(workspace, out) as folder:
+            for part, name in zip(parts, names, strict=True):
+                pictures = workspace.pictures
+                for _ in _write(pictures, folder / name, part, records, looked_for, coco, workers):
+                    done += 1
+                    if done % _REPORT_EVERY == 0 or done == len(masks):
+                        progress("Exporting", done, len(masks))
     return len(masks)
 
 
@@ -75,37 +100,39 @@ def exported_zip(workspace: Workspace, datasets: Sequence[str], *, coco: bool) -
 
 
 def _chosen_ids(cursor: Cursor, names: Sequence[str]) -> list[int]:
-    """Return the named data sets, else the user's own, else the demo's."""
+    """Return the named data sets, else the imported ones, else the demo's."""
     if names:
         return [catalogue.dataset_named(cursor, name).dataset_id for name in names]
     known = catalogue.datasets(cursor).values()
-    own = [dataset.dataset_id for dataset in known if dataset.kind == "imported"]
-    return own or [dataset.dataset_id for dataset in known if dataset.kind != "segmenter"]
+    imported = [dataset.dataset_id for dataset in known if dataset.kind == "imported"]
+    return imported or [dataset.dataset_id for dataset in known if dataset.kind != "segmenter"]
 
 
-def _records(
-    cursor: Cursor, masks: Sequence[ExportedMask], dataset_ids: Sequence[int]
-) -> dict[int, MaskRecord]:
-    """Return each mask's record, no longer looking for the classes where a label overrules it.
+def _looked_for(
+    cursor: Cursor,
+    masks: Sequence[ExportedMask],
+    records: Mapping[int, MaskRecord],
+    dataset_ids: Sequence[int],
+) -> dict[int, list[str]]:
+    """Return the classes that each mask looked for, without those where a label overrules it.
 
     Labels come back as an ordinary data set, and this is what makes them win again.
     """
-    records = mask_records(cursor, [mask.mask_id for mask in masks])
-    labels = {mask.mask_id: mask.photo_id for mask in masks if mask.kind == "labelled"}
+    labels = {mask.mask_ids[0]: mask.photo_id for mask in masks if mask.kind == "labelled"}
     classes = {name for mask_id in labels for name in records[mask_id].looked_for}
     winners = winning_masks(cursor, classes, dataset_ids, set(labels.values()))
     winners = winners[winners["mask_id"].isin(labels)]
     keys = zip(winners["photo_id"], winners["class"], strict=True)
     ruling = dict(zip(keys, winners["mask_id"], strict=True))
-    for mask in masks:
-        record = records[mask.mask_id]
-        kept = tuple(
+    return {
+        mask_id: [
             name
-            for name in record.looked_for
-            if ruling.get((mask.photo_id, name), mask.mask_id) == mask.mask_id
-        )
-        records[mask.mask_id] = replace(record, looked_for=kept)
-    return records
+            for name in records[mask_id].looked_for
+            if mask.kind == "segmenter" or ruling.get((mask.photo_id, name), mask_id) == mask_id
+        ]
+        for mask in masks
+        for mask_id in mask.mask_ids
+    }
 
 
 def _write(
@@ -113,35 +140,48 @@ def _write(
     folder: Path,
     masks: Sequence[ExportedMask],
     records: Mapping[int, MaskRecord],
+    looked_for: Mapping[int, list[str]],
     coco: bool,
     workers: Workers,
 ) -> Iterator[None]:
     """Write one data set, yielding after each mask."""
-    legends = {records[mask.mask_id].legend for mask in masks}
-    looked_for = {name for mask in masks for name in records[mask.mask_id].looked_for}
-    numbering = writers.Numbering.of(map(decode_legend, legends), looked_for)
-    for part in ("images",) if coco else ("images", "masks"):
-        (folder / part).mkdir(parents=True)
+    has_classes = masks[0].has_classes
+    legends = {records[mask.mask_ids[0]].legend for mask in masks if has_classes}
+    classes = {name for mask in masks for name in looked_for[mask.mask_ids[0]]}
+    numbering = writers.Numbering.of(map(decode_legend, legends), classes)
+    mask_folder = folder / ("masks" if has_classes else "groundTruth")
+    for made in [folder / "images"] if coco else [folder / "images", mask_folder]:
+        made.mkdir(parents=True)
 
     def write(item: tuple[ExportedMask, str]) -> tuple[PhotoNote, writers.CocoPhoto]:
         exported, stem = item
-        mask = load_mask(pictures, records[exported.mask_id])
+        drawn = [load_mask(pictures, records[mask_id]) for mask_id in exported.mask_ids]
+        mask, mask_id = drawn[0], exported.mask_ids[0]
         size_wh = mask.values.shape[1], mask.values.shape[0]
-        photo, suffix = _photo_file(pictures, exported.picture, size_wh if coco else None)
-        (folder / "images" / f"{stem}{suffix}").write_bytes(photo)
-        if not coco:
-            (folder / "masks" / f"{stem}.png").write_bytes(writers.mask_image(mask, numbering))
+        photo = _photo_file(pictures, exported, size_wh)
+        file_name = stem + (".png" if photo.startswith(b"\x89PNG") else ".jpg")
+        (folder / "images" / file_name).write_bytes(photo)
+        if not has_classes:
+            (mask_folder / f"{stem}.mat").write_bytes(writers.segmentations_file(drawn))
+        elif not coco:
+            (mask_folder / f"{stem}.png").write_bytes(writers.mask_image(mask, numbering))
         spellings = [(writers.legend_name(name), name) for name in sorted(mask.legend.classes)]
         note = PhotoNote(
             photo=stem,
             source=exported.path,
-            looked_for=sorted(mask.looked_for),
+            looked_for=looked_for[mask_id],
             may_contain={outer: list(inner) for outer, inner in mask.legend.may_contain.items()},
-            tags=exported.tags,
+            tags=[tag for tag in exported.tags if tag != exported.split],
             true_names={spelled: name for spelled, name in spellings if spelled != name},
+            kind=exported.kind,
+            split=exported.split,
+            sequence=exported.sequence,
+            digest=exported.digest,
+            copy_digest=hashlib.sha256(photo).hexdigest(),
+            revision=records[mask_id].revision,
+            fingerprint=fingerprint(drawn),
         )
-        annotations = writers.coco_annotations(mask, numbering) if coco else []
-        return note, (f"images/{stem}{suffix}", size_wh, annotations)
+        return note, (file_name, size_wh, writers.coco_annotations(mask, numbering) if coco else [])
 
     stems = _file_names([Path(mask.path).stem for mask in masks])
     written = []
@@ -151,20 +191,29 @@ def _write(
     write_sidecar(folder, (note for note, _ in written))
     if coco:
         writers.write_coco(folder, numbering, [photo for _, photo in written])
-    else:
+    elif has_classes:
         writers.write_legend(folder, numbering)
 
 
-def _photo_file(pictures: Pictures, key: str, size_wh: SizeWH | None) -> tuple[bytes, str]:
-    """Return an upright photo's file and suffix; at `size_wh` where that is given."""
-    stored = pictures.get(key)
-    photo = decode_photo(stored, key)
-    if photo.orientation == 1 and size_wh in (None, photo.size_wh):
-        return stored, ".png" if stored.startswith(b"\x89PNG") else ".jpg"
-    if size_wh is None:
-        return encode_png(photo.pixels), ".png"
-    resized = np.asarray(Image.fromarray(photo.pixels).resize(size_wh))
-    return encode_jpeg(resized, 95), ".jpg"
+def _photo_file(pictures: Pictures, exported: ExportedMask, size_wh: SizeWH) -> bytes:
+    """Return a photo as an upright sRGB file of `size_wh`, without metadata.
+
+    It is made from the original if the stored copy is too small and the original is still in place.
+    """
+    data, white = pictures.get(exported.picture), FULL_WHITE
+    photo = decode_photo(data, exported.path)
+    if photo.size_wh[0] < size_wh[0] and exported.file:
+        with suppress(InputError):
+            original = read_bytes(Path(exported.file))
+            if hashlib.sha256(original).hexdigest() == exported.digest:
+                data, white = original, exported.white_level or FULL_WHITE
+                photo = decode_photo(data, exported.path, white=white)
+    if photo.size_wh == size_wh and (clean := stripped(photo)):
+        return clean
+    pixels = full_pixels(data, exported.path, white=white)
+    pixels = np.asarray(Image.fromarray(pixels).resize(size_wh, Image.Resampling.LANCZOS))
+    is_small = size_wh[0] * size_wh[1] <= _MOST_PNG_PIXELS
+    return encode_png(pixels) if is_small else encode_jpeg(pixels, 95)
 
 
 def _file_names(names: Sequence[str]) -> list[str]:
@@ -174,18 +223,24 @@ def _file_names(names: Sequence[str]) -> list[str]:
 
 
 @contextmanager
-def _new_folder(out: Path) -> Iterator[Path]:
-    """Lend a folder that becomes `out`, or is zipped to it, once it is complete."""
-    if out.exists() and (out.is_file() or any(out.iterdir())):
+def _new_folder(workspace: Workspace, out: Path) -> Iterator[Path]:
+    """Yield a folder whose content moves into `out`, or is zipped to it, once it is complete."""
+    if out.is_file() or (out.is_dir() and any(p.name != _UNFINISHED for p in out.iterdir())):
         raise InputError(f"{out} already holds something. Name a new folder or .zip file.")
-    zipped = out.suffix.lower() == ".zip"
-    parent = out.parent if zipped else out
-    parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", dir=parent) as scratch:
-        yield Path(scratch)
-        if zipped:
-            with replacing(out) as partial:
-                Path(shutil.make_archive(str(partial), "zip", scratch)).replace(partial)
-        else:
-            for dataset in Path(scratch).iterdir():
-                dataset.replace(out / dataset.name)
+    if out.suffix.lower() == ".zip":
+        with scratch_folder(workspace) as folder:
+            yield folder
+            with Outputs().open(out) as file, ZipFile(file, "w") as archive:
+                for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+                    method = ZIP_STORED if path.parent.name == "images" else ZIP_DEFLATED
+                    archive.write(path, path.relative_to(folder), method)
+        return
+    folder = out / _UNFINISHED
+    shutil.rmtree(folder, ignore_errors=True)  # left by an export that was killed
+    folder.mkdir(parents=True)
+    try:
+        yield folder
+        for dataset in folder.iterdir():
+            dataset.replace(out / dataset.name)
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)

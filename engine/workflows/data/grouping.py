@@ -1,25 +1,79 @@
-"""Gathering a workspace's photos into groups of near-copies."""
+"""Gathering photos into groups, which folds, the test split and the bootstrap keep whole."""
+
+import re
+from collections.abc import Collection, Sequence
 
 import numpy as np
 from filelock import FileLock
 
 from ....db.queries import groups
 from ....db.workspace import Workspace
+from ...errors import InputError
 from ...photos.copies import copy_groups
 
 
 def group_photos(workspace: Workspace) -> None:
-    """Give every photo its group and its place in or out of the test share, if any lacks them.
+    """Bring every photo's group up to date, if a photo or a declared group has changed.
 
-    The groups are found afresh from all the photos, so the order of import plays no part.
+    Groups are found afresh from all the photos, so the order of import plays no part. Each is named
+    by the least digest in it.
     """
     with FileLock(workspace.folder / "grouping.lock"):
         with workspace.read() as cursor:
             if not groups.any_ungrouped(cursor):
                 return
-            signatures = groups.signatures(cursor)
-        digests = list(signatures)
-        rows = np.frombuffer(b"".join(signatures.values()), np.uint8).reshape(len(digests), -1)
-        names = [digests[first] for first in copy_groups(rows)]
+            signatures = groups.signatures_to_compare(cursor)
+        copies = {}
+        if digests := list(signatures):
+            rows = np.frombuffer(b"".join(signatures.values()), np.uint8).reshape(len(digests), -1)
+            copies = {
+                d: digests[first] for d, first in zip(digests, copy_groups(rows), strict=True)
+            }
         with workspace.write() as cursor:
-            groups.set_groups(cursor, digests, names)
+            if copies:
+                groups.set_copy_groups(cursor, copies)
+            groups.set_groups(cursor, _merged(groups.declared_links(cursor)))
+
+
+def join_photos(workspace: Workspace, photo_ids: Collection[int]) -> int:
+    """Put photos, with all that is grouped with them, in one group. Return the join's id."""
+    with workspace.write() as cursor:
+        join_id = groups.add_join(cursor, photo_ids)
+    group_photos(workspace)
+    return join_id
+
+
+def undo_join(workspace: Workspace, join_id: int) -> None:
+    """Give the photos of a join the groups, and places in the test split, that they had before."""
+    with workspace.write() as cursor:
+        groups.delete_join(cursor, join_id)
+    group_photos(workspace)
+
+
+def sequence_pattern(text: str) -> re.Pattern[str]:
+    """Compile the regular expression of ``--group-by``."""
+    try:
+        return re.compile(text)
+    except re.error as error:
+        raise InputError(f"--group-by {text!r} is no regular expression: {error}.") from error
+
+
+def sequence_of(stem: str, pattern: re.Pattern[str]) -> str | None:
+    """Return the first group that `pattern` finds in a file's stem, or else its whole match."""
+    match = pattern.search(stem)
+    return (match and next(filter(None, match.groups() or [match[0]]), None)) or None
+
+
+def _merged(links: Sequence[Sequence[str]]) -> dict[str, str]:
+    """Map each name to the least name that a chain of `links` connects it with."""
+    parents: dict[str, str] = {}
+
+    def root(name: str) -> str:
+        while (parent := parents.setdefault(name, name)) != name:
+            parents[name] = name = parents[parent]
+        return name
+
+    for names in links:
+        roots = set(map(root, names))
+        parents.update(dict.fromkeys(roots, min(roots)))
+    return {name: root(name) for name in parents}

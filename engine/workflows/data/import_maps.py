@@ -2,25 +2,32 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import cast
 
-from ....db.queries import catalogue
+from ....db.connection import Cursor
+from ....db.queries import catalogue, members
 from ....db.queries.masks import NewMask, add_masks
+from ....db.queries.members import Place
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.placing import Frame
 from ...formats.planning import find_datasets
 from ...formats.readers.label_maps import find_label_maps
+from ...formats.sidecar import read_sidecar
 from ...masks.mask import Mask
+from ...photos.batch import folded
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
+from ...text import counted
 from ..jobs.scratch import as_given
 from ..photo_sources import store_mask
-from .datasets import checked_name, nothing_removed
-from .import_batches import Imported, batched, in_commits
+from .datasets import adding_pictures, check_not_for_labels, checked_name
+from .import_batches import Imported, batched
 from .import_sources import Renaming, unpacked
 
 FORMAT = "label maps"
@@ -37,7 +44,7 @@ class Match:
 
 def import_maps(
     workspace: Workspace,
-    path: Path,
+    paths: Path | Sequence[Path],
     name: str,
     *,
     datasets: Sequence[str] = (),
@@ -46,33 +53,68 @@ def import_maps(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Imported:
-    """Attach the maps in `path`, by file name, to the photos of `datasets` (by default, all)."""
+    """Make the maps in `paths` those of the segmenter `name`, in place of all that it had.
+
+    The maps attach by file name to the photos of `datasets`, by default of all data sets. The
+    segmenter keeps only its maps of other data sets. They change in one transaction, so two
+    versions of a model never mix.
+    """
     report = Imported(checked_name(name, "segmenter"), FORMAT)
+    check_not_for_labels(report.name)
     renaming = Renaming(renames or {})
-    with nothing_removed(workspace), unpacked(workspace, path) as folder, threads(jobs) as workers:
-        matches, report.problems = matched_maps(workspace, folder, classes_file, datasets)
-        paths = {match.photo.photo_id: match.path for match in matches}
 
-        def read(match: Match) -> tuple[int, NewMask] | str:
-            try:
-                mask = renaming.apply(match.read(match.photo))
-            except InputError as error:
-                return str(error)
-            new = store_mask(workspace.pictures, mask)
-            return match.photo.photo_id, new if mask.looked_for else replace(new, shares={})
+    def read(match: Match) -> tuple[Match, NewMask] | str:
+        try:
+            mask = renaming.apply(match.read(match.photo))
+        except InputError as error:
+            return str(error)
+        new = store_mask(workspace.pictures, mask)
+        return match, new if mask.looked_for else replace(new, shares={})
 
-        batches = workers.map(lambda batch: list(map(read, batch)), batched(matches))
-        for results in in_commits(batches, f"Importing {report.name}", len(matches), progress):
-            report.problems += [result for result in results if isinstance(result, str)]
-            if maps := dict(result for result in results if not isinstance(result, str)):
-                members = [(key, paths[key], PurePosixPath(paths[key]).stem) for key in maps]
-                with workspace.write() as cursor:
-                    dataset_id = catalogue.ensure_dataset(cursor, report.name, "segmenter", FORMAT)
-                    report.new_photos += catalogue.add_members(cursor, dataset_id, members)
-                    report.new_masks += len(add_masks(cursor, dataset_id, maps))
-                report.photos = report.masks = report.masks + len(maps)
-    report.problems, report.notes = as_given(workspace, report.problems), renaming.notes()
+    with adding_pictures(workspace), ExitStack() as stack, threads(jobs) as workers:
+        matches: dict[int, Match] = {}
+        for path in [paths] if isinstance(paths, Path) else paths:
+            folder = stack.enter_context(unpacked(workspace, path))
+            found, problems = matched_maps(workspace, folder, classes_file, datasets)
+            report.problems += problems
+            for match in found:
+                if matches.setdefault(match.photo.photo_id, match) is not match:
+                    report.problems.append(f"{path}: {match.path} has a map in an earlier path")
+        results: list[tuple[Match, NewMask] | str] = []
+        for batch in workers.map(lambda b: list(map(read, b)), batched([*matches.values()])):
+            results += batch
+            progress(f"Importing {report.name}", len(results), len(matches))
+        report.problems += [result for result in results if isinstance(result, str)]
+        if maps := [result for result in results if not isinstance(result, str)]:
+            with workspace.write() as cursor:
+                _replace_maps(cursor, maps, datasets, report)
+    report.problems = as_given(workspace, report.problems)
+    report.notes += renaming.notes()
     return report
+
+
+def _replace_maps(
+    cursor: Cursor, maps: Sequence[tuple[Match, NewMask]], datasets: Sequence[str], report: Imported
+) -> None:
+    dataset_id = catalogue.ensure_dataset(cursor, report.name, "segmenter", FORMAT)
+    new = {Place(m.photo.photo_id, m.path, PurePosixPath(m.path).stem) for m, _ in maps}
+    by_photo = {match.photo.photo_id: mask for match, mask in maps}
+    earlier = members.places(cursor, dataset_id)
+    elsewhere = (
+        catalogue.photo_paths(cursor).keys() - catalogue.photo_paths(cursor, datasets).keys()
+    )
+    stale = [place for place in earlier if place not in new and place.photo_id not in elsewhere]
+    members.put_places(cursor, dataset_id, new.difference(earlier))
+    members.drop_places(cursor, dataset_id, stale)
+    report.photos = report.masks = len(by_photo)
+    report.new_photos = len(by_photo.keys() - {place.photo_id for place in earlier})
+    report.new_masks = len(add_masks(cursor, dataset_id, by_photo))
+    if dropped := {place.photo_id for place in stale} - by_photo.keys():
+        report.notes.append(
+            f"These maps replace the earlier ones, so {report.name!r} no longer has maps of "
+            f"{counted(len(dropped), 'other photo')}. To keep those of other data sets, name "
+            "this one with --dataset."
+        )
 
 
 def matched_maps(
@@ -105,11 +147,13 @@ def _second_opinions(
         datasets = find_datasets(path, classes_file)
     except InputError:
         return {}, []
-    readers = {}
+    readers, notes_in = {}, cache(read_sidecar)
     skipped = [cause for dataset in datasets for cause in dataset.skipped]
     for entry in (each for dataset in datasets for each in dataset.entries if each.annotation):
         try:
-            photo_id = photo_ids.get(hashlib.sha256(entry.read_bytes()).hexdigest())
+            digest = hashlib.sha256(entry.read_bytes()).hexdigest()
+            note = notes_in(entry.path.parent.parent).get(folded(entry.path.stem))
+            photo_id = photo_ids.get(note.identity(digest) if note else digest)
         except InputError as error:
             skipped.append(str(error))
             continue

@@ -22,6 +22,13 @@ class ImportOptions:
         Old class name -> new name.
     tags
         Tags for every photo.
+    group_by
+        A regular expression whose first group, or whole match, in a file's stem names the photo's
+        sequence. The data set keeps it for later imports; an empty one clears it.
+    white_level
+        The value of white in 16-bit photos. By default it is measured, once for each data set.
+    replace
+        Whether the data set loses the photos and masks that these files lack.
     choices
         The user's decisions about how the files are read.
     """
@@ -31,4 +38,7 @@ class ImportOptions:
     renames: Mapping[str, str] = field(default_factory=dict)
     tags: Sequence[str] = ()
     kind: Kind = "imported"
+    group_by: str | None = None
+    white_level: int | None = None
+    replace: bool = False
     choices: Choices = field(default_factory=Choices)

@@ -5,47 +5,42 @@ importing the same files adds nothing, and goes on from where an interrupted imp
 """
 
 import hashlib
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from itertools import chain
+from functools import cache
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....db.cache import Key
 from ....db.connection import Cursor
 from ....db.files import Pictures
-from ....db.queries import catalogue, masks
-from ....db.queries.catalogue import DatasetRecord, Kind, NewPhoto, PhotoRecord
+from ....db.queries import catalogue, masks, members
+from ....db.queries.catalogue import NewPhoto, PhotoRecord
 from ....db.queries.masks import NewMask
+from ....db.queries.members import Place
 from ....db.queries.tags import add_tags
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.dataset import some
+from ...formats.sidecar import fingerprint
 from ...masks.legend import class_name
 from ...photos.copies import signature
+from ...photos.depth import FULL_WHITE
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
-from ..jobs.scratch import as_given
+from ...text import counted, printable
+from ..jobs.scratch import as_given, is_scratch
 from ..photo_sources import store_mask
 from ..photo_work import working_entries
-from .datasets import checked_name, free_name, nothing_removed
-from .grouping import group_photos
+from .datasets import adding_pictures, check_not_for_labels, checked_name, free_name
+from .grouping import group_photos, sequence_of, sequence_pattern
 from .import_batches import Imported, batched, in_commits
 from .import_options import ImportOptions
 from .import_sources import Item, Renaming, Source, found_sources, joined
-
-
-@dataclass(frozen=True)
-class _Read:
-    """An item whose pictures are stored. `photo` is None where the workspace had it."""
-
-    item: Item
-    digest: str
-    photo: NewPhoto | None
-    mask: NewMask | None
-    to_cache: Mapping[Key, bytes] = field(default_factory=dict)
+from .import_targets import Target, choose_white_level, find_target, find_white_levels
+from .import_updates import conflict_notes, settle_earlier_photos
 
 
 def import_paths(
@@ -57,20 +52,43 @@ def import_paths(
     progress: Progress = silent,
     **changes: Any,
 ) -> list[Imported]:
-    """Import the data sets in `paths`. Keywords in `changes` replace fields of `options`."""
+    """Import the data sets in `paths`, or update those that they were imported into before.
+
+    Parameters
+    ----------
+    paths
+        Data sets, folders of them, photos, annotation files or archives.
+    options, **changes
+        How to read and store them. Keywords replace fields of `options`.
+    jobs
+        Threads to use; by default one for each core.
+
+    Returns
+    -------
+    list of Imported
+        A report for each data set, and a last one without a name for messages that concern none.
+    """
     options = replace(options or ImportOptions(), **changes)
     name = None if options.name is None else checked_name(options.name, options.kind)
+    if options.group_by:
+        sequence_pattern(options.group_by)
+    if options.white_level is not None and not 0 < options.white_level <= FULL_WHITE:
+        raise InputError(f"--white-level is from 1 to {FULL_WHITE}, such as 4095 for 12 bits.")
     renaming = Renaming(options.renames)
+    reports = []
     with (
-        nothing_removed(workspace),
+        adding_pictures(workspace),
         found_sources(workspace, paths, options, renaming) as (sources, problems),
         threads(jobs) as workers,
     ):
-        importer = _Importer(workspace, options.kind, options.tags, workers, progress)
-        if name and sources:
-            reports = [importer.run(joined(sources, name), name)]
-        else:
-            reports = [importer.run(source, importer.home_of(source)) for source in sources]
+        for source in [joined(sources, name)] if name and sources else sources:
+            try:
+                target = find_target(workspace, source, name, options.kind, workers)
+                job = _Import(workspace, source, target, options, workers)
+            except InputError as error:
+                problems.append(str(error))
+            else:
+                reports.append(job.run(progress, complete=not problems))
     group_photos(workspace)
     if problems or renaming.notes():
         reports.append(Imported("", problems=problems, notes=renaming.notes()))
@@ -80,153 +98,267 @@ def import_paths(
 
 
 @dataclass(frozen=True)
-class _Importer:
-    workspace: Workspace
-    kind: Kind
-    tags: Sequence[str]
-    workers: Workers
-    progress: Progress
+class _Read:
+    """An item whose pictures are stored. `photo` is None where the workspace had it.
 
-    def home_of(self, source: Source) -> str | None:
-        """Return the data set that came from the same place, or that `source` is a copy of."""
-        with self.workspace.read() as cursor:
-            known = [d for d in catalogue.datasets(cursor).values() if d.kind == self.kind]
-        if any(dataset.origin == source.origin for dataset in known):
-            return None
-        for dataset in known:
-            if dataset.name == source.name and self._is_copy(source, dataset):
-                if source.origin and dataset.origin and not Path(dataset.origin).exists():
-                    with self.workspace.write() as cursor:
-                        catalogue.set_origin(cursor, dataset.dataset_id, source.origin)
-                return dataset.name
-        return None
+    `is_echo` marks an export's unchanged copy of a mask that the data set has, or once had.
+    """
 
-    def run(self, source: Source, name: str | None) -> Imported:
-        """Import `source` into the data set `name`, or else into one of its own."""
-        report = Imported(name or source.name, source.format)
-        report.problems += source.skipped
-        report.notes += source.notes
-        seen: dict[str, _Read | None] = {}  # of each photo, the first read that had a mask
-        dataset_id = None
-        stage = f"Importing {report.name}"
-        for results in in_commits(self._reads(source), stage, len(source.items), self.progress):
+    item: Item
+    digest: str
+    photo: NewPhoto | None = None
+    mask: NewMask | None = None
+    segmentations: Sequence[NewMask] = ()
+    to_cache: Mapping[Key, bytes] = field(default_factory=dict)
+    is_echo: bool = False
+
+    @property
+    def is_annotated(self) -> bool:
+        return bool(self.mask or self.segmentations or self.is_echo)
+
+
+@dataclass(frozen=True)
+class _Reader:
+    """Stores the pictures of items. `deep` has the paths of the 16-bit photos."""
+
+    pictures: Pictures
+    known: Mapping[str, PhotoRecord]
+    exported_from_here: frozenset[tuple[str, str]]
+    white_level: int | None
+    deep: Mapping[str, int]
+
+    def __call__(self, items: Sequence[Item]) -> list[_Read | str]:
+        """Return each item's `_Read`, or why it cannot be used."""
+        results: list[_Read | str] = []
+        for item in items:
+            try:
+                results.append(self._read(item))
+            except InputError as error:
+                results.append(str(error))
+        return results
+
+    def _read(self, item: Item) -> _Read:
+        data, note = item.entry.read_bytes(), item.note
+        file_digest = hashlib.sha256(data).hexdigest()
+        digest = note.identity(file_digest) if note else file_digest
+        is_copy = digest != file_digest
+        white_level = self.white_level if item.relative in self.deep else None
+        record = self.known.get(digest)
+        is_stored = (
+            record is not None
+            and self.pictures.path(record.picture).exists()
+            and (is_copy or (not record.from_export and record.white_level == white_level))
+        )
+        photo = None
+        if not is_stored or is_copy:  # a copy's masks are in its own frame, not the original's
+            photo = decode_photo(data, str(item.entry.path), white=white_level or FULL_WHITE)
+        frame = photo or self.known[digest]
+        mask, segmentations = item.read_mask(frame), item.read_segmentations(frame)
+        if (
+            note
+            and (digest, note.revision) in self.exported_from_here
+            and note.fingerprint == fingerprint([mask] if mask else segmentations)
+        ):
+            return _Read(item, digest, is_echo=True)
+        new_mask = store_mask(self.pictures, mask) if mask else None
+        drawn = [replace(store_mask(self.pictures, each), shares={}) for each in segmentations]
+        if is_stored or not photo:
+            return _Read(item, digest, None, new_mask, drawn)
+        picture = self.pictures.put(photo.stored)
+        new_photo = NewPhoto(
+            digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels),
+            white_level, from_export=is_copy,
+        )  # fmt: skip
+        decoded = {new_mask.record: mask} if mask and new_mask else {}
+        to_cache = working_entries(picture, photo.pixels, decoded)
+        return _Read(item, digest, new_photo, new_mask, drawn, to_cache)
+
+
+class _Import:
+    """The import of one source. Making it checks the options, and stores nothing."""
+
+    def __init__(
+        self,
+        workspace: Workspace,
+        source: Source,
+        target: Target,
+        options: ImportOptions,
+        workers: Workers,
+    ) -> None:
+        self.workspace, self.source, self.target = workspace, source, target
+        self.options, self.workers = options, workers
+        self.report = Imported(target.name or source.name, source.format)
+        self.report.problems += source.skipped
+        self.report.notes += source.notes
+        with workspace.read() as cursor:
+            known = catalogue.photo_records(cursor)
+            dataset = catalogue.datasets(cursor).get(target.name or "")
+            group_by, recorded_white = catalogue.import_settings(cursor, target.name or "")
+            self.earlier = members.places(cursor, dataset.dataset_id) if dataset else []
+        if target.name and not dataset:
+            check_not_for_labels(target.name)
+        self.group_by = (group_by if options.group_by is None else options.group_by) or None
+        self.pattern = self._checked_pattern()
+        deep = find_white_levels(source, known, workers)
+        white = options.white_level or choose_white_level(deep, recorded_white, self.report.name)
+        if deep and white != (recorded_white or FULL_WHITE):
+            self.report.notes.append(
+                f"The 16-bit photos in these files are read with {white} as white. "
+                "--white-level sets another value."
+            )
+        self.reader = _Reader(workspace.pictures, known, target.exported_from_here, white, deep)
+        self.dataset_id: int | None = None
+        self.imported: list[Place] = []
+        self.annotated: set[int] = set()
+        self._by_file = {place.file: place for place in self.earlier if place.file}
+        self._by_path = {(place.photo_id, place.path): place for place in self.earlier}
+        self._by_photo = {place.photo_id: place for place in self.earlier}
+        self._resolved = cache(Path.resolve)
+
+    def run(self, progress: Progress, *, complete: bool) -> Imported:
+        """Store the source. It is `complete` if no path that the user named failed."""
+        report, items = self.report, self.source.items
+        seen: dict[str, _Read | None] = {}  # of each photo, the first read that was annotated
+        batches = self.workers.map(self.reader, batched(items))
+        for results in in_commits(batches, f"Importing {report.name}", len(items), progress):
             report.problems += [result for result in results if isinstance(result, str)]
             reads = [_first_mask(r, seen, report) for r in results if isinstance(r, _Read)]
             if reads:
                 with self.workspace.write() as cursor:
-                    dataset_id = dataset_id or self._dataset_id(cursor, source, name, report)
-                    self._commit(cursor, dataset_id, reads, report)
+                    self.dataset_id = self.dataset_id or self._open_dataset(cursor)
+                    self._commit(cursor, self.dataset_id, reads)
                 self.workspace.cache.put({k: v for r in reads for k, v in r.to_cache.items()})
         report.photos, report.masks = len(seen), sum(map(bool, seen.values()))
-        if dataset_id and report.new_photos and name is None:
-            with self.workspace.read() as cursor:
-                reused = catalogue.reused_paths(cursor, dataset_id)
-            if reused:
-                report.notes.append(
-                    f"These files have changed, and both versions count: {some(reused, 3)}. To "
-                    f"keep only the new ones, remove {report.name!r} and import it again."
-                )
+        present = {place.photo_id for place in self.imported}
+        report.new_photos = len(present - self._by_photo.keys())
+        if self.dataset_id:
+            self._finish(self.dataset_id, complete=complete and not report.problems)
         return report
 
-    def _reads(self, source: Source) -> Iterator[list[_Read | str]]:
-        with self.workspace.read() as cursor:
-            known = catalogue.photo_records(cursor)
-        read = partial(_read, self.workspace.pictures, known)
-        return self.workers.map(lambda items: list(map(read, items)), batched(source.items))
+    def _checked_pattern(self) -> re.Pattern[str] | None:
+        if not self.group_by:
+            return None
+        pattern = sequence_pattern(self.group_by)
+        stems = [PurePosixPath(item.relative).stem for item in self.source.items]
+        unmatched = [stem for stem in stems if not sequence_of(stem, pattern)]
+        if self.options.group_by and stems and unmatched == stems:
+            raise InputError(
+                f"--group-by {self.group_by!r} matches no name in {self.report.name}, such as "
+                f"{stems[0]}. It is tried on each file's name, without folder or extension."
+            )
+        if unmatched:
+            self.report.notes.append(
+                f"These names do not match {self.group_by!r}, so their photos are in no sequence: "
+                f"{some(unmatched, 3)}."
+            )
+        return pattern
 
-    def _is_copy(self, source: Source, dataset: DatasetRecord) -> bool:
-        """Say whether importing `source` into `dataset` would change no photo and no mask."""
-        with self.workspace.read() as cursor:
-            photos = catalogue.photo_records(cursor)
-            mask_ids = {
-                m.photo_id: m.mask_id for m in catalogue.members(cursor, dataset.dataset_id)
-            }
-            records = masks.mask_records(cursor, filter(None, mask_ids.values()))
-        checked = set()
-        for read in chain.from_iterable(self._reads(source)):
-            if isinstance(read, str) or read.digest in checked:
-                continue
-            if read.digest not in photos or photos[read.digest].photo_id not in mask_ids:
-                return False
-            if read.mask:
-                if read.mask.record != records.get(mask_ids[photos[read.digest].photo_id] or 0):
-                    return False
-                checked.add(read.digest)
-        return True
+    def _open_dataset(self, cursor: Cursor) -> int:
+        """Return the id of the target, adding it if it is new, with its settings up to date."""
+        source, kind, known = self.source, self.target.kind, catalogue.datasets(cursor)
+        is_kept = source.origin and not is_scratch(self.workspace, Path(source.origin))
+        origin = source.origin if is_kept and kind != "generated" else None
+        meanwhile = [
+            d.name for d in known.values() if origin and (d.origin, d.kind) == (origin, kind)
+        ]
+        name = self.target.name or next(iter(meanwhile), free_name(source.name, known))
+        if not self.target.name and name != source.name and source.name in known and not meanwhile:
+            self.report.notes.append(
+                f"Another data set is called {source.name!r}, so this one is {name!r}. To add to "
+                "that one instead, remove this one and import with its name."
+            )
+        self.report.name = name
+        dataset_id = catalogue.ensure_dataset(cursor, name, kind, source.format, origin)
+        if self.target.note and origin:
+            catalogue.set_origin(cursor, dataset_id, origin)
+        catalogue.set_import_settings(cursor, dataset_id, self.group_by, self.reader.white_level)
+        if self.options.group_by is not None:
+            regrouped = [p._replace(sequence=self._sequence(p.name)) for p in self.earlier]
+            members.put_places(cursor, dataset_id, set(regrouped).difference(self.earlier))
+            self._by_path = {(place.photo_id, place.path): place for place in regrouped}
+        return dataset_id
 
-    def _dataset_id(
-        self, cursor: Cursor, source: Source, name: str | None, report: Imported
-    ) -> int:
-        known = catalogue.datasets(cursor)
-        same = [d.name for d in known.values() if (d.origin, d.kind) == (source.origin, self.kind)]
-        if name is None and same:
-            name = source.name if source.name in same else same[0]
-        elif name is None:
-            name = free_name(source.name, known)
-            if source.name in known:
-                report.notes.append(
-                    f"Another data set is called {source.name!r}, so this one is {name!r}. To "
-                    "update that one instead, remove this one and import with its name."
-                )
-        report.name = name
-        ours = source.origin and Path(source.origin).is_relative_to(self.workspace.folder / "jobs")
-        origin = None if ours or self.kind == "generated" else source.origin
-        return catalogue.ensure_dataset(cursor, name, self.kind, source.format, origin)
-
-    def _commit(
-        self, cursor: Cursor, dataset_id: int, reads: Sequence[_Read], report: Imported
-    ) -> None:
+    def _commit(self, cursor: Cursor, dataset_id: int, reads: Sequence[_Read]) -> None:
         catalogue.add_photos(cursor, [read.photo for read in reads if read.photo])
         ids = catalogue.photo_ids(cursor, [read.digest for read in reads])
-        members = [
-            (ids[read.digest], read.item.relative, PurePosixPath(read.item.relative).stem)
-            for read in reads
-        ]
-        report.new_photos += catalogue.add_members(cursor, dataset_id, members)
+        # An export does not bring back a photo that was replaced since.
+        reads = [r for r in reads if not r.is_echo or ids.get(r.digest) in self._by_photo]
+        places = [self._place(read.item, ids[read.digest]) for read in reads]
+        changed = {p for p in places if p != self._by_path.get((p.photo_id, p.path))}
+        members.put_places(cursor, dataset_id, changed)
+        self.imported += places
+        self.annotated.update(ids[read.digest] for read in reads if read.is_annotated)
         new_masks = {ids[read.digest]: read.mask for read in reads if read.mask}
-        report.new_masks += len(masks.add_masks(cursor, dataset_id, new_masks))
+        drawn = {ids[read.digest]: read.segmentations for read in reads if read.segmentations}
+        self.report.new_masks += len(
+            masks.add_masks(cursor, dataset_id, new_masks).keys()
+            | masks.set_segmentations(cursor, dataset_id, drawn)
+        )
         tagged: dict[str, list[int]] = {}
         for read in reads:
-            noted = read.item.note.tags if read.item.note else []
-            for tag in filter(None, map(class_name, [*self.tags, *noted])):
+            noted = read.item.note.tags if read.item.note and not read.is_echo else []
+            for tag in filter(None, map(class_name, [*self.options.tags, *noted])):
                 tagged.setdefault(tag, []).append(ids[read.digest])
         for tag, photo_ids in tagged.items():
             add_tags(cursor, photo_ids, [tag])
 
+    def _place(self, item: Item, photo_id: int) -> Place:
+        """Say where a photo goes. A file that the data set knows keeps its path and split."""
+        if item.note and photo_id in self._by_photo:  # an export's names are not the data set's
+            return self._by_path[photo_id, self._by_photo[photo_id].path]
+        path, origin, file = item.entry.path, self.source.origin, None
+        if not is_scratch(self.workspace, folder := self._resolved(path.parent)):
+            file = printable(str(folder / path.name))
+            origin = origin or file[: -len(item.entry.relative) - 1]
+        same_file = self._by_file.get(file) if file else None
+        relative = same_file.path if same_file else item.relative
+        before = self._by_path.get((photo_id, relative), same_file)
+        stem = PurePosixPath(relative).stem
+        split: str | None = item.split
+        sequence = self._sequence(stem)
+        if item.note:
+            split, sequence = item.note.split or split, sequence or item.note.sequence
+        if before and not self.options.replace:
+            split = split or before.split
+        return Place(photo_id, relative, stem, origin, file, split, sequence)
 
-def _read(pictures: Pictures, known: Mapping[str, PhotoRecord], item: Item) -> _Read | str:
-    """Store the pictures of `item`, or say why it cannot be used."""
-    try:
-        data = item.entry.read_bytes()
-        digest = hashlib.sha256(data).hexdigest()
-        record = known.get(digest)
-        if record and pictures.path(record.picture).exists():
-            photo, mask = None, item.read_mask(record)
-        else:
-            photo = decode_photo(data, str(item.entry.path))
-            mask = item.read_mask(photo)
-    except InputError as error:
-        return str(error)
-    new_mask = store_mask(pictures, mask) if mask else None
-    if not photo:
-        return _Read(item, digest, None, new_mask)
-    picture = pictures.put(photo.stored)
-    new_photo = NewPhoto(
-        digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels)
-    )
-    decoded = {new_mask.record: mask} if mask and new_mask else {}
-    return _Read(item, digest, new_photo, new_mask, working_entries(picture, photo.pixels, decoded))
+    def _sequence(self, stem: str) -> str | None:
+        return sequence_of(stem, self.pattern) if self.pattern else None
+
+    def _finish(self, dataset_id: int, *, complete: bool) -> None:
+        """Take out what the import supersedes, and add the notes that need the whole of it."""
+        report, replacing = self.report, self.options.replace and complete
+        if self.options.replace and not complete:
+            report.notes.append("Since files were skipped, --replace took nothing out.")
+        if self.target.note and report.new_masks:
+            report.notes.append(self.target.note)
+        if self.earlier or any(place.split for place in self.imported):
+            group_photos(self.workspace)
+        with self.workspace.write() as cursor:
+            if self.earlier:
+                settle_earlier_photos(
+                    cursor, dataset_id, self.earlier, self.imported, self.annotated, report,
+                    replace=replacing,
+                )  # fmt: skip
+            report.notes += conflict_notes(cursor, dataset_id, report)
+        if self.options.group_by:
+            sequences = {place.sequence for place in self.imported} - {None}
+            report.notes.append(
+                f"--group-by found {counted(len(sequences), 'sequence')}: "
+                f"{some(sorted(map(str, sequences)))}."
+            )
 
 
 def _first_mask(read: _Read, seen: dict[str, _Read | None], report: Imported) -> _Read:
     """Where a data set has one photo twice, keep the mask of the first path, and say so."""
     first = seen.get(read.digest)
-    if first is None or first.mask is None:
-        seen[read.digest] = replace(read, photo=None, to_cache={}) if read.mask else None
+    if first is None:
+        seen[read.digest] = replace(read, photo=None, to_cache={}) if read.is_annotated else None
         return read
-    if read.mask and read.mask.record != first.mask.record:
+    annotation = read.mask, read.segmentations
+    if (read.mask or read.segmentations) and annotation != (first.mask, first.segmentations):
         report.problems.append(
             f"{read.item.entry.path}: the same photo as {first.item.relative}, but with another "
             "mask, which was left out"
         )
-    return replace(read, mask=None, to_cache={})
+    return replace(read, mask=None, segmentations=(), to_cache={})

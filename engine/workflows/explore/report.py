@@ -6,7 +6,6 @@ from pathlib import Path
 
 import pandas as pd
 
-from ....db.files import write_file
 from ....db.queries.differences import changes_since
 from ....db.queries.results import view, view_columns, view_names
 from ....db.queries.runs import Run
@@ -20,6 +19,7 @@ from ...figures.study import rates
 from ...figures.study.sections import study_sections
 from ...figures.tables import table_file
 from ...names import GENERAL, HUMAN, NORMAL
+from ..data.output_guard import export_outputs
 from .findings import eigenregion_ends, load_results
 from .paired import specific_gains
 
@@ -103,28 +103,33 @@ def _settings(run: Run) -> Section:
     return Section("How was it made?", [], items)
 
 
-def export_tables(workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str]) -> list[Path]:
+def export_tables(
+    workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str], *, overwrite: bool = False
+) -> list[Path]:
     """Write each of a run's tables as ``out/NAME.SUFFIX``, for suffixes in ``TABLE_TYPES``."""
     with workspace.read() as cursor:
         names = [name for name in view_names(cursor) if "run_id" in view_columns(cursor, name)]
-    paths = []
+    outputs, paths = export_outputs(workspace, overwrite=overwrite), []
+    outputs.check(*(out / f"{name}.{end}" for name in names for end in suffixes))
     for name in names:
         with workspace.read() as cursor:
             table = view(cursor, name, run.run_id)
-        paths += [write_file(out / f"{name}.{end}", table_file(table, end)) for end in suffixes]
+        paths += [outputs.write(out / f"{name}.{end}", table_file(table, end)) for end in suffixes]
     return paths
 
 
-@unchecked_charts()
 def export_figures(
-    workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str]
+    workspace: Workspace, run: Run, out: Path, suffixes: Sequence[str], *, overwrite: bool = False
 ) -> list[Path]:
     """Write the report's figures as ``out/NN-TITLE.SUFFIX``, for suffixes in ``FIGURE_TYPES``."""
-    return [
-        write_file(out / f"{number:02}-{file_stem(title)}.{end}", figure_file(spec, end))
+    files = {
+        out / f"{number:02}-{file_stem(title)}.{end}": (spec, end)
         for number, (title, spec) in enumerate(_figures(workspace, run), 1)
         for end in suffixes
-    ]
+    }
+    outputs = export_outputs(workspace, overwrite=overwrite)
+    outputs.check(*files)
+    return [outputs.write(path, figure_file(spec, end)) for path, (spec, end) in files.items()]
 
 
 def _figures(workspace: Workspace, run: Run) -> Iterator[tuple[str, Spec]]:

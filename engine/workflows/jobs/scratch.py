@@ -34,6 +34,11 @@ def scratch_folder(workspace: Workspace) -> Iterator[Path]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
+def is_scratch(workspace: Workspace, path: Path) -> bool:
+    """Say whether a resolved path is in an unpacked archive or an upload, which will not last."""
+    return any(path.is_relative_to(workspace.folder / name) for name in ("scratch", "jobs"))
+
+
 def as_given(workspace: Workspace, messages: Iterable[str]) -> list[str]:
     """Name files in `messages` as in the user's archive or upload, without our folders."""
     ours = re.escape(str(workspace.folder)) + r".(scratch|jobs.\w+.files).\d+-\w+.(upload[/\\])?"

@@ -57,3 +57,31 @@ def verdicts(workspace, classes):
         )
         for row in winners.to_dict("records")
     }
+
+
+def noise(seed, size_wh=(40, 30)):
+    """A photo that is no near-copy of any other."""
+    return np.random.default_rng(seed).integers(0, 256, (*size_wh[::-1], 3), np.uint8)
+
+
+def save_mask(path, sky_rows, size_wh=(40, 30)):
+    values = np.zeros(size_wh[::-1], np.uint8)
+    values[:sky_rows] = 1
+    path.parent.mkdir(parents=True, exist_ok=True)
+    Image.fromarray(values).save(path)
+
+
+def small_dataset(folder, stems, first_seed=0):
+    """Write 40x30 photos whose top ten rows are sky."""
+    (folder / "images").mkdir(parents=True)
+    for seed, stem in enumerate(stems, first_seed):
+        Image.fromarray(noise(seed)).save(folder / "images" / f"{stem}.jpg")
+        save_mask(folder / "masks" / f"{stem}.png", 10)
+    (folder / "classes.csv").write_text("value,class\n0,other\n1,sky\n")
+    return folder
+
+
+def sky_rows(workspace):
+    """(Data set, photo, rows of sky) for each current mask of a `small_dataset`."""
+    sql = "SELECT dataset, photo, round(share * 30)::INTEGER FROM results.masks WHERE class = 'sky'"
+    return sorted(query(workspace, sql))

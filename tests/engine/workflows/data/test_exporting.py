@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 
@@ -64,11 +66,11 @@ def test_importing_an_export_gives_the_same_labels(labelled, tmp_path, coco, nam
 def test_pycocotools_reads_the_export(cli, workspace, scenes, tmp_path):
     import_paths(workspace, [scenes])
     cli("export", "masks", "--out", tmp_path / "out", "--format", "coco")
-    coco = COCO(tmp_path / "out" / "scenes" / "annotations.json")
+    coco = COCO(tmp_path / "out" / "scenes" / "annotations" / "instances_default.json")
     [sky] = coco.loadAnns(coco.getAnnIds(imgIds=1, catIds=coco.getCatIds(["sky"])))
     expected = np.asarray(Image.open(scenes / "masks" / "scene-000.png")) == 1
     np.testing.assert_array_equal(coco.annToMask(sky), expected)
-    assert (tmp_path / "out" / "scenes" / coco.imgs[1]["file_name"]).is_file()
+    assert (tmp_path / "out" / "scenes" / "images" / coco.imgs[1]["file_name"]).is_file()
 
 
 @pytest.mark.parametrize("coco", [False, True])
@@ -112,18 +114,23 @@ def test_a_backup_restores_and_never_over_data(cli, labelled, tmp_path):
     assert count(Workspace(new), "(SELECT DISTINCT mask_id FROM masks)") == 11
 
 
-def test_a_backup_has_commits_that_are_still_in_the_journal(workspace, scenes, tmp_path):
+def test_a_backup_has_commits_that_are_in_the_journal_and_keeps_the_lock(
+    workspace, scenes, tmp_path
+):
     with workspace.read(), ThreadPoolExecutor(1) as other:  # a page keeps the file open
         other.submit(import_paths, workspace, [scenes]).result()
         other.submit(back_up, workspace, tmp_path / "backup.zip").result()
-    assert "workspace.duckdb.wal" in zipfile.ZipFile(tmp_path / "backup.zip").namelist()
+        assert workspace.database.path.with_suffix(".duckdb.wal").stat().st_size
+        opening = [sys.executable, "-c", "import duckdb, sys; duckdb.connect(sys.argv[1])"]
+        opened = subprocess.run([*opening, workspace.database.path], capture_output=True)
+        assert b"Could not set lock" in opened.stderr
     restored = Workspace(tmp_path / "restored")
     restore_backup(tmp_path / "backup.zip", restored)
     assert count(restored, "results.masks") == 18
 
 
 def test_what_is_not_a_sound_backup_is_refused(labelled, scenes, tmp_path):
-    with pytest.raises(InputError, match="not a backup"):
+    with pytest.raises(InputError, match="exists already"):
         back_up(labelled, scenes / "classes.csv")
     file, new = tmp_path / "backup.zip", Workspace(tmp_path / "new")
     back_up(labelled, file)
@@ -144,7 +151,7 @@ def test_what_is_not_a_sound_backup_is_refused(labelled, scenes, tmp_path):
 def test_two_coco_files_in_one_folder_are_two_data_sets(workspace, scenes, tmp_path):
     import_paths(workspace, [scenes])
     export_masks(workspace, tmp_path / "out", coco=True)
-    first = tmp_path / "out" / "scenes" / "annotations.json"
+    first = tmp_path / "out" / "scenes" / "annotations" / "instances_default.json"
     document = json.loads(first.read_text())
     del document["annotations"][0]
     first.with_name("second.json").write_text(json.dumps(document))

@@ -9,7 +9,7 @@ from eigenregions.db.queries import catalogue, groups
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.photos.copies import copy_groups, signature
 from eigenregions.engine.scenes.scene import scene
-from eigenregions.engine.workflows.data.grouping import group_photos
+from eigenregions.engine.workflows.data.grouping import group_photos, join_photos, undo_join
 from tests.engine.workflows.data.helpers import query
 
 
@@ -69,7 +69,7 @@ def add(workspace, pictures):
     return {digest: (group, held_out) for digest, group, held_out in rows}
 
 
-def test_groups_ignore_the_order_of_import_and_copies_inherit_the_test_share(photos, tmp_path):
+def test_groups_ignore_the_order_of_import_and_copies_inherit_the_test_split(photos, tmp_path):
     copies = [halved(photo) for photo in photos]
     endings = []
     for number, (first, second) in enumerate([(photos, copies), (copies, photos)]):
@@ -82,15 +82,31 @@ def test_groups_ignore_the_order_of_import_and_copies_inherit_the_test_share(pho
     assert endings[0] == endings[1]
 
 
-def test_training_loses_a_photo_whose_group_meets_the_test_share(workspace):
+def test_training_loses_a_photo_whose_group_meets_the_test_split(workspace):
     held, free, also_free = "a0000", "bffff", "cffff"
     digests = [held, free, also_free]
     with workspace.write() as cursor:
         catalogue.add_photos(cursor, [catalogue.NewPhoto(d, "key", 4, 3, 1, b"") for d in digests])
         ids = catalogue.photo_ids(cursor, digests)
+        catalogue.add_members(cursor, 1, [(ids[digest], digest, digest) for digest in digests])
         assert groups.training_photo_ids(cursor) == []
-        groups.set_groups(cursor, digests, digests)
-        assert groups.training_photo_ids(cursor) == [ids[free], ids[also_free]]
-        groups.set_groups(cursor, digests, [held, held, also_free])
-        assert groups.training_photo_ids(cursor) == [ids[also_free]]
-        assert groups.held_out_photo_ids(cursor) == [ids[held]]
+        groups.set_copy_groups(cursor, dict(zip(digests, digests, strict=True)))
+        groups.set_groups(cursor, {})
+
+    def split():
+        with workspace.read() as cursor:
+            return groups.training_photo_ids(cursor), groups.held_out_photo_ids(cursor)
+
+    apart = [ids[free], ids[also_free]], [ids[held]]
+    assert split() == apart
+    first = join_photos(workspace, [ids[held], ids[free]])
+    assert split() == ([ids[also_free]], [ids[held]])
+    second = join_photos(workspace, [ids[free], ids[also_free]])
+    assert split() == ([], [ids[held]])
+    undo_join(workspace, first)
+    assert split() == apart
+    assert query(workspace, "SELECT photo_group FROM photos ORDER BY digest") == [
+        (held,), (free,), (free,),
+    ]  # fmt: skip
+    with workspace.read() as cursor:
+        assert groups.joins(cursor) == {second: sorted([ids[free], ids[also_free]])}

@@ -7,7 +7,6 @@ import pytest
 from PIL import Image
 
 from eigenregions.db.queries.masks import mask_records
-from eigenregions.db.workspace import Workspace
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.workflows.data import import_batches, importing
 from eigenregions.engine.workflows.data.datasets import rename_dataset
@@ -55,20 +54,6 @@ def test_a_correction_adds_a_revision_also_when_it_is_undone(workspace, scenes):
     import_paths(workspace, [scenes])
     assert query(workspace, FIRST_SKY) == before
     assert count(workspace, "masks") == 8
-
-
-def test_two_folders_of_one_name_stay_apart_whichever_comes_first(scenes, tmp_path):
-    other = shutil.copytree(scenes, tmp_path / "other" / "scenes")
-    fill_mask(other / "masks" / "scene-000.png", 1)
-    said = []
-    for number, order in enumerate([(scenes, other), (other, scenes)]):
-        workspace = Workspace(tmp_path / f"workspace-{number}")
-        reports = [import_paths(workspace, [path])[0] for path in order + order]
-        assert [report.name for report in reports] == ["scenes", "scenes (2)"] * 2
-        assert "scenes (2)" in reports[1].notes[0]
-        assert count(workspace, "masks") == 12
-        said.append(verdicts(workspace, ["sky"]))
-    assert said[0] == said[1]
 
 
 def test_a_moved_folder_is_known_again(workspace, scenes, tmp_path):

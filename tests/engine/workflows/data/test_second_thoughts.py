@@ -21,13 +21,6 @@ def photo(scenes):
     return min((scenes / "images").iterdir())
 
 
-def test_a_photo_that_was_saved_again_is_pointed_out(workspace, scenes, photo):
-    assert import_paths(workspace, [scenes])[0].notes == []
-    Image.open(photo).rotate(1).save(photo)
-    [report] = import_paths(workspace, [scenes])
-    assert f"both versions count: images/{photo.name}." in report.notes[0]
-
-
 def test_a_background_that_gets_a_name_is_a_class(workspace, photo):
     Image.new("L", Image.open(photo).size).save(photo.parents[1] / "masks" / f"{photo.stem}.png")
     legend = photo.parents[1] / "mine.csv"

@@ -1,0 +1,22 @@
+"""Which files the exports of a workspace may replace."""
+
+from pathlib import Path
+
+from ....db.queries.catalogue import datasets
+from ....db.workspace import Workspace
+from ...outputs import Outputs
+
+
+def export_outputs(workspace: Workspace, *, overwrite: bool = False) -> Outputs:
+    """Return the guard for tables, figures, manifests and reports.
+
+    They replace the workspace's earlier exports, unless those were edited. Other files need
+    `overwrite`, and the files of the workspace and of imported data sets are never replaced.
+    """
+    with workspace.read() as cursor:
+        origins = [Path(dataset.origin) for dataset in datasets(cursor).values() if dataset.origin]
+    return Outputs(
+        overwrite=overwrite,
+        inputs=[workspace.folder, *origins],
+        record=workspace.folder / "exported.sha256",
+    )
