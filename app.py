@@ -8,6 +8,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from eigenregions.db.workspace import Workspace
+from eigenregions.engine.runtime.process import tune_process
 from eigenregions.pages.parts.navigation import HOME, show_page
 from eigenregions.pages.parts.server.access import require_visitor
 from eigenregions.pages.parts.server.gate import Gate
@@ -23,6 +24,7 @@ def main() -> None:
 @asynccontextmanager
 async def preload(app: st.App) -> AsyncIterator[None]:
     """Spare visitors two waits: for the charting libraries, and to open the database anew."""
+    tune_process()
     import_module(f"eigenregions.pages.{HOME}")
     Workspace().database.linger_seconds = 0.15
     yield

@@ -8,6 +8,7 @@ import stat
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -60,7 +61,6 @@ class Outputs:
         self._record = record
         self._recorded = set(record.read_bytes().split()) if record and record.is_file() else set()
         self._keep_earlier = keep_earlier
-        self._swept: set[Path] = set()
 
     def check_inputs(self, *paths: Path) -> None:
         """Raise `InputError` if writing one of `paths` would replace an input."""
@@ -70,7 +70,7 @@ class Outputs:
             is_inside = any(_identity(folder) in self._inputs for folder in folders)
             if _identity(path) in self._inputs or (is_inside and not self._is_earlier(path)):
                 raise InputError(
-                    f"{path} is one of the inputs, which are never replaced: write elsewhere."
+                    f"{path}: one of the inputs, which are never replaced; write elsewhere."
                 )
 
     def check(self, *paths: Path) -> None:
@@ -79,14 +79,13 @@ class Outputs:
         existing = list(filter(os.path.lexists, paths))
         for path in existing:
             if path.exists() and not path.is_file():
-                raise InputError(f"{path} exists already and is not a file: write elsewhere.")
+                raise InputError(f"{path}: it exists already and is not a file; write elsewhere.")
         if self._overwrite:
             return
         if kept := [path for path in existing if self._keep_earlier or not self._is_earlier(path)]:
-            more = f" (and {len(kept) - 1:,} more)" if len(kept) > 1 else ""
-            raise InputError(
-                f"{kept[0]}{more} exists already: use --overwrite, or write elsewhere."
-            )
+            more = f" and {len(kept) - 1:,} more" if len(kept) > 1 else ""
+            advice = "use --overwrite, or write elsewhere"
+            raise InputError(f"{kept[0]}{more}: a file of that name exists already; {advice}.")
 
     @contextmanager
     def open(self, path: Path) -> Iterator[BinaryIO]:
@@ -99,9 +98,7 @@ class Outputs:
         part = path.with_name(_PART_NAME.format(secrets.token_hex(8)))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            if path.parent not in self._swept:
-                self._swept.add(path.parent)
-                _remove_abandoned_parts(path.parent)
+            _remove_abandoned_parts(path.parent)
             with _create(part) as file:
                 yield file
                 file.flush()
@@ -112,7 +109,7 @@ class Outputs:
                     return
             part.replace(path)
         except OSError as error:
-            raise InputError(f"Cannot write {path}: {error.strerror or error}.") from error
+            raise InputError(f"{path}: cannot be written ({error.strerror or error}).") from error
         finally:
             with suppress(OSError):
                 part.unlink()
@@ -191,6 +188,7 @@ def _lock(file: BinaryIO) -> None:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
 
 
+@cache  # once for each folder
 def _remove_abandoned_parts(folder: Path) -> None:
     for part in folder.glob(_PART_NAME.format("*")):
         with suppress(OSError):

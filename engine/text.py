@@ -1,8 +1,10 @@
 """Plain text: counts and times in words, and keeping users' text inert."""
 
 import re
+from collections.abc import Iterable
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_MOST_NAMES = 10
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -24,3 +26,17 @@ def counted(number: int, noun: str) -> str:
 def duration(seconds: float) -> str:
     """Return a length of time in whole seconds, or in minutes if it is long."""
     return f"{seconds:.0f} s" if seconds < 90 else f"{seconds / 60:.0f} min"
+
+
+def group_by_cause(problems: Iterable[str]) -> list[str]:
+    """Merge messages of the form ``NAME: cause`` into one for each cause, in order."""
+    groups: dict[str, list[str]] = {}
+    for problem in problems:
+        name, _, cause = problem.partition(": ")
+        groups.setdefault(cause or problem, []).append(name if cause else "")
+    messages = []
+    for cause, names in groups.items():
+        more = f" and {len(names) - _MOST_NAMES:,} more" if len(names) > _MOST_NAMES else ""
+        listed = ", ".join(filter(None, names[:_MOST_NAMES]))
+        messages.append(f"{listed}{more}: {cause}" if listed else cause)
+    return messages

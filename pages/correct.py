@@ -28,8 +28,7 @@ def show() -> None:
     if not photos:
         page.answer(
             "Drop photos to find out. A cast, such as the orange of a lamp or the blue of "
-            "shade, is "
-            "removed; a good photo is left alone. Nothing is added to the workspace."
+            "shade, is removed; a good photo is left alone. Nothing is added to the workspace."
         )
         link("corrections", "See which method suits which photos")
         st.stop()
@@ -45,6 +44,8 @@ def show() -> None:
     advice = photo.advice(name)
     correction = advice.correction.scaled(strength)
     page.answer(plain(advice.at_strength(strength)))
+    if photo.notes and not correction.is_none:
+        st.info(plain(" ".join(photo.notes)), icon=":material/info:")
 
     views = st.grid(2, min_column_width=420, gap="medium")
     with views.container():
@@ -58,7 +59,7 @@ def show() -> None:
     with st.container(horizontal=True):
         st.download_button(
             "Download this photo",
-            lambda: correct_photo(photo.data, photo.name, method, strength).content(),
+            lambda: correct_photo(photo.data, photo.name, method, strength).content,
             download_name(photo.data, photo.name, changed=not correction.is_none),
             type="primary",
             icon=":material/download:",
@@ -74,5 +75,8 @@ def show() -> None:
                 icon=":material/folder_zip:",
                 on_click="ignore",
             )
-    st.caption("Downloads are at full size, with their bit depth, alpha, EXIF and colour profile.")
+    st.caption(
+        "Downloads are at full size, and keep all else that a file holds. Any exception is named "
+        "above, and in the zip's notes.txt."
+    )
     link("corrections", "See which method suits which photos")

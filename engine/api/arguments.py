@@ -13,7 +13,7 @@ from PIL import Image
 from ..arrays import Pixels, SizeWH
 from ..errors import InputError
 from ..photos.pictures import exif_orientation, open_picture, read_bytes, upright
-from ..photos.profiles import eight_bit, to_srgb
+from ..photos.profiles import SRGB, ColourSpace, eight_bit
 from ..photos.read import STORED_SIDE, full_pixels, read_photo, working_image
 
 PathLike = str | os.PathLike[str]
@@ -97,18 +97,18 @@ def as_pixels(image: ImageLike, name: str = "image") -> Pixels:
     """Return an image as upright 8-bit sRGB, shape (height, width, 3), at its full size."""
     if isinstance(image, str | os.PathLike):
         path = as_path(image, name)
-        return full_pixels(read_bytes(path), str(path))
+        return full_pixels(read_bytes(path), str(path), white=None)
     if isinstance(image, Image.Image):
         as_array(np.empty(image.size[::-1], bool), name)
         image.load()
-        return upright(to_srgb(eight_bit(image), image), exif_orientation(image))
+        return upright(ColourSpace.of(image).to_srgb(eight_bit(image)), exif_orientation(image))
     array = as_image_array(image, name)
     if array.dtype != np.uint8:
         array = np.rint(array * np.float32(255 / white_level(array))).astype(np.uint8)
     if array.shape[2:] == (3,):
         return np.ascontiguousarray(array)
     picture = Image.fromarray(array[..., 0] if array.shape[2:] == (1,) else array)
-    return to_srgb(picture, picture)
+    return SRGB.to_srgb(picture)
 
 
 def as_image_array(image: object, name: str = "image") -> NDArray[Any]:

@@ -9,6 +9,7 @@ from ..errors import InputError
 from .console import (
     FormatOption,
     JobsOption,
+    OverwriteOption,
     RowFormat,
     exit_on_problems,
     open_workspace,
@@ -37,6 +38,7 @@ def classify(
             "Default: the one trained on your photos if there is one, else builtin.",
         ),
     ] = None,
+    overwrite: OverwriteOption = False,
     jobs: JobsOption = None,
 ) -> None:
     """Score photos for sky, vegetation and skin, or for the classes of your own model.
@@ -44,16 +46,19 @@ def classify(
     A score runs from 0 to 1, and is above 0.5 when the class seems to cover over 1% of the photo.
     """
     from ..photos.batch import find_photos
+    from ..photos.write import map_outputs
     from ..runtime.workers import threads
     from ..workflows.apply.classifying import Row, choose_model, classify_files, score_columns
 
     chosen = choose_model(open_workspace(context), model)
-    found = find_photos(photos, out=maps)
+    found = find_photos(photos, out=maps, warn=say)
+    outputs = map_outputs([*photos, *(photo.path for photo in found)], overwrite=overwrite)
     say(f"Using {chosen.summary}.")
     rows: list[Row] = []
     problems = []
     with threads(jobs) as workers, progress_bars() as progress:
-        for done, outcome in enumerate(classify_files(chosen.saved.model, found, maps, workers), 1):
+        outcomes = classify_files(chosen.saved.model, found, maps, workers, outputs)
+        for done, outcome in enumerate(outcomes, 1):
             if isinstance(outcome, InputError):
                 problems.append(str(outcome))
             else:

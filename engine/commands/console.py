@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..runtime.progress import JOB_VARIABLE, Progress
-from ..text import printable, spreadsheet_text
+from ..text import group_by_cause, printable, spreadsheet_text
 
 if TYPE_CHECKING:
     from ...db.queries.runs import Run
@@ -71,7 +71,7 @@ def complain(message: str) -> None:
 
 def exit_on_problems(problems: Sequence[str]) -> None:
     """List what a batch went on past, and exit non-zero if there was anything."""
-    for problem in problems:
+    for problem in group_by_cause(problems):
         complain(problem)
     if problems:
         raise typer.Exit(1)

@@ -10,6 +10,7 @@ from ..errors import InputError
 from .console import (
     FormatOption,
     JobsOption,
+    OverwriteOption,
     RowFormat,
     exit_on_problems,
     open_workspace,
@@ -34,9 +35,7 @@ def correct(
     strength: Annotated[
         float, typer.Option(help="How much of the correction to apply, from 0 to 1.5.")
     ] = 1.0,
-    overwrite: Annotated[
-        bool, typer.Option("--overwrite", help="Replace files in DIR, but never the originals.")
-    ] = False,
+    overwrite: OverwriteOption = False,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
 ) -> None:
@@ -57,6 +56,7 @@ def correct(
                 overwrite=overwrite,
                 jobs=jobs,
                 progress=progress,
+                warn=say,
             )
         )
     rows = [asdict(outcome) for outcome in outcomes if isinstance(outcome, Outcome)]

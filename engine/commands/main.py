@@ -14,6 +14,7 @@ import typer
 
 from ...db.errors import WorkspaceError, with_advice
 from ..errors import InputError
+from ..runtime.process import tune_process
 from . import classify, correct, export, importing, results, runs, segment, sharing, workspace
 from .console import complain, detached_job
 
@@ -75,6 +76,7 @@ def choose_workspace(
 
 def main() -> None:
     """Run the command that was asked for, and report bad input without a traceback."""
+    tune_process()
     if isinstance(sys.stdout, TextIOWrapper):  # on Windows, `> FILE` would use a code page
         sys.stdout.reconfigure(encoding="utf-8")
     # Twice, so that the job has its message in the log before it shows as ended.

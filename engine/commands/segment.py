@@ -1,14 +1,15 @@
 """``eigenregions segment`` and ``tune``: applying a segmenter, and searching its parameters."""
 
-from functools import partial
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
 
+from ..errors import InputError
 from .console import (
     FormatOption,
     JobsOption,
+    OverwriteOption,
     RowFormat,
     exit_on_problems,
     open_workspace,
@@ -36,6 +37,7 @@ def segment(
         str, typer.Option(metavar="NAME[:key=value,...]", help="Such as kmeans:k=6.")
     ] = "kmeans",
     size: Annotated[str, typer.Option(metavar="WxH", help="The working size.")] = "64x48",
+    overwrite: OverwriteOption = False,
     jobs: JobsOption = None,
     _: Annotated[
         bool,
@@ -48,27 +50,28 @@ def segment(
     ] = False,
 ) -> None:
     """Write each photo's region numbers, at the working size, as a grey PNG."""
-    from ..photos.batch import find_photos, output_paths
-    from ..runtime.workers import threads
     from ..segmenters.table import SegmenterSpec
-    from ..workflows.apply.segmenting import segment_file
+    from ..workflows.apply.segmenting import segment_files
     from ..workflows.study.settings import Settings, parse_size
 
     spec = SegmenterSpec.parse(segmenter)
     size_wh = parse_size(size)
     Settings.checked(size_wh=size_wh, grid_wh=(size_wh[0], 1))  # the same limits as a run's
-    found = find_photos(photos, out=out)
-    targets = output_paths(found, out, ".png")
-    out.mkdir(parents=True, exist_ok=True)
-
-    problems = []
-    with threads(jobs) as workers, progress_bars() as progress:
-        task, paths = partial(segment_file, spec, size_wh), [photo.path for photo in found]
-        for done, problem in enumerate(workers.map(task, paths, targets), 1):
-            if problem:
-                problems.append(problem)
-            progress("Segmenting photos", done, len(found))
-    say(f"Wrote the regions of {len(found) - len(problems)} of {len(found)} photos to {out}.")
+    with progress_bars() as progress:
+        outcomes = list(
+            segment_files(
+                photos,
+                out,
+                spec,
+                size_wh,
+                overwrite=overwrite,
+                jobs=jobs,
+                progress=progress,
+                warn=say,
+            )
+        )
+    problems = [str(outcome) for outcome in outcomes if isinstance(outcome, InputError)]
+    say(f"Wrote the regions of {len(outcomes) - len(problems)} of {len(outcomes)} photos to {out}.")
     exit_on_problems(problems)
 
 
@@ -109,7 +112,8 @@ def tune(
             workspace, settings, objective=by, trials=trials, jobs=jobs, progress=progress
         )
     with workspace.read() as cursor:
-        (row,) = (own for own in view_records(cursor, "tunings") if own["tuning_id"] == tuning_id)
+        tunings = view_records(cursor, "tunings")
+    (row,) = (tuning for tuning in tunings if tuning["tuning_id"] == tuning_id)
     columns = ["class", "winner", "start_test_fit", "winner_test_fit", "gain", "low", "high"]
     columns += ["start_test_distance", "winner_test_distance"] if by == "distance" else []
     print_rows([*columns, "test_photos"], [row], row_format)

@@ -1,4 +1,4 @@
-"""What a method would do to a photo, and saying it in words."""
+"""The correction that a method chooses for a photo, and its description."""
 
 from dataclasses import dataclass
 

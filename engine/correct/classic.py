@@ -1,4 +1,4 @@
-"""The classic estimates of the colour of the light, from the statistics of one photo."""
+"""Classic illuminant estimates, from the statistics of one photo."""
 
 from dataclasses import dataclass
 
@@ -34,25 +34,70 @@ def power_mean(colours: Floats, where: Bools, power: int) -> Floats:
 
 
 def grey_world(scene: Scene) -> Floats:
-    """Return the mean colour (Buchsbaum 1980)."""
+    """Estimate the illuminant as the mean colour (Buchsbaum 1980).
+
+    Parameters
+    ----------
+    scene
+        The photo at the working size. Clipped pixels are left out.
+
+    Returns
+    -------
+    ndarray of float, shape (3,)
+        The illuminant as linear RGB, at any scale; black if every pixel is clipped.
+    """
     return power_mean(scene.linear, scene.unclipped, 1)
 
 
 def max_rgb(scene: Scene) -> Floats:
-    """Return the greatest value of each channel: the white patch (Land 1977)."""
+    """Estimate the illuminant as each channel's maximum: the white patch (Land 1977).
+
+    Parameters
+    ----------
+    scene
+        The photo at the working size. Clipped pixels are left out.
+
+    Returns
+    -------
+    ndarray of float, shape (3,)
+        The illuminant as linear RGB, at any scale; black if every pixel is clipped.
+    """
     channels = np.moveaxis(scene.linear, 2, 0)
     return np.array([channel[scene.unclipped].max(initial=0) for channel in channels])
 
 
 def shades_of_grey(scene: Scene) -> Floats:
-    """Return the Minkowski mean of power 6 (Finlayson and Trezzi 2004)."""
+    """Estimate the illuminant as a Minkowski mean (Finlayson and Trezzi 2004).
+
+    For each channel, ``mean(light ** 6) ** (1 / 6)``.
+
+    Parameters
+    ----------
+    scene
+        The photo at the working size. Clipped pixels are left out.
+
+    Returns
+    -------
+    ndarray of float, shape (3,)
+        The illuminant as linear RGB, at any scale; black if every pixel is clipped.
+    """
     return power_mean(scene.linear, scene.unclipped, 6)
 
 
 def grey_edge(scene: Scene) -> Floats:
-    """Return the Minkowski mean, of power 6, of the gradient after a blur of one pixel.
+    """Estimate the illuminant as the Minkowski mean, of power 6, of the blurred gradient.
 
     This is the grey edge of van de Weijer, Gevers and Gijsenij (2007).
+
+    Parameters
+    ----------
+    scene
+        The photo at the working size. Clipped pixels are left out.
+
+    Returns
+    -------
+    ndarray of float, shape (3,)
+        The illuminant as linear RGB, at any scale; black if every pixel is clipped.
     """
     blurred = cv2.GaussianBlur(scene.linear, (5, 5), 1)
     across, down = (cv2.Sobel(blurred, -1, dx, 1 - dx, ksize=1) for dx in (1, 0))
@@ -61,13 +106,23 @@ def grey_edge(scene: Scene) -> Floats:
 
 
 def retinex(scene: Scene) -> Floats:
-    """Return the mean illumination: each pixel's light over its Retinex lightness.
+    """Estimate the illuminant as the mean of each pixel's light over its Retinex lightness.
 
     The lightness is that of Frankle and McCann (1983).
 
     A pixel's lightness is found by comparing it with pixels at halving distances in four
     directions. In logarithms, Frankle and McCann's ratio, product, reset and average come to
-    this: a pixel's illumination moves halfway to its partner's, or to its own light if brighter.
+    this: a pixel's illumination moves halfway to its partner's, or to its light if brighter.
+
+    Parameters
+    ----------
+    scene
+        The photo at the working size. Clipped pixels are left out.
+
+    Returns
+    -------
+    ndarray of float, shape (3,)
+        The illuminant as linear RGB, at any scale; black if every pixel is clipped.
     """
     light = np.log(scene.linear.clip(_DARKEST, None))
     illumination = light.copy()

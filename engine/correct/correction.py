@@ -30,9 +30,15 @@ _STRIP_PIXELS = 1 << 16
 
 @dataclass(frozen=True, eq=False)
 class Correction:
-    """What to add to a pixel: `change`, shape (3, 3), times its lifted values.
+    """A colour correction: each pixel becomes ``v + change @ (v + lift)``, for v on 0-255.
 
-    `lift` is 0 for pixels whose curve is a pure power, as in Adobe RGB or linear files.
+    Attributes
+    ----------
+    change : ndarray of float, shape (3, 3)
+        The correction's matrix minus the identity.
+    lift
+        The offset of the transfer curve, in levels: `LIFT` for sRGB, and 0 for a pure power, as in
+        Adobe RGB or linear files.
     """
 
     change: Floats
@@ -40,7 +46,13 @@ class Correction:
 
     @classmethod
     def for_light(cls, light_rgb: Floats) -> "Correction":
-        """Make a surface of the colour `light_rgb`, in linear light, grey and as bright."""
+        """Return the von Kries white balance for an illuminant.
+
+        Parameters
+        ----------
+        light_rgb : ndarray of float, shape (3,)
+            The illuminant as linear RGB, at any scale. It becomes a grey of equal luminance.
+        """
         light = np.maximum(light_rgb, light_rgb.max() / _MAX_GAIN)
         return cls(np.diag((RGB_TO_XYZ[1] @ light / light) ** (1 / GAMMA) - 1))
 
@@ -54,7 +66,18 @@ class Correction:
         return replace(self, change=self.change * strength)
 
     def apply(self, pixels: NDArray[Level]) -> NDArray[Level]:
-        """Return corrected `pixels`: RGB of 8 or 16 bits, shape (height, width, 3)."""
+        """Apply the correction to a picture.
+
+        Parameters
+        ----------
+        pixels : ndarray of uint8 or uint16, shape (height, width, 3)
+            RGB, over the full range of its dtype.
+
+        Returns
+        -------
+        ndarray
+            A new array of the same shape and dtype. Clipped highlights stay white.
+        """
         if pixels.dtype == np.uint16:
             levels = self.apply_to_levels(pixels / np.float32(257))
             return np.asarray(np.rint(257 * levels), pixels.dtype)

@@ -26,7 +26,18 @@ _SAMPLE_SIDE = 48
 
 
 def method_errors(wrong: Pixels, right: Pixels) -> dict[str, float]:
-    """Return the error that each method leaves in `wrong`, and the error that it began with."""
+    """Measure every correction method on one photo.
+
+    Parameters
+    ----------
+    wrong, right : ndarray of uint8, shape (height, width, 3)
+        A photo with a cast and its reference, in sRGB. Their sizes may differ.
+
+    Returns
+    -------
+    dict
+        The `colour_error` after each of `METHODS`, and under `UNCORRECTED` the error before.
+    """
     corrections = {name: method.advise(wrong).correction for name, method in METHODS.items()}
     return errors(corrections | {UNCORRECTED: NO_CORRECTION}, wrong, right)
 
@@ -38,14 +49,25 @@ def errors(corrections: Mapping[str, Correction], wrong: Pixels, right: Pixels) 
 
 
 def colour_error(pixels: Pixels, right: Pixels) -> float:
-    """Return the mean CIEDE2000 between two sRGB pictures. About 1 is just visible."""
+    """Return the mean CIEDE2000 colour difference (Sharma, Wu and Dalal 2005, equation 22).
+
+    Parameters
+    ----------
+    pixels, right : ndarray of uint8, shape (height, width, 3)
+        The photo and its reference, in sRGB.
+
+    Returns
+    -------
+    float
+        0 for equal pictures. A difference of about 1 is just visible.
+    """
     from skimage.color import deltaE_ciede2000
 
     return float(np.mean(deltaE_ciede2000(srgb_to_lab(pixels), srgb_to_lab(right))))
 
 
 def sample(pixels: NDArray[Value]) -> NDArray[Value]:
-    """Return an even lattice of a picture's pixels, not averaged, to measure errors on."""
+    """Return 48x48 evenly spaced pixels, not averaged, of a picture."""
     rows, columns = (
         ((np.arange(_SAMPLE_SIDE) + 0.5) * side / _SAMPLE_SIDE).astype(int)
         for side in pixels.shape[:2]

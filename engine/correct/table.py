@@ -1,4 +1,4 @@
-"""The correction methods by name. A new estimate of the light is one file and one line here."""
+"""The correction methods by name. A new illuminant estimate is one file and one line here."""
 
 import re
 from collections.abc import Callable
@@ -21,13 +21,27 @@ _FAINTEST_LIGHT = 1e-4
 
 @dataclass(frozen=True)
 class Method:
-    """A way to choose a correction for a photo's stored pixels."""
+    """A colour correction method.
+
+    Attributes
+    ----------
+    summary
+        One sentence for users.
+    choose
+        Takes uint8 sRGB, shape (height, width, 3), and returns the correction for it.
+    """
 
     summary: str
     choose: Callable[[Pixels], Advice]
 
     def advise(self, pixels: Pixels) -> Advice:
-        """Choose a correction, unless the picture holds no evidence of its light."""
+        """Choose a correction. A grey or one-colour picture gets none.
+
+        Parameters
+        ----------
+        pixels : ndarray of uint8, shape (height, width, 3)
+            The photo in sRGB, with a long side of at most ``STORED_SIDE``.
+        """
         sample = pixels[:: len(pixels) // 64 + 1, :: pixels.shape[1] // 64 + 1].reshape(-1, 3)
         least, most = sample.min(axis=1), sample.max(axis=1)
         if (most - least).max() <= 1:

@@ -3,11 +3,15 @@
 import itertools
 import os
 import unicodedata
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..errors import InputError
+from ..outputs import Outputs
+from ..text import group_by_cause
+from .pictures import unreadable_cause
 
 PHOTO_SUFFIXES = frozenset(
     {".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".webp", ".bmp", ".gif"}
@@ -35,8 +39,11 @@ def is_stray(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_NAMES
 
 
-def walk(folder: Path) -> Iterator[str]:
-    """Yield the paths of the files inside `folder`, with ``/``, in order and without strays."""
+def walk(folder: Path, warn: Callable[[str], object] | None = None) -> Iterator[str]:
+    """Yield the paths of the files inside `folder`, with ``/``, in order and without strays.
+
+    A subfolder that cannot be read is reported to `warn`; without that, it is an `InputError`.
+    """
     inside = folder.resolve()
     followed: set[Path] = set()
 
@@ -49,7 +56,9 @@ def walk(folder: Path) -> Iterator[str]:
         return not known
 
     def refuse(error: OSError) -> None:
-        raise InputError(f"{error.filename}: {error.strerror}") from error
+        if warn is None or Path(error.filename) == folder:
+            raise InputError(f"{error.filename}: {error.strerror}") from error
+        warn(f"{error.filename}: {error.strerror}")
 
     for parent, folders, files in os.walk(folder, onerror=refuse, followlinks=True):
         folders[:] = [n for n in sorted(folders) if not is_stray(n) and is_new(Path(parent, n))]
@@ -59,31 +68,57 @@ def walk(folder: Path) -> Iterator[str]:
         yield from (prefix + name for name in sorted(files) if not is_stray(name))
 
 
-def find_photos(arguments: Sequence[Path], *, out: Path | None = None) -> list[PhotoFile]:
+def find_photos(
+    arguments: Sequence[Path],
+    *,
+    out: Path | None = None,
+    warn: Callable[[str], object] = warnings.warn,
+) -> list[PhotoFile]:
     """List the photos that files and folders stand for, each once.
 
-    A file that is named is listed even if it is missing, so that reading it reports the cause.
-    Where `out`, the folder for the results, lies inside a named folder, it is passed over.
+    Parameters
+    ----------
+    arguments
+        Files and folders. A file that is named is listed even if it is missing or of an unknown
+        kind, so that reading it reports the cause.
+    out
+        The folder for the results. Where it lies inside a named folder, it is passed over.
+    warn
+        Takes one message for each cause for which pictures in a folder are passed over.
+
+    Raises
+    ------
+    InputError
+        If there is no photo.
     """
     found: dict[Path, PhotoFile] = {}
+    passed_over: list[str] = []
     for argument in arguments:
         if not argument.is_dir():
             found.setdefault(argument.absolute(), PhotoFile(argument, Path(argument.name)))
             continue
         folder = argument.resolve()
         results = out.resolve() if out and folder in out.resolve().parents else None
-        for relative in map(Path, walk(argument)):
-            is_result = results is not None and (folder / relative).is_relative_to(results)
-            if relative.suffix.lower() in PHOTO_SUFFIXES and not is_result:
-                photo = PhotoFile(argument / relative, relative)
-                found.setdefault(photo.path.absolute(), photo)
+        for relative in map(Path, walk(argument, passed_over.append)):
+            path = argument / relative
+            if cause := unreadable_cause(relative.name):
+                passed_over.append(f"{path}: {cause}")
+            elif relative.suffix.lower() not in PHOTO_SUFFIXES:
+                continue
+            elif results and (folder / relative).is_relative_to(results):
+                passed_over.append(f"{path}: in the folder for the results")
+            else:
+                found.setdefault(path.absolute(), PhotoFile(path, relative))
+    messages = [f"Passed over {message}." for message in group_by_cause(passed_over)]
     if not found:
-        raise InputError(f"No photos in {', '.join(map(str, arguments))}.")
+        raise InputError(" ".join([f"No photos in {', '.join(map(str, arguments))}.", *messages]))
+    for message in messages:
+        warn(message)
     return list(found.values())
 
 
 def output_paths(photos: Sequence[PhotoFile], out: Path, suffix: str | None = None) -> list[Path]:
-    """Return a path inside `out` for each photo, mirroring its own, with `suffix` if given.
+    """Return each photo's relative path inside `out`, with `suffix` if given.
 
     Of two that would collide, the later gets ``-2``, ``-3``... after its stem. No path is that
     of one of the photos: that is an `InputError`.
@@ -100,16 +135,5 @@ def output_paths(photos: Sequence[PhotoFile], out: Path, suffix: str | None = No
             taken.add(folded(str(path)))
         numbers.setdefault(key, itertools.count(2))
         paths.append(path)
-    originals = {_identity(photo.path) for photo in photos} - {None}
-    for path in paths:
-        if _identity(path) in originals:
-            raise InputError(f"{path} is one of the photos: choose another folder for the results.")
+    Outputs(inputs=[photo.path for photo in photos if photo.path.is_file()]).check_inputs(*paths)
     return paths
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino

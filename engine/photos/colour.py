@@ -23,19 +23,52 @@ BLUISH_GAINS = (0.75, 1.0, 1.45)
 
 
 def srgb_to_linear(pixels: Pixels) -> NDArray[np.float32]:
-    """Undo the gamma of 8-bit sRGB values of any shape, giving light on 0-1."""
+    """Decode sRGB values to linear light (IEC 61966-2-1).
+
+    Parameters
+    ----------
+    pixels : ndarray of uint8, any shape
+        sRGB values, 0 to 255.
+
+    Returns
+    -------
+    ndarray of float32, same shape
+        Linear light, 0 to 1.
+    """
     return _LINEAR.take(pixels)
 
 
 def linear_to_srgb(linear: Floats) -> Pixels:
-    """Encode light of any shape, clipped to 0-1, as 8-bit sRGB."""
+    """Encode linear light as sRGB values (IEC 61966-2-1).
+
+    Parameters
+    ----------
+    linear : ndarray of float, any shape
+        Linear light. It is clipped to 0 to 1.
+
+    Returns
+    -------
+    ndarray of uint8, same shape
+        sRGB values, 0 to 255.
+    """
     light = np.clip(linear, 0, 1)
     encoded = np.where(light > 0.0031308, 1.055 * light ** (1 / 2.4) - 0.055, 12.92 * light)
     return np.asarray(np.rint(255 * encoded), np.uint8)
 
 
 def srgb_to_lab(pixels: Pixels) -> NDArray[np.float32]:
-    """Convert 8-bit sRGB, shape (..., 3), to Lab of the same shape, with L on 0-100."""
+    """Convert sRGB to CIE 1976 Lab.
+
+    Parameters
+    ----------
+    pixels : ndarray of uint8, shape (..., 3)
+        sRGB, 0 to 255.
+
+    Returns
+    -------
+    ndarray of float32, shape (..., 3)
+        L from 0 to 100, and a and b from about -110 to 100.
+    """
     return np.stack(tuple(lab_planes(pixels)), axis=-1)
 
 
@@ -110,7 +143,19 @@ def bluish_gains(strength: float = 1.0) -> Floats:
 
 
 def cast(pixels: Pixels, gains_rgb: ArrayLike) -> Pixels:
-    """Return `pixels` with the light in each channel multiplied by its gain, and clipped."""
+    """Give a photo a colour cast, by von Kries scaling.
+
+    Parameters
+    ----------
+    pixels : ndarray of uint8, shape (height, width, 3)
+        sRGB, 0 to 255.
+    gains_rgb : array_like, shape (3,)
+        The factor on each channel's linear light. Results above white are clipped.
+
+    Returns
+    -------
+    ndarray of uint8, shape (height, width, 3)
+    """
     import cv2
 
     levels = srgb_to_linear(np.arange(256, dtype=np.uint8))

@@ -1,21 +1,72 @@
-"""From a picture's own depth and colour space to 8-bit sRGB."""
+"""Converting from the depth and colour space of a file to 8-bit sRGB."""
 
 import io
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 from PIL import ExifTags, Image, ImageCms
 
-from ..arrays import Floats, Pixels
-from .colour import linear_to_srgb, srgb_to_linear
+from ..arrays import Pixels
+from .cicp import Cicp, read_cicp
+from .colour import linear_to_srgb
 
 _MODE_OF_SPACE = {"RGB ": "RGB", "GRAY": "L", "CMYK": "CMYK"}
 
-# Linear light in a wider space -> linear sRGB. Both spaces have sRGB's white.
-_FROM_ADOBE_RGB = [[1.39836, -0.39836, 0.0], [0.0, 1.0, 0.0], [0.0, -0.04293, 1.04293]]
-_FROM_DISPLAY_P3 = [[1.22494, -0.22494, 0], [-0.04206, 1.04206, 0], [-0.01964, -0.07864, 1.09827]]
+_ADOBE_RGB_TO_SRGB = np.array(
+    [[1.39836, -0.39836, 0.0], [0.0, 1.0, 0.0], [0.0, -0.04293, 1.04293]], np.float32
+)
 _ADOBE_GAMMA = 563 / 256
-_DISPLAY_P3_PRIMARIES = 12  # in ITU-T H.273
+
+
+@dataclass(frozen=True)
+class ColourSpace:
+    """What a file's samples mean. At most one attribute is set; with none, they are sRGB.
+
+    Attributes
+    ----------
+    profile
+        An ICC profile.
+    cicp
+        The code points of a PNG, AVIF or HEIC file.
+    is_adobe_rgb
+        Whether the EXIF, and nothing else, declares Adobe RGB.
+    """
+
+    profile: bytes | None = None
+    cicp: Cicp | None = None
+    is_adobe_rgb: bool = False
+
+    @classmethod
+    def of(cls, image: Image.Image, data: bytes = b"") -> "ColourSpace":
+        """Read the colour space of a picture that was opened from `data`.
+
+        Code points take precedence over a profile in PNG, and yield to one in AVIF and HEIC.
+        """
+        profile, cicp = image.info.get("icc_profile"), read_cicp(data)
+        if profile and isinstance(profile, bytes) and not (cicp and image.format == "PNG"):
+            return cls(profile=profile)
+        if cicp and cicp != Cicp():
+            return cls(cicp=cicp)
+        return cls(is_adobe_rgb=not profile and _is_adobe_rgb(image))
+
+    def to_srgb(self, image: Image.Image) -> Pixels:
+        """Convert an `eight_bit` picture to sRGB, shape (height, width, 3), laid on white."""
+        alpha = image.getchannel("A") if image.mode == "RGBA" else None
+        if transform := self.profile and _transform(self.profile, image.mode):
+            image = transform.apply(_in_mode(image, transform.input_mode))
+        image = _in_mode(image, "RGB")
+        if self.cicp:
+            image = Image.fromarray(self.cicp.to_srgb(np.asarray(image)))
+        elif self.is_adobe_rgb:
+            light = (np.arange(256, dtype=np.float32) / 255) ** _ADOBE_GAMMA
+            image = Image.fromarray(linear_to_srgb(light[np.asarray(image)] @ _ADOBE_RGB_TO_SRGB.T))
+        if alpha:
+            image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
+        return np.array(image)
+
+
+SRGB = ColourSpace()
 
 
 def eight_bit(image: Image.Image) -> Image.Image:
@@ -30,27 +81,6 @@ def eight_bit(image: Image.Image) -> Image.Image:
     return image if image.mode in ("L", "RGB", "CMYK", "LAB") else image.convert("RGB")
 
 
-def to_srgb(image: Image.Image, original: Image.Image) -> Pixels:
-    """Convert an `eight_bit` picture from the colour space that its `original` file states.
-
-    Where it is transparent it is laid on white.
-    """
-    alpha = image.getchannel("A") if image.mode == "RGBA" else None
-    profile = original.info.get("icc_profile")
-    transform = _transform(profile, image.mode) if isinstance(profile, bytes) else None
-    if transform:
-        image = transform.apply(_in_mode(image, transform.input_mode))
-    image = _in_mode(image, "RGB")
-    if not profile and _is_adobe_rgb(original):
-        light = (np.arange(256, dtype=np.float32) / 255) ** _ADOBE_GAMMA
-        image = _converted(light[np.asarray(image)], _FROM_ADOBE_RGB)
-    elif original.info.get("nclx_profile", {}).get("color_primaries") == _DISPLAY_P3_PRIMARIES:
-        image = image if profile else _converted(srgb_to_linear(np.array(image)), _FROM_DISPLAY_P3)
-    if alpha:
-        image = Image.composite(image, Image.new("RGB", image.size, "white"), alpha)
-    return np.array(image)
-
-
 def _is_adobe_rgb(image: Image.Image) -> bool:
     """Cameras embed no profile for Adobe RGB: they mark the file as "R03" in its EXIF."""
     try:
@@ -61,17 +91,13 @@ def _is_adobe_rgb(image: Image.Image) -> bool:
         return False
 
 
-def _converted(light: Floats, matrix: list[list[float]]) -> Image.Image:
-    return Image.fromarray(linear_to_srgb(light @ np.array(matrix, np.float32).T))
-
-
 def _in_mode(image: Image.Image, mode: str) -> Image.Image:
     return image if image.mode == mode else image.convert(mode)
 
 
 @lru_cache(maxsize=16)
 def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
-    """Return the way to sRGB, or None for a profile that is sRGB, broken or of another mode."""
+    """Return the transform to sRGB, or None if the profile is sRGB, broken or of another mode."""
     try:
         source = ImageCms.ImageCmsProfile(io.BytesIO(profile))
         source_mode = _MODE_OF_SPACE[source.profile.xcolor_space]

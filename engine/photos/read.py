@@ -6,12 +6,20 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from ..arrays import Pixels, SizeWH
-from .depth import FULL_WHITE, is_16_bit, measure_white, read_samples, scale_to_8_bits
+from .depth import (
+    FULL_WHITE,
+    is_16_bit,
+    measure_white,
+    read_heif_samples,
+    read_samples,
+    scale_to_8_bits,
+)
 from .pictures import exif_orientation, is_jpeg, open_picture, read_bytes, upright
-from .profiles import eight_bit, to_srgb
+from .profiles import SRGB, ColourSpace, eight_bit
 from .write import encode_png
 
 STORED_SIDE = 480
@@ -87,7 +95,19 @@ def full_pixels(data: bytes, name: str, *, white: int | None = FULL_WHITE) -> Pi
 
 
 def working_image(pixels: Pixels, size_wh: SizeWH = WORKING_SIZE_WH) -> Pixels:
-    """Return the area average of `pixels` at `size_wh`, whatever their aspect."""
+    """Resize a photo to the working size by area averaging, whatever its aspect ratio.
+
+    Parameters
+    ----------
+    pixels : ndarray of uint8, shape (height, width, channels)
+        The photo.
+    size_wh
+        The width and height of the result, in pixels.
+
+    Returns
+    -------
+    ndarray of uint8, shape (size_wh[1], size_wh[0], channels)
+    """
     height, width = pixels.shape[:2]
     # OpenCV averages only when neither side grows.
     for step_wh in (min(width, size_wh[0]), min(height, size_wh[1])), size_wh:
@@ -104,17 +124,27 @@ def _decode(data: bytes, name: str, long_side: int | None, white: int | None) ->
         size_wh = max(1, round(width * scale)), max(1, round(height * scale))
         if is_jpeg(image):
             image.draft(None, size_wh)
-        samples = read_samples(image, data) if white and white < FULL_WHITE else None
-        image.load()
-        levels = (
-            scale_to_8_bits(samples, white) if white and samples is not None else eight_bit(image)
-        )
+        levels, space = _load(image, data, white)
         still_to_turn = exif_orientation(image)  # the TIFF and HEIC decoders turn by themselves
-        pixels = to_srgb(_reduced(levels, size_wh), image)
+        pixels = space.to_srgb(_reduced(levels, size_wh))
     original_wh = (height, width) if still_to_turn >= 5 else (width, height)
     return Photo(
         upright(pixels, still_to_turn), original_wh, orientation, data, white or FULL_WHITE
     )
+
+
+def _load(image: Image.Image, data: bytes, white: int | None) -> tuple[Image.Image, ColourSpace]:
+    """Decode to 8 bits, and return the colour space that is still to be converted from."""
+    space = ColourSpace.of(image, data)
+    if white and (white < FULL_WHITE or space.cicp):
+        samples: NDArray[np.uint16] | None = read_samples(image, data)
+    else:
+        samples = read_heif_samples(image, data) if space.cicp else None
+    if samples is None or image.format == "TIFF":
+        image.load()  # which also marks a TIFF as turned
+    if samples is None:
+        return eight_bit(image), space
+    return scale_to_8_bits(samples, white or FULL_WHITE, space.cicp), SRGB if space.cicp else space
 
 
 def _reduced(image: Image.Image, size_wh: SizeWH) -> Image.Image:

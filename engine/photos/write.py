@@ -2,7 +2,7 @@
 
 import base64
 import io
-import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,11 +12,11 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from ..arrays import Pixels
-from ..errors import InputError
+from ..outputs import Outputs
+from .containers import png_chunk
 
 _HEADER_BYTES = 33  # a PNG's signature and its first chunk
-_TEXT = b"tEXtSoftware\0Eigenregions"
-_OUR_CHUNK = (len(_TEXT) - 4).to_bytes(4) + _TEXT + zlib.crc32(_TEXT).to_bytes(4)
+_MAP_MARK = png_chunk(b"tEXt", b"Software\0Eigenregions")
 
 
 def encode_png(array: NDArray[np.integer[Any]]) -> bytes:
@@ -42,14 +42,17 @@ def data_url(picture: bytes, kind: Literal["png", "jpeg"]) -> str:
     return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
 
 
-def save_map(path: Path, png: bytes) -> None:
-    """Write `png`, marked as ours. It replaces an earlier map of ours, and no other file."""
-    try:
-        if path.exists():
-            with path.open("rb") as file:
-                if not file.read(_HEADER_BYTES + len(_OUR_CHUNK)).endswith(_OUR_CHUNK):
-                    raise InputError(f"{path} is not a map of ours: move it, or write elsewhere.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(png[:_HEADER_BYTES] + _OUR_CHUNK + png[_HEADER_BYTES:])
-    except OSError as error:
-        raise InputError(f"Cannot write {path}: {error.strerror}.") from error
+def is_map(path: Path) -> bool:
+    """Say whether `segment` or `classify` wrote a file: a map of regions or of probabilities."""
+    with path.open("rb") as file:
+        return file.read(_HEADER_BYTES + len(_MAP_MARK)).endswith(_MAP_MARK)
+
+
+def map_outputs(inputs: Iterable[Path] = (), *, overwrite: bool = False) -> Outputs:
+    """Return the guard for writing maps, which may replace earlier maps but none of `inputs`."""
+    return Outputs(overwrite=overwrite, inputs=inputs, recognise=is_map)
+
+
+def save_map(path: Path, png: bytes, outputs: Outputs | None = None) -> None:
+    """Write `png` through `outputs`, by default `map_outputs`, with the mark of `is_map`."""
+    (outputs or map_outputs()).write(path, png[:_HEADER_BYTES] + _MAP_MARK + png[_HEADER_BYTES:])

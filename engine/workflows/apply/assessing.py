@@ -119,8 +119,8 @@ def _measure_pair(pair: _Pair | str) -> list[Row] | str:
     if isinstance(pair, str):
         return pair
     try:
-        given = decode_photo(pair.wrong, f"{pair.wrong_name} (wrong)").pixels
-        wanted = decode_photo(pair.right, f"{pair.right_name} (right)").pixels
+        given = decode_photo(pair.wrong, f"{pair.wrong_name} (wrong)", white=None).pixels
+        wanted = decode_photo(pair.right, f"{pair.right_name} (right)", white=None).pixels
     except InputError as error:
         return str(error)
     height, width = wanted.shape[:2]

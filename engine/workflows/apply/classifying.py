@@ -17,6 +17,7 @@ from ...arrays import Floats, SizeWH
 from ...errors import InputError
 from ...models.maps.files import BUILTIN_PATH, SavedModel, read_model
 from ...models.maps.model import MapModel, Prediction
+from ...outputs import Outputs
 from ...photos.batch import PhotoFile, output_paths
 from ...photos.read import read_photo
 from ...photos.write import encode_png, save_map
@@ -58,7 +59,11 @@ def maps_zip(prediction: Prediction, size_wh: SizeWH) -> bytes:
 
 
 def classify_files(
-    model: MapModel, photos: Sequence[PhotoFile], maps: Path | None, workers: Workers
+    model: MapModel,
+    photos: Sequence[PhotoFile],
+    maps: Path | None,
+    workers: Workers,
+    outputs: Outputs | None = None,
 ) -> Iterator[Row | InputError]:
     """Yield each photo's row of `score_columns`, or its fault, and write its maps under `maps`."""
     folders = [maps / class_folder(name) for name in model.classes] if maps else []
@@ -66,16 +71,20 @@ def classify_files(
     for folder in folders:
         folder.mkdir(parents=True, exist_ok=True)
     map_files = ([paths[position] for paths in targets] for position in range(len(photos)))
-    return workers.map(partial(_classify_file, model), [photo.path for photo in photos], map_files)
+    return workers.map(
+        partial(_classify_file, model, outputs), [photo.path for photo in photos], map_files
+    )
 
 
-def _classify_file(model: MapModel, path: Path, map_files: Sequence[Path]) -> Row | InputError:
+def _classify_file(
+    model: MapModel, outputs: Outputs | None, path: Path, map_files: Sequence[Path]
+) -> Row | InputError:
     try:
         photo = read_photo(path)
         prediction = model.predict(photo.pixels)
         planes = prediction.maps() if map_files else {}
         for file, chances in zip(map_files, planes.values(), strict=True):
-            save_map(file, map_png(chances, photo.size_wh))
+            save_map(file, map_png(chances, photo.size_wh), outputs)
     except InputError as error:
         return InputError(str(error))  # without the traceback, which holds the pixels
     scores = [round(score, 4) for score in prediction.scores().values()]

@@ -1,45 +1,59 @@
 """Correcting photo files: one in memory, a batch on disk, or many into a zip."""
 
 import io
-import os
+import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from pathlib import Path
-from typing import BinaryIO
 
-from ....db.files import replacing
-from ...correct.profiles import in_own_space
+from ...correct.profiles import FileCorrection
 from ...correct.table import Method
 from ...errors import InputError
+from ...outputs import Outputs
 from ...photos.batch import PhotoFile, find_photos, output_paths
-from ...photos.originals import HEIC_SUFFIXES, open_original, written_suffix
+from ...photos.depth import FULL_WHITE
 from ...photos.pictures import read_bytes
-from ...photos.read import decode_photo
+from ...photos.read import Photo, decode_photo
+from ...photos.rewrite.table import HEIC_SUFFIXES, recoloured_file, rewriting_notes, written_suffix
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
 
 MAX_STRENGTH = 1.5
+_RECORD = ".eigenregions-outputs"
 
 
 @dataclass(frozen=True)
 class Corrected:
-    """A photo that is ready to be written: corrected, or as it came if it needs nothing."""
+    """A photo's file: corrected, or as it came if it needs nothing.
 
-    sentence: str
+    Attributes
+    ----------
+    content
+        The file.
+    changed
+        Whether it differs from the original.
+    advice
+        One sentence on what was seen and done.
+    notes
+        The `file_notes` of a photo that has changed.
+    """
+
+    content: bytes = field(repr=False)
     changed: bool
-    write: Callable[[BinaryIO], object]
+    advice: str
+    notes: Sequence[str] = ()
 
-    def content(self) -> bytes:
-        """Return the file."""
-        file = io.BytesIO()
-        self.write(file)
-        return file.getvalue()
+    @property
+    def sentence(self) -> str:
+        """The advice, followed by the notes."""
+        return " ".join([self.advice, *self.notes])
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """What became of one photo of a batch."""
+    """The row that `correct` prints for one photo."""
 
     photo: str
     output: str
@@ -48,15 +62,34 @@ class Outcome:
 
 
 def correct_photo(data: bytes, name: str, method: Method, strength: float = 1) -> Corrected:
-    """Choose a correction on a small copy of a photo's file, and apply it at full size."""
-    advice = method.advise(decode_photo(data, name).pixels)
+    """Choose a correction on a small copy of a photo's file, and apply it at full size.
+
+    Parameters
+    ----------
+    data
+        The file's content.
+    name
+        What an error calls the file.
+    method
+        One of `METHODS`.
+    strength
+        The share of the correction to apply, from 0 to `MAX_STRENGTH`.
+    """
+    photo = decode_photo(data, name, white=None)
+    advice = method.advise(photo.pixels)
     correction = advice.correction.scaled(strength)
-    sentence = advice.at_strength(strength)
     if correction.is_none:
-        return Corrected(sentence, False, lambda file: file.write(data))
-    original = open_original(data, name)
-    in_own_space(correction, original.colours, original.to_srgb).apply_in_place(original.colours)
-    return Corrected(f"{sentence} {original.note}".strip(), True, original.write)
+        return Corrected(data, False, advice.at_strength(strength))
+    content = recoloured_file(data, name, FileCorrection(correction), photo.white)
+    return Corrected(content, True, advice.at_strength(strength), file_notes(photo, name))
+
+
+def file_notes(photo: Photo, name: str) -> list[str]:
+    """Return a sentence for each part of a file that a correction loses, converts or leaves."""
+    notes = rewriting_notes(photo.data, name)
+    if photo.white < FULL_WHITE:
+        notes.append(f"Its values fit in {photo.white.bit_length()} bits, and stay in that range.")
+    return notes
 
 
 def correct_files(
@@ -68,35 +101,38 @@ def correct_files(
     overwrite: bool = False,
     jobs: int | None = None,
     progress: Progress = silent,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> Iterator[Outcome | InputError]:
-    """Correct files and folders into `out`, yielding each photo's outcome or what stopped it."""
-    photos = sorted(find_photos(arguments, out=out), key=_is_heic)  # others keep their names
+    """Correct files and folders into `out`, yielding each photo's outcome or what stopped it.
+
+    Parameters
+    ----------
+    arguments, out, warn
+        As for `find_photos`.
+    method, strength
+        As for `correct_photo`.
+    overwrite
+        Whether files in `out` may be replaced. Where `out` lies inside a folder of `arguments`,
+        only earlier results may, since any other file there could be an original.
+    jobs
+        The number of threads. By default, one for each core.
+    """
+    found = find_photos(arguments, out=out, warn=warn)
+    photos = sorted(found, key=_is_heic)  # so that the others keep their names
     targets = output_paths([_as_written(photo) for photo in photos], out)
-    output_paths(photos, out)  # a HEIC file that is copied keeps its name: refuse that too
+    is_nested = any(folder.resolve() in out.resolve().parents for folder in arguments)
+    outputs = Outputs(
+        overwrite=overwrite,
+        inputs=[*arguments, *(photo.path for photo in photos)],
+        record=out / _RECORD if is_nested else None,
+        keep_earlier=True,
+    )
+    outputs.check_inputs(*targets, *output_paths(photos, out))  # a copied HEIC keeps its suffix
     out.mkdir(parents=True, exist_ok=True)
-
-    def refuse_existing(target: Path) -> None:
-        if os.path.lexists(target) and not overwrite:
-            raise InputError(f"{target} exists already: use --overwrite to replace it")
-
-    def correct(job: tuple[PhotoFile, Path]) -> Outcome | InputError:
-        source, target = job[0].path, job[1]
-        try:
-            refuse_existing(target)
-            corrected = correct_photo(read_bytes(source), str(source), method, strength)
-            if not corrected.changed:
-                target = target.with_suffix(source.suffix)
-            with replacing(target) as scratch, scratch.open("wb") as file:
-                corrected.write(file)
-                refuse_existing(target)
-        except InputError as error:
-            return InputError(str(error))  # without the traceback, which holds the pixels
-        except (OSError, ValueError) as error:
-            return InputError(f"{source}: cannot write {target}: {error}")
-        return Outcome(str(source), str(target), corrected.changed, corrected.sentence)
-
+    sources = [photo.path for photo in photos]
     with threads(jobs) as workers:
-        for done, outcome in enumerate(workers.map(correct, zip(photos, targets, strict=True)), 1):
+        outcomes = workers.map(partial(_correct_file, method, strength, outputs), sources, targets)
+        for done, outcome in enumerate(outcomes, 1):
             progress("Correcting", done, len(photos))
             yield outcome
 
@@ -108,23 +144,43 @@ def download_name(data: bytes, name: str, changed: bool) -> str:
 
 
 def corrected_zip(files: Iterable[tuple[str, bytes]], method: Method, strength: float) -> bytes:
-    """Return a zip of the corrected files. Any that fail are listed in ``problems.txt``."""
-    archive, problems = io.BytesIO(), []
+    """Return a zip of the corrected files, given as names and contents.
+
+    Any that fail are listed in ``problems.txt``, and their `file_notes` in ``notes.txt``.
+    """
+    archive = io.BytesIO()
+    texts: dict[str, list[str]] = {"problems.txt": [], "notes.txt": []}
     names: list[PhotoFile] = []
     contents = []
     for name, data in files:
         try:
             corrected = correct_photo(data, name, method, strength)
-            contents.append(corrected.content())
             names.append(PhotoFile(Path(), Path(download_name(data, name, corrected.changed))))
+            contents.append(corrected.content)
+            texts["notes.txt"] += [f"{name}: {note}\n" for note in corrected.notes]
         except InputError as error:
-            problems.append(f"{error}\n")
+            texts["problems.txt"].append(f"{error}\n")
     with zipfile.ZipFile(archive, "w") as zipped:
         for path in output_paths(names, Path("corrected")):
             zipped.writestr(path.as_posix(), contents.pop(0))
-        if problems:
-            zipped.writestr("problems.txt", "".join(problems))
+        for name, lines in texts.items():
+            if lines:
+                zipped.writestr(name, "".join(lines))
     return archive.getvalue()
+
+
+def _correct_file(
+    method: Method, strength: float, outputs: Outputs, source: Path, target: Path
+) -> Outcome | InputError:
+    try:
+        outputs.check(target)
+        corrected = correct_photo(read_bytes(source), str(source), method, strength)
+        if not corrected.changed:
+            target = target.with_suffix(source.suffix)
+        outputs.write(target, corrected.content, like=source)
+    except InputError as error:
+        return InputError(str(error))  # without the traceback, which holds the pixels
+    return Outcome(str(source), str(target), corrected.changed, corrected.sentence)
 
 
 def _is_heic(photo: PhotoFile) -> bool:

@@ -44,7 +44,7 @@ def classified_photos(model: MapModel) -> list[Classified]:
     """Draw the drop zone, list the files that cannot be used, and classify the others."""
 
     def classify(data: bytes, name: str) -> Classified:
-        photo = decode_photo(data, name)
+        photo = decode_photo(data, name, white=None)
         return Classified(name, photo.size_wh, model.predict(photo.pixels))
 
     weights = model.second[0].layers[-1].tobytes()  # tells one model from another

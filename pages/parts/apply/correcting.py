@@ -7,9 +7,9 @@ import streamlit as st
 from ....engine.arrays import Pixels
 from ....engine.correct.advice import Advice
 from ....engine.correct.table import METHODS
-from ....engine.photos.originals import check_rewritable
 from ....engine.photos.read import decode_photo
 from ....engine.photos.write import data_url, encode_png
+from ....engine.workflows.apply.correcting import file_notes
 
 _SLIDER_HTML = """
 <figure><img alt="Before"><img alt="After"><hr><b>Before</b><b>After</b>
@@ -42,18 +42,19 @@ export default ({ data, parentElement }) => {
 
 @dataclass(frozen=True, eq=False)
 class Dropped:
-    """An uploaded photo, with what the methods have said of it so far."""
+    """An uploaded photo, with its `file_notes` and a cache of each method's advice."""
 
     name: str
     data: bytes
     preview: Pixels
+    notes: list[str]
     _advice: dict[str, Advice] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: bytes, name: str) -> "Dropped":
-        """Open a file, refusing now what could not be downloaded later."""
-        check_rewritable(data, name)
-        return cls(name, data, decode_photo(data, name).pixels)
+        """Decode an uploaded file, or raise `InputError`."""
+        photo = decode_photo(data, name, white=None)
+        return cls(name, data, photo.pixels, file_notes(photo, name))
 
     def advice(self, method: str) -> Advice:
         """Return what the method of that name would do."""

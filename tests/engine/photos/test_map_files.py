@@ -21,3 +21,6 @@ def test_maps_replace_maps_and_never_a_mask(cli, tmp_path, command, folder):
     assert str(mask) in refused.stderr
     assert Image.open(mask).size == (4, 3)
     assert other.exists()
+    (photos / "a.dng").touch()
+    assert "a.dng: camera raw" in cli(*arguments, "--overwrite").stderr
+    assert Image.open(mask).size != (4, 3)

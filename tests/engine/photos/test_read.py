@@ -134,8 +134,8 @@ def test_outputs_mirror_their_photos_and_never_collide(tmp_path):
         (tmp_path / name).touch()
     (tmp_path / "sub/loop").symlink_to(tmp_path)
     out = tmp_path / "out"
-    photos = find_photos([tmp_path, tmp_path / "a.jpg"], out=out)
+    photos = find_photos([tmp_path, tmp_path / "a.jpg"], out=out, warn=print)
     paths = [path.relative_to(out).as_posix() for path in output_paths(photos, out, ".png")]
     assert paths == ["A.png", "a-2.png", "a-3.png", "sub/a.png"]
-    with pytest.raises(InputError, match="is one of the photos"):
+    with pytest.raises(InputError, match="one of the inputs"):
         output_paths([PhotoFile(tmp_path / "a.jpg", photos[2].relative)], tmp_path)

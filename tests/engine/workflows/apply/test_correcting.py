@@ -40,7 +40,7 @@ def saved(kind, pixels=PHOTO, **options):
 
 
 def corrected(data):
-    return correct_photo(data, "photo", FIXED).content()
+    return correct_photo(data, "photo", FIXED).content
 
 
 def opened(data):
@@ -127,16 +127,15 @@ def test_16_bits_are_kept(suffix, channels):
 
 
 @pytest.mark.parametrize("channels", [3, 4])
-def test_a_16_bit_tiff_keeps_its_bits_and_tags_and_is_turned_upright(channels):
+def test_a_16_bit_tiff_keeps_its_bits_and_tags(channels):
     deep = np.random.default_rng(0).integers(0, 65536, (500, 700, channels), np.uint16)
     file, tags = io.BytesIO(), [(Tag.Orientation, "H", 1, 6), (Tag.Artist, "s", 0, "Someone")]
     tifffile.imwrite(file, deep, photometric="rgb", byteorder=">", extratags=tags)
-    upright = np.rot90(deep, -1)
     with tifffile.TiffFile(io.BytesIO(corrected(file.getvalue()))) as after:
-        assert np.array_equal(after.asarray()[..., :3], COOLER.apply(upright[..., :3]))
-        assert np.array_equal(after.asarray()[..., 3:], upright[..., 3:])
+        assert np.array_equal(after.asarray()[..., :3], COOLER.apply(deep[..., :3]))
+        assert np.array_equal(after.asarray()[..., 3:], deep[..., 3:])
         assert after.pages[0].tags["Artist"].value == "Someone"
-        assert "Orientation" not in after.pages[0].tags
+        assert after.pages[0].tags["Orientation"].value == 6
 
 
 def test_jpeg_quality_is_never_lowered():
@@ -191,13 +190,6 @@ def test_cmyk_becomes_srgb_and_says_so():
     assert error_of(data) < 1.5
 
 
-@pytest.mark.parametrize("kind", ["GIF", "PNG", "WEBP", "TIFF"])
-def test_frames_and_pages_are_never_dropped(kind):
-    data = saved(kind, save_all=True, append_images=[Image.fromarray(PHOTO[::-1])])
-    with pytest.raises(InputError, match="photo: it has several frames"):
-        corrected(data)
-
-
 def test_a_scanners_preview_is_no_page_and_premultiplied_alpha_stays_so():
     file, deep = io.BytesIO(), np.dstack([PHOTO, ALPHA * 0 + 255]) * np.uint16(257)
     with tifffile.TiffWriter(file) as writer:
@@ -206,13 +198,6 @@ def test_a_scanners_preview_is_no_page_and_premultiplied_alpha_stays_so():
     with tifffile.TiffFile(io.BytesIO(corrected(file.getvalue()))) as after:
         assert np.array_equal(after.asarray()[..., :3], COOLER.apply(deep[..., :3]))
         assert after.pages[0].extrasamples == (1,)
-
-
-def test_a_planar_16_bit_tiff_is_refused():
-    file, planes = io.BytesIO(), np.moveaxis(PHOTO, 2, 0) * np.uint16(257)
-    tifffile.imwrite(file, planes, photometric="rgb", planarconfig="separate")
-    with pytest.raises(InputError, match="interleaved"):
-        corrected(file.getvalue())
 
 
 def test_files_of_real_cameras_and_tools(shared, tmp_path):
@@ -275,16 +260,34 @@ def test_an_existing_file_is_replaced_only_when_told(folder, tmp_path):
 
 
 def test_an_original_is_never_replaced(folder):
-    with pytest.raises(InputError, match="is one of the photos"):
+    with pytest.raises(InputError, match="one of the inputs"):
         list(correct_files([folder], folder, FIXED, overwrite=True))
 
 
+def test_inside_the_named_folder_only_earlier_results_are_replaced(folder):
+    said = []
+    for _ in range(2):
+        outcomes = correct_files([folder], folder / "out", FIXED, overwrite=True, warn=said.append)
+        assert [outcome.changed for outcome in outcomes] == [False, True]
+    assert len(said) == 1
+    (other := folder / "trip/grey.jpg").write_bytes(another := saved("JPEG"))
+    with pytest.raises(InputError, match="one of the inputs"):
+        list(correct_files([folder], folder / "trip", FIXED, overwrite=True, warn=said.append))
+    assert other.read_bytes() == another
+
+
+def test_the_file_mode_is_kept(folder, tmp_path):
+    (folder / "grey.jpg").chmod(0o600)
+    (folder / "trip/warm.png").chmod(0o640)
+    for outcome in correct_files([folder], tmp_path / "out", FIXED):
+        assert Path(outcome.output).stat().st_mode == Path(outcome.photo).stat().st_mode
+
+
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(folder, tmp_path, monkeypatch):
-    def full_disk(file, *_):
-        file.write(b"half")
+    def full_disk(_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr("eigenregions.engine.photos.rewrite.write_png", full_disk)
+    monkeypatch.setattr("os.fsync", full_disk)
     (out := tmp_path / "out").mkdir()
     (out / "warm.png").write_bytes(b"old")
     (failure,) = correct_files([folder / "trip"], out, FIXED, overwrite=True)
@@ -294,8 +297,8 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(folder, tmp_path, m
 
 def test_strength_scales_the_change():
     data = saved("PNG")
-    assert correct_photo(data, "photo", FIXED, 0).content() == data
+    assert correct_photo(data, "photo", FIXED, 0).content == data
     half = correct_photo(data, "photo", FIXED, 0.5)
     midway = (PHOTO + COOLER.apply(PHOTO).astype(float)) / 2
-    assert np.abs(np.asarray(opened(half.content())) - midway).max() <= 1
+    assert np.abs(np.asarray(opened(half.content)) - midway).max() <= 1
     assert half.sentence == "Cooled it at 50% strength."
