@@ -7,6 +7,10 @@ import runpy
 import sys
 from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:  # editors find this file too, and go on from here to the public names
+    from .__init__ import *  # noqa: F403
 
 _spec = spec_from_file_location("eigenregions", Path(__file__).with_name("__init__.py"))
 assert _spec and _spec.loader

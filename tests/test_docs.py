@@ -10,6 +10,7 @@ import pytest
 from PIL import Image
 from typer.main import get_command
 
+from eigenregions import segment
 from eigenregions.db.queries.results import view_columns, view_names
 from eigenregions.engine.commands.main import app
 from eigenregions.engine.scenes.scene import scene, write_scenes
@@ -65,12 +66,12 @@ def test_the_reference_gives_each_views_columns(workspace):
     with workspace.read() as cursor:
         for name, columns in rows:
             listed = re.sub(r" \(.*?\)", "", columns).split(", ")
-            assert listed == [own for own in view_columns(cursor, name) if own != "run_id"]
+            assert listed == [column for column in view_columns(cursor, name) if column != "run_id"]
         for query in blocks(page, "sql"):
             assert cursor.execute(query).fetchall() == []
 
 
 def test_the_example_segmenter_works():
-    (example,) = blocks(ROOT / "docs/architecture.md", "python")
+    (example,) = blocks(ROOT / "docs/segmenters.md", "python")
     exec(example, defined := {})
-    assert defined["BANDS"].function(scene(0)[0], count=2).max() == 1
+    assert segment(scene(0)[0], defined["BANDS"], count=2).max() == 1

@@ -1,15 +1,18 @@
 """`Run`: the results of a finished run."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ...db.connection import Cursor
 from ...db.files import write_file
 from ...db.queries.results import view, view_columns, view_names
 from ...db.queries.runs import Run as RunRecord
+from ...db.queries.runs import all_runs
 from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
@@ -36,7 +39,7 @@ class Run:
 
     Examples
     --------
-    >>> run = workspace.open_run()
+    >>> run = workspace.run(classes="sky", segmenters=["kmeans", "grid"], folds=2)
     >>> run.table("scores")["segmenter"].tolist()
     ['human', 'kmeans', 'grid']
     >>> chart = run.figure("eigenregions", "sky")
@@ -58,7 +61,7 @@ class Run:
         The columns are those of ``eigenregions results NAME``.
         """
         name = as_text(name, "name").strip().lower()
-        with self._storage.read() as cursor:
+        with self._reading() as cursor:
             if name in view_names(cursor) and "run_id" in view_columns(cursor, name):
                 return self._labelled(view(cursor, name, self.id))
         raise InputError(
@@ -80,7 +83,7 @@ class Run:
         from ..workflows.explore.findings import load_results
         from .display import notebook_chart
 
-        with self._storage.read() as cursor:
+        with self._reading() as cursor:
             results = load_results(cursor, self.id)
         tables: dict[str, Any] = {
             field.name: self._labelled(getattr(results, field.name))
@@ -127,6 +130,13 @@ class Run:
             scores[["class", "segmenter", "fit", "low", "high", "verdict", "photos"]],
             *(f"Note: {reason}." for reason in self.table("classes")["reason"].dropna()),
         )
+
+    @contextmanager
+    def _reading(self) -> Iterator[Cursor]:
+        with self._storage.read() as cursor:
+            if all(run.run_id != self.id for run in all_runs(cursor)):
+                raise InputError(f"There is no run {self.id} any more: it has been deleted.")
+            yield cursor
 
     def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
         """Call segmenters by the keys that `Workspace.run` was given for them."""

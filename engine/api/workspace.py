@@ -45,8 +45,8 @@ class Workspace:
     >>> workspace.import_photos(er.write_scenes("scenes", 12)).datasets["photos"].tolist()
     [12]
     >>> run = workspace.run(classes=["sky"], segmenters=["kmeans", "grid"], folds=3)
-    >>> workspace.sql("SELECT segmenter FROM results.scores WHERE verdict = 'best'").shape[1]
-    1
+    >>> workspace.sql("SELECT segmenter FROM scores ORDER BY fit")["segmenter"].tolist()
+    ['grid', 'kmeans', 'human']
     """
 
     def __init__(

@@ -1,10 +1,14 @@
-"""A basis of eigenregions: the principal components of coverages (2009, Eq. 3-5)."""
+"""A basis of eigenregions: the principal components of coverages.
+
+Fredembach, Estrada and Süsstrunk 2009, Eq. 3-5. Other modules here cite that paper as 2009.
+"""
 
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..stats.moments import Moments
 
 _NEGLIGIBLE_VARIANCE = 1e-11
@@ -18,12 +22,12 @@ class Basis:
 
     Attributes
     ----------
-    mean
-        The mean coverage, shape (cells,).
-    vectors
-        The eigenregions as unit rows, shape (rank, cells).
-    variances
-        Their eigenvalues, shape (rank,).
+    mean : ndarray of floats, shape (cells,)
+        The mean coverage (Eq. 3), from 0 to 1.
+    vectors : ndarray of floats, shape (rank, cells)
+        The eigenvectors of the covariance (Eq. 5), as unit rows.
+    variances : ndarray of floats, shape (rank,)
+        Their eigenvalues, in descending order.
     """
 
     mean: Floats
@@ -32,10 +36,19 @@ class Basis:
 
     @classmethod
     def of(cls, coverages: Floats, repeats: Ints | None = None) -> "Basis":
-        """Return the basis of `coverages`, shape (samples, cells), each taken `repeats` times.
+        """Return the basis of some coverages (Eq. 3-5).
 
-        With fewer samples than cells, it follows from the samples' smaller matrix of products.
+        With fewer samples than cells, it is found from the samples' smaller Gram matrix.
+
+        Parameters
+        ----------
+        coverages : ndarray of floats, shape (samples, cells)
+            From 0 to 1.
+        repeats : ndarray of ints, shape (samples,), optional
+            How often each sample counts, as in a bootstrap draw.
         """
+        if coverages.ndim != 2:
+            raise InputError(f"Coverages have the shape (samples, cells), not {coverages.shape}.")
         counts = np.ones(len(coverages)) if repeats is None else repeats.astype(np.float64)
         taken = np.flatnonzero(counts)
         if not 1 < len(taken) < coverages.shape[1]:
@@ -43,8 +56,8 @@ class Basis:
         samples, counts = coverages[taken], counts[taken]
         mean = counts @ samples / counts.sum()
         scaled = (samples - mean) * np.sqrt(counts / (counts.sum() - 1))[:, None]
-        variances, mixtures = _largest_first(scaled @ scaled.T)
-        return cls(mean, mixtures @ scaled / np.sqrt(variances)[:, None], variances)
+        variances, sample_weights = _largest_first(scaled @ scaled.T)
+        return cls(mean, sample_weights @ scaled / np.sqrt(variances)[:, None], variances)
 
     @classmethod
     def from_moments(cls, moments: Moments) -> "Basis":
@@ -72,18 +85,32 @@ class Basis:
         Each eigenregion points the way of the reference's of equal rank. Where there is none, its
         entry of greatest magnitude is positive.
         """
-        leaning = self.vectors[np.arange(self.rank), np.abs(self.vectors).round(9).argmax(axis=1)]
+        orientation = self.vectors[
+            np.arange(self.rank), np.abs(self.vectors).round(9).argmax(axis=1)
+        ]
         if reference is not None:
             shared = min(self.rank, reference.rank)
-            leaning[:shared] = np.vecdot(self.vectors[:shared], reference.vectors[:shared])
-        return replace(self, vectors=np.where(leaning[:, None] < 0, -self.vectors, self.vectors))
+            orientation[:shared] = np.vecdot(self.vectors[:shared], reference.vectors[:shared])
+        return replace(
+            self, vectors=np.where(orientation[:, None] < 0, -self.vectors, self.vectors)
+        )
 
     def project(self, coverages: Floats, components: int) -> Floats:
-        """Return the coordinates of `coverages`, shape (..., cells), on the first eigenregions."""
+        """Return coordinates on the first eigenregions: ``(x - mean) @ vectors.T``.
+
+        Parameters
+        ----------
+        coverages : ndarray of floats, shape (..., cells)
+        components : int
+
+        Returns
+        -------
+        coordinates : ndarray of floats, shape (..., min(components, rank))
+        """
         return (coverages - self.mean) @ self.vectors[:components].T
 
     def reconstruct(self, coverages: Floats, components: int) -> Floats:
-        """Rebuild `coverages` from the mean and the first eigenregions."""
+        """Rebuild `coverages`, shape (..., cells), from the mean and the first eigenregions."""
         return self.mean + self.project(coverages, components) @ self.vectors[:components]
 
 

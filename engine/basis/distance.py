@@ -2,15 +2,27 @@
 
 import numpy as np
 
+from ..errors import InputError
 from .basis import Basis
 
 
 def distance(reference: Basis, other: Basis) -> float:
-    """Return the paper's distance, 0 to 90 degrees (2009, Eq. 6-8). It is not symmetric.
+    """Return the distance between two bases (2009, Eq. 6-8). It is not symmetric.
 
-    It is the angle between eigenregions of equal rank, weighted by the reference's shares of
-    variance. An eigenregion that `other` lacks counts as 90. NaN where either basis is empty.
+    It is ``sum(share[i] * arccos(|u[i] . v[i]|))``: the angles between eigenregions of equal rank,
+    folded to 0-90 degrees and weighted by the reference's eigenvalues, scaled to sum to 1.
+
+    Parameters
+    ----------
+    reference, other : Basis
+        On the same grid. An eigenregion that `other` lacks counts as 90 degrees.
+
+    Returns
+    -------
+    degrees : float
+        From 0 to 90; NaN where either basis is empty.
     """
+    _check_grids(reference, other)
     shared = min(reference.rank, other.rank)
     if shared == 0:
         return np.nan
@@ -20,11 +32,22 @@ def distance(reference: Basis, other: Basis) -> float:
 
 
 def frechet_distance(reference: Basis, other: Basis) -> float:
-    """Return the Frechet distance between the two Gaussians of coverages.
+    """Return the Fréchet distance between the two Gaussians of coverages.
 
-    Its unit is the root of the reference's total variance. Unlike `distance`, it sees the means,
-    and does not jump when close eigenvalues swap rank. NaN where either basis is empty.
+    Its square is ``|m1 - m2|^2 + tr(C1 + C2 - 2 (C1 C2)^(1/2))`` (Dowson and Landau 1982). Unlike
+    `distance`, it sees the means, and does not jump when close eigenvalues swap rank.
+
+    Parameters
+    ----------
+    reference, other : Basis
+        On the same grid.
+
+    Returns
+    -------
+    distance : float
+        From 0, in units of the root of the reference's total variance; NaN where either is empty.
     """
+    _check_grids(reference, other)
     if min(reference.rank, other.rank) == 0:
         return np.nan
     first, second = (np.sqrt(b.variances)[:, None] * b.vectors for b in (reference, other))
@@ -35,3 +58,8 @@ def frechet_distance(reference: Basis, other: Basis) -> float:
         - 2 * np.linalg.norm(first @ second.T, "nuc")
     )
     return float(np.sqrt(max(squared, 0) / reference.variances.sum()))
+
+
+def _check_grids(reference: Basis, other: Basis) -> None:
+    if len(reference.mean) != len(other.mean):
+        raise InputError(f"The bases have {len(reference.mean)} and {len(other.mean)} cells.")

@@ -8,15 +8,19 @@ from ..arrays import Floats, Ints
 def position_score(yes: Floats, no: Floats, folds: Ints) -> float:
     """Return the ROC area of the mean coverage as a predictor of held-out masks.
 
-    0.5 is no localisation, and 1 means that position alone tells the class. Each fold is scored
-    by the other folds' mean, and the areas are averaged by photo. NaN without two folds.
+    Each fold is scored by the other folds' mean, and the areas are averaged by photo.
 
     Parameters
     ----------
-    yes, no
-        The share of each cell that is, and is known not to be, the class: (photos, cells).
-    folds
-        Each photo's fold.
+    yes, no : ndarray of floats, shape (photos, cells)
+        The share of each cell that is the class, and that is known not to be.
+    folds : ndarray of ints, shape (photos,)
+
+    Returns
+    -------
+    score : float
+        0.5 is no localisation, and 1 means that position alone tells the class. NaN without two
+        folds.
     """
     areas, weights = [], []
     for fold in np.unique(folds):

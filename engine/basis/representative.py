@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..arrays import Floats, Ints
+from ..errors import InputError
 from ..runtime.kernels import kernel
 from .basis import Basis
 from .distance import distance
@@ -13,22 +14,35 @@ _STARTS = 3
 _FIRST_STEPS, _LAST_STEPS = 40, 250
 _MEASURED_PER_STEP = 32
 _MOST_LEAVING, _MOST_JOINING = 50, 500
-_TURNED = 22
+_ESTIMATED_COMPONENTS = 22
 """A swap's effect is estimated on this many eigenregions."""
-_BARRED_STEPS = 10
+_TABU_STEPS = 10
 _SWAPS = 600_000
-_FIRST_HEAT, _LAST_HEAT = 1.0, 0.1
+_FIRST_TEMPERATURE, _LAST_TEMPERATURE = 1.0, 0.1
 """In degrees, for 50 photos: about how much worse a swap may be and still be taken."""
-_ANNEALED, _TOWARDS = 14, 32
+_ANNEALED_COMPONENTS, _PROJECTED_COMPONENTS = 14, 32
 """Annealing's estimate looks at how far the first eigenregions turn, towards how many others."""
 
 
 def pick_representative(coverages: Floats, size: int, *, seed: int) -> Ints:
-    """Return the rows of `size` coverages whose basis is close to that of them all.
+    """Choose a subset whose basis is close to that of all the coverages.
 
-    Annealing gives a few rough subsets, a short search improves each, and a long one the best of
-    them. There must be more than `size` coverages, and two that differ.
+    Simulated annealing gives a few rough subsets, a short tabu search improves each, and a long
+    one the best of them.
+
+    Parameters
+    ----------
+    coverages : ndarray of floats, shape (photos, cells)
+        More than `size`, of which at least two differ.
+    size, seed : int
+
+    Returns
+    -------
+    rows : ndarray of ints, shape (size,)
+        In ascending order.
     """
+    if not 1 < size < len(coverages):
+        raise InputError(f"Cannot pick {size} of {len(coverages)} photos: pick 2 or more, not all.")
     whole, random = Basis.of(coverages), np.random.default_rng(seed)
     rough = (anneal(whole, coverages, size, random) for _ in range(_STARTS))
     improved = [_search(whole, coverages, rows, _FIRST_STEPS, random) for rows in rough]
@@ -37,12 +51,18 @@ def pick_representative(coverages: Floats, size: int, *, seed: int) -> Ints:
 
 
 def subset_distance(reference: Basis, coverages: Floats) -> float:
-    """Return the distance to the basis of `coverages`; 90 if they are all the same."""
+    """Return the degrees from `reference` to the basis of `coverages`, shape (photos, cells).
+
+    It is 90 if they are all the same.
+    """
     return float(np.nan_to_num(distance(reference, Basis.of(coverages)), nan=90))
 
 
 def random_distances(reference: Basis, pool: Floats, size: int, *, seed: int) -> Floats:
-    """Return the distance from `reference` of each of ``DRAWS`` random subsets of `pool`."""
+    """Return the degrees from `reference` to the bases of random subsets, shape (``DRAWS``,).
+
+    Each has `size` of the coverages in `pool`, shape (photos, cells), without replacement.
+    """
     random = np.random.default_rng(seed)
     subsets = (pool[random.choice(len(pool), size, replace=False)] for _ in range(DRAWS))
     return np.array([subset_distance(reference, subset) for subset in subsets])
@@ -53,7 +73,7 @@ def _search(
 ) -> Ints:
     """Take the best of the likeliest swaps at each step, for better or worse (tabu search).
 
-    A photo that has left is barred for some steps, so the search climbs out of local minima.
+    A photo that was removed is tabu for some steps, so the search climbs out of local minima.
     """
     best, least = rows, subset_distance(whole, coverages[rows])
     free_from = np.zeros(len(coverages), int)
@@ -68,9 +88,9 @@ def _search(
         out, into = np.divmod(np.argpartition(estimates, count - 1)[:count], len(joining))
         tried = np.tile(rows, (count, 1))
         tried[np.arange(count), leaving[out]] = joining[into]
-        distances = [subset_distance(whole, coverages[own]) for own in tried]
+        distances = [subset_distance(whole, coverages[subset]) for subset in tried]
         chosen = int(np.argmin(distances))
-        free_from[rows[leaving[out[chosen]]]] = step + _BARRED_STEPS
+        free_from[rows[leaving[out[chosen]]]] = step + _TABU_STEPS
         rows = tried[chosen]
         if distances[chosen] < least:
             best, least = rows, distances[chosen]
@@ -83,14 +103,14 @@ def _estimates(whole: Basis, subset: Floats, leaving: Ints, joining: Floats) -> 
     A photo with coordinates z turns eigenregion k towards m by z_k z_m over their variances' gap.
     """
     basis = Basis.of(subset).signed(whole)
-    turned = min(_TURNED, basis.rank, whole.rank)
+    turned = min(_ESTIMATED_COMPONENTS, basis.rank, whole.rank)
     scatters = basis.variances * (len(subset) - 1)
     gaps = scatters[:turned, None] - scatters
-    ease = (gaps / (gaps**2 + (0.1 * scatters[:turned, None]) ** 2)).astype(np.float32)
+    inverse_gaps = (gaps / (gaps**2 + (0.1 * scatters[:turned, None]) ** 2)).astype(np.float32)
 
     def turns(coverages: Floats) -> Floats:
         z = basis.project(coverages, basis.rank).astype(np.float32)
-        return z.T[:turned, :, None] * z * ease[:, None]
+        return z.T[:turned, :, None] * z * inverse_gaps[:, None]
 
     errors = np.eye(turned, basis.rank) - whole.vectors[:turned] @ basis.vectors.T
     left, added = errors[:, None].astype(np.float32) - turns(subset[leaving]), turns(joining)
@@ -101,15 +121,19 @@ def _estimates(whole: Basis, subset: Floats, leaving: Ints, joining: Floats) -> 
 
 
 def anneal(whole: Basis, coverages: Floats, size: int, random: np.random.Generator) -> Ints:
-    """Return `size` rows whose covariance is nearly diagonal in `whole`, with wide gaps."""
-    coordinates = whole.project(coverages, _TOWARDS).astype(np.float32)
-    weights = whole.variance_shares[: min(_ANNEALED, size - 1)].astype(np.float32)
-    heats = np.geomspace(_FIRST_HEAT, _LAST_HEAT, _SWAPS) * (50 / size)
+    """Choose `size` rows of `coverages`, shape (photos, cells), by simulated annealing.
+
+    It seeks a subset whose covariance is nearly diagonal in the basis `whole`, with wide gaps
+    between its variances: that subset's eigenregions are then nearly those of `whole`.
+    """
+    coordinates = whole.project(coverages, _PROJECTED_COMPONENTS).astype(np.float32)
+    weights = whole.variance_shares[: min(_ANNEALED_COMPONENTS, size - 1)].astype(np.float32)
+    temperatures = np.geomspace(_FIRST_TEMPERATURE, _LAST_TEMPERATURE, _SWAPS) * (50 / size)
     order = random.permutation(len(coverages))
     leaving = random.integers(size, size=_SWAPS)
     joining = random.integers(size, len(coverages), size=_SWAPS)
-    allowances = heats * random.exponential(size=_SWAPS)
-    return _anneal(coordinates, weights, order, size, leaving, joining, allowances)
+    tolerances = temperatures * random.exponential(size=_SWAPS)
+    return _anneal(coordinates, weights, order, size, leaving, joining, tolerances)
 
 
 @kernel
@@ -120,7 +144,7 @@ def _anneal(
     size: int,
     leaving: Ints,
     joining: Ints,
-    allowances: Floats,
+    tolerances: Floats,
 ) -> Ints:
     """Swap places `leaving` and `joining` of `order`, whose first `size` rows are the subset.
 
@@ -131,11 +155,11 @@ def _anneal(
     sums, squares = np.zeros(count, np.float32), np.zeros(count, np.float32)
     products = np.zeros((len(weights), count), np.float32)
     means, scatters = np.empty(count, np.float32), np.empty(count, np.float32)
-    nothing = np.zeros(count, np.float32)
+    zeros = np.zeros(count, np.float32)
     for place in range(size):
-        _exchange(sums, squares, products, nothing, coordinates[order[place]])
+        _exchange(sums, squares, products, zeros, coordinates[order[place]])
     current = np.inf
-    for swap in range(len(allowances)):
+    for swap in range(len(tolerances)):
         old, new = coordinates[order[leaving[swap]]], coordinates[order[joining[swap]]]
         for j in range(count):
             total = sums[j] + new[j] - old[j]
@@ -151,7 +175,7 @@ def _anneal(
                 ratio = shared / max(gap, least_gap) if j != i else np.float32(0)
                 turn += ratio * ratio + np.float32(gap < 0)  # a swap of rank is a full turn
             estimate += weights[i] * 90 * np.sqrt(turn / (2.5 + turn))  # about its arctangent
-        if estimate < current + allowances[swap]:
+        if estimate < current + tolerances[swap]:
             current = estimate
             _exchange(sums, squares, products, old, new)
             order[leaving[swap]], order[joining[swap]] = order[joining[swap]], order[leaving[swap]]

@@ -2,7 +2,10 @@
 
 import os
 import socket
+import sys
 from dataclasses import asdict
+from importlib.machinery import ModuleSpec
+from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Annotated
 
@@ -60,7 +63,21 @@ def serve(
     if shared or not browser:
         options.append("--server.headless=true")
     say("Press Ctrl+C to stop.")
+    _hide_package_folder()
     streamlit(["run", str(APP), *options], prog_name="streamlit")
+
+
+def _hide_package_folder() -> None:
+    """Let the package's folder, which Streamlit puts first on ``sys.path``, offer only app.py.
+
+    Otherwise our ``db``, ``engine`` and ``pages`` would shadow a plug-in's modules of those names.
+    """
+
+    class AppFinder:
+        def find_spec(self, name: str, target: object = None) -> ModuleSpec | None:
+            return spec_from_file_location(name, APP) if name == APP.stem else None
+
+    sys.path_importer_cache[str(APP.parent)] = AppFinder()
 
 
 def _free_port(host: str, ports: list[int]) -> int:

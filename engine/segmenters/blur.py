@@ -5,7 +5,18 @@ from numpy.typing import NDArray
 
 
 def blur(picture: NDArray[np.float32], sigma: float) -> NDArray[np.float32]:
-    """Blur a picture, each channel apart, out to 4 sigma and with mirrored edges."""
+    """Blur each channel with a Gaussian that is cut off at 4 `sigma`, mirroring the edges.
+
+    Parameters
+    ----------
+    picture : ndarray of float32, shape (height, width) or (height, width, channels)
+    sigma : float
+        In pixels.
+
+    Returns
+    -------
+    blurred : ndarray of float32, of the same shape
+    """
     import cv2
 
     size = 2 * int(4 * sigma + 0.5) + 1

@@ -38,35 +38,50 @@ _MARGIN = 8
 
 
 def edgeflow(working: Pixels, *, sigma: float, merge: float) -> Regions:
-    """Find boundaries at the scale `sigma`, close them, and merge neighbours that look alike.
+    """Segment by EdgeFlow (Ma and Manjunath 2000), written from an outline of the method.
 
-    `merge` is the contrast, in Lab and texture, at which a region of 1% of the frame stays apart
-    from a much larger neighbour. Larger regions stay apart at less.
+    Boundaries lie where flows of colour and texture meet. They are closed, and then similar
+    neighbours are merged by Ward's criterion.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    sigma : float
+        The scale of boundaries, in pixels.
+    merge : float
+        The contrast, in Lab and texture, at which a region of 1% of the frame stays apart from a
+        much larger neighbour. Larger regions stay apart at less.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
     """
     lab = lab_planes(working)
     texture = gabor_magnitudes(lab[0])
-    cells = _enclosed_cells(settle(edge_flow(working, texture, sigma)))
-    looks = np.concatenate([lab, texture.sum(axis=0, keepdims=True) / len(FREQUENCIES)])
-    parents = _merge_alike(*region_graph(cells, looks), merge * merge * cells.size / 100)
-    return set_numbers(parents).take(cells)
+    basins = _close_boundaries(settle(edge_flow(working, texture, sigma)))
+    appearance = np.concatenate([lab, texture.sum(axis=0, keepdims=True) / len(FREQUENCIES)])
+    parents = _merge_alike(*region_graph(basins, appearance), merge * merge * basins.size / 100)
+    return set_numbers(parents).take(basins)
 
 
-def _enclosed_cells(flow: NDArray[np.float32]) -> Regions:
-    """Put walls between vectors that meet head on, and close the gaps where they are narrowest."""
+def _close_boundaries(flow: NDArray[np.float32]) -> Regions:
+    """Put boundaries between opposed vectors, and close their gaps where they are narrowest."""
     import cv2
 
     across, down = flow
-    left, above = walls = np.zeros((2, len(down) + 1, down.shape[1] + 1), np.bool_)
+    left, above = boundaries = np.zeros((2, len(down) + 1, down.shape[1] + 1), np.bool_)
     left[:-1, 1:-1] = (across[:, :-1] > 0) & (across[:, 1:] < 0)
     above[1:-1, :-1] = (down[:-1] > 0) & (down[1:] < 0)
     clear = ~(left[:-1, :-1] | left[:-1, 1:] | above[:-1, :-1] | above[1:, :-1])
     depth = np.asarray(cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 5), np.float32)
-    return set_numbers(_climb(walls, depth)).reshape(down.shape)
+    return set_numbers(_watershed(boundaries, depth)).reshape(down.shape)
 
 
 @kernel
-def _climb(walls: NDArray[np.bool_], depth: NDArray[np.float32]) -> NDArray[np.uint32]:
-    """Join each pixel to the neighbour that is furthest from any wall, without crossing one."""
+def _watershed(boundaries: NDArray[np.bool_], depth: NDArray[np.float32]) -> NDArray[np.uint32]:
+    """Join each pixel to its neighbour furthest from any boundary, without crossing one."""
     height, width = depth.shape
     parents = singletons(height * width)
     for y in range(height):
@@ -75,8 +90,8 @@ def _climb(walls: NDArray[np.bool_], depth: NDArray[np.float32]) -> NDArray[np.u
             for to_y, to_x in ((y - 1, x), (y, x - 1), (y + 1, x), (y, x + 1)):
                 if not (0 <= to_x < width and 0 <= to_y < height):
                     continue
-                walled = walls[abs(to_y - y), max(y, to_y), max(x, to_x)]
-                if depth[to_y, to_x] >= deepest and not walled:
+                blocked = boundaries[abs(to_y - y), max(y, to_y), max(x, to_x)]
+                if depth[to_y, to_x] >= deepest and not blocked:
                     deepest, chosen = depth[to_y, to_x], to_y * width + to_x
             join(parents, np.uint32(y * width + x), np.uint32(chosen))
     return parents
@@ -109,31 +124,34 @@ def _merge_alike(
     return parents
 
 
-EDGEFLOW = Segmenter(
-    "edgeflow",
-    "Follows changes of colour and texture to where they meet, then merges like neighbours.",
-    edgeflow,
-    (
-        Parameter("sigma", float, 1, (0.25, 20), (0.5, 4), "The scale of boundaries, in pixels."),
-        Parameter("merge", float, 20, (0, 1000), (8, 50), "Higher merges more unlike neighbours."),
-    ),
-)
-
-
 def edge_flow(working: Pixels, texture: Planes, sigma: float) -> Planes:
-    """Return each pixel's flow towards the nearest likely boundary, as planes across and down."""
+    """Return each pixel's flow towards the nearest likely boundary.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+    texture : ndarray of float32, shape (12, height, width)
+        From `gabor_magnitudes`.
+    sigma : float
+        The blur of each cue, in pixels. The prediction error looks 4 `sigma` ahead.
+
+    Returns
+    -------
+    flow : ndarray of float32, shape (2, height, width)
+        The components to the right and downward.
+    """
     height, width = working.shape[:2]
-    energies, chances = np.zeros((2, 4, height, width), np.float32)
+    energies, probabilities = np.zeros((2, 4, height, width), np.float32)
     colour = np.moveaxis(working, 2, 0).astype(np.float32)
     for cues, weight in ((colour, 1 - _TEXTURE_WEIGHT), (texture, _TEXTURE_WEIGHT)):
         blurred = np.stack([blur(cue, sigma) for cue in cues])
-        _add_evidence(blurred, max(4.0 * sigma, 1.0), weight, energies, chances)
-    return _likeliest_half_circle(energies, chances)
+        _add_energy_and_probability(blurred, max(4.0 * sigma, 1.0), weight, energies, probabilities)
+    return _likeliest_half_circle(energies, probabilities)
 
 
 @kernel
-def _add_evidence(
-    cues: Planes, reach: float, weight: float, energies: Planes, chances: Planes
+def _add_energy_and_probability(
+    cues: Planes, look_ahead: float, weight: float, energies: Planes, probabilities: Planes
 ) -> None:
     """Add the cues' edge energy, and the chance of a boundary ahead, for directions 0 to 3.
 
@@ -141,7 +159,7 @@ def _add_evidence(
     scaled by its mean, so that cues in different units count as their weights say.
     """
     count, height, width = cues.shape
-    margin = int(reach + 1.5)
+    margin = int(look_ahead + 1.5)
     padded = np.empty((height + 2 * margin, width + 2 * margin), np.float32)
     slopes = np.empty((2, height, width), np.float32)
     share = np.float32(weight / count)
@@ -163,7 +181,7 @@ def _add_evidence(
         scale = share / np.float32(total / (height * width) + _VANISHING)
         for d in range(4):
             cos, sin = _COS[d], _SIN[d]
-            across, down = round(reach * cos), round(reach * sin)
+            across, down = round(look_ahead * cos), round(look_ahead * sin)
             for y in range(height):
                 here = padded[margin + y, margin:]
                 ahead = padded[margin + y + down, margin + across :]
@@ -173,11 +191,11 @@ def _add_evidence(
                 for x in range(width):
                     forward = abs(ahead[x] - here[x]) + _VANISHING
                     backward = abs(behind[x] - here[x]) + _VANISHING
-                    chances[d, y, x] += share * forward / (forward + backward)
+                    probabilities[d, y, x] += share * forward / (forward + backward)
 
 
 @kernel
-def _likeliest_half_circle(energies: Planes, chances: Planes) -> Planes:
+def _likeliest_half_circle(energies: Planes, probabilities: Planes) -> Planes:
     """Sum the four neighbouring directions that are likeliest together, weighted by energy."""
     _, height, width = energies.shape
     flow = np.empty((2, height, width), np.float32)
@@ -185,7 +203,7 @@ def _likeliest_half_circle(energies: Planes, chances: Planes) -> Planes:
         for x in range(width):
             lead = across = down = np.float32(0)
             for d in range(4):
-                lead += chances[d, y, x] - np.float32(0.5)
+                lead += probabilities[d, y, x] - np.float32(0.5)
                 across += energies[d, y, x] * _COS[d]
                 down += energies[d, y, x] * _SIN[d]
             best = best_across = best_down = np.float32(0)
@@ -194,7 +212,7 @@ def _likeliest_half_circle(energies: Planes, chances: Planes) -> Planes:
                     sign = np.float32(1 if lead > 0 else -1)
                     best, best_across, best_down = abs(lead), sign * across, sign * down
                 # Turning the half circle one step swaps direction d for its opposite.
-                lead -= np.float32(2) * chances[d, y, x] - np.float32(1)
+                lead -= np.float32(2) * probabilities[d, y, x] - np.float32(1)
                 across -= np.float32(2) * energies[d, y, x] * _COS[d]
                 down -= np.float32(2) * energies[d, y, x] * _SIN[d]
             flow[0, y, x], flow[1, y, x] = best_across, best_down
@@ -203,7 +221,10 @@ def _likeliest_half_circle(energies: Planes, chances: Planes) -> Planes:
 
 @kernel
 def settle(flow: Planes) -> Planes:
-    """Pass each vector on to the neighbour that it points at while the two agree, in place."""
+    """Propagate the flow: pass each vector to the neighbour that it points at while they agree.
+
+    `flow`, float32 of shape (2, height, width), is changed in place and returned.
+    """
     _, height, width = flow.shape
     moves = np.empty((height * width, 4), np.int32)
     carried = np.empty((height * width, 2), np.float32)
@@ -232,7 +253,17 @@ def settle(flow: Planes) -> Planes:
 
 
 def gabor_magnitudes(lightness: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Return one plane for each frequency and orientation, in the units of `lightness`."""
+    """Return the magnitudes of a bank of Gabor filters.
+
+    Parameters
+    ----------
+    lightness : ndarray of float32, shape (height, width)
+
+    Returns
+    -------
+    magnitudes : ndarray of float32, shape (12, height, width)
+        A plane for each of `FREQUENCIES` and `ORIENTATIONS`, in the units of `lightness`.
+    """
     from scipy import fft
 
     height, width = lightness.shape
@@ -252,3 +283,14 @@ def _bank(height: int, width: int) -> NDArray[np.float32]:
             gap = np.hypot(across - frequency * np.cos(angle), down - frequency * np.sin(angle))
             bank.append(2 * np.exp(-0.5 * (gap / (frequency / 4)) ** 2))
     return np.array(bank, np.float32)
+
+
+EDGEFLOW = Segmenter(
+    "edgeflow",
+    "Follows changes of colour and texture to where they meet, then merges like neighbours.",
+    edgeflow,
+    (
+        Parameter("sigma", float, 1, (0.25, 20), (0.5, 4), "The scale of boundaries, in pixels."),
+        Parameter("merge", float, 20, (0, 1000), (8, 50), "Higher merges more unlike neighbours."),
+    ),
+)

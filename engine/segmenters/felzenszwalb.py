@@ -15,10 +15,27 @@ Edges = NDArray[np.uint64]
 
 
 def felzenszwalb(working: Pixels, *, k: float, sigma: float, min_size: int) -> Regions:
-    """Join 8-neighbours, nearest in RGB (0-255) first, unless the step stands out on either side.
+    """Segment by Felzenszwalb and Huttenlocher's graph method (2004).
 
-    A step stands out when it is at least a region's largest inner step plus `k` over its area.
-    Regions under `min_size` then join across their cheapest edge.
+    Edges join 8-neighbours, and cost their distance in RGB (0-255). Taken cheapest first, an edge
+    merges two regions if it costs less than ``Int(C) + k / |C|`` for both, where Int(C) is the
+    region's dearest merged edge and |C| its area.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    k : float
+        The scale: scikit-image's ``scale`` on uint8 input. Higher gives larger regions.
+    sigma : float
+        The Gaussian blur before segmenting, in pixels.
+    min_size : int
+        Regions of fewer pixels are then merged across their cheapest edge.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
     """
     edges = _edges(blur(working.astype(np.float32), sigma))
     edges.sort()
@@ -51,7 +68,7 @@ def _edges(rgb: NDArray[np.float32]) -> Edges:
 
 @kernel
 def _merge(edges: Edges, height: int, width: int, k: float, min_size: int) -> NDArray[np.uint32]:
-    """Return the forest of pixels that the sorted edges lead to."""
+    """Merge along the sorted edges, and return the union-find forest of the pixels."""
     parents = singletons(height * width)
     areas = np.empty(height * width, np.int32)
     limits = np.empty(height * width, np.float32)
@@ -83,7 +100,7 @@ def _merge(edges: Edges, height: int, width: int, k: float, min_size: int) -> ND
 def _unite(
     parents: NDArray[np.uint32], areas: NDArray[np.int32], one: np.uint32, other: np.uint32
 ) -> np.uint32:
-    """Hang the smaller of two roots under the larger, and return that."""
+    """Union by size: make the larger of two roots the other's parent, and return it."""
     top = one if areas[one] >= areas[other] else other
     parents[one] = parents[other] = top
     areas[top] = areas[one] + areas[other]

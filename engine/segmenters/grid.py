@@ -7,7 +7,20 @@ from .segmenter import Parameter, Segmenter
 
 
 def grid(working: Pixels, *, columns: int, rows: int) -> Regions:
-    """Cut the frame into nearly equal tiles, each at least a pixel wide and high."""
+    """Cut the frame into nearly equal tiles, whatever the image shows.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    columns, rows : int
+        The tiles across and down. There are fewer if the image has fewer pixels.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
+    """
     height, width = working.shape[:2]
     columns, rows = min(columns, width), min(rows, height)
     column = np.arange(width) * columns // width

@@ -21,18 +21,43 @@ _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def kmeans(working: Pixels, *, k: int, d: float) -> Regions:
-    """Find `k` colour clusters, then merge the nearest two while they are under `d` apart in Lab.
+    """Segment by dominant colours in Lab (Fredembach, Estrada and Süsstrunk 2009).
 
-    A region is a cluster, connected or not. Nothing is random.
+    Colours are clustered by k-means, without a random start, and the nearest two centres are
+    merged while they are close. A region is a cluster, connected or not.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    k : int
+        The clusters before merging, from 1 to 64.
+    d : float
+        Centres less than this apart merge, in CIE 1976 Delta E.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
     """
     clusters, centres = cluster_colours(lab_planes(working).reshape(3, -1), k)
     return renumber(_merge_close(clusters, centres, float(d)).reshape(working.shape[:2]))
 
 
 def cluster_colours(colours: Colours, k: int) -> tuple[Clusters, Colours]:
-    """Cluster colours, shape (3, n). Return each one's cluster, and at most `k` centres.
+    """Cluster colours by k-means: on an evenly spread sample first, then on all of them.
 
-    The centres are found on an evenly spread sample, and polished on all the colours.
+    Parameters
+    ----------
+    colours : ndarray of float32, shape (3, pixels)
+        Lab.
+    k : int
+        The most clusters, up to 64.
+
+    Returns
+    -------
+    clusters : ndarray of int32, shape (pixels,)
+    centres : ndarray of float32, shape (at most k, 3)
     """
     centres = _grow_centres(_sample(colours), k)
     if len(centres) < k:  # the sample is a few flat colours, and may have missed a rare one
@@ -47,7 +72,7 @@ def _sample(colours: Colours) -> Colours:
         return colours
     sample = np.empty((3, _SAMPLE_SIZE), np.float32)
     for i in range(_SAMPLE_SIZE):
-        # One colour from each stretch, at an offset that never falls into step with the rows.
+        # One colour from each stretch, at an offset that does not repeat with the image's rows.
         offset = i * _GOLDEN_RATIO - int(i * _GOLDEN_RATIO)
         chosen = int((i + offset) * count / _SAMPLE_SIZE)
         for channel in range(3):
@@ -91,7 +116,7 @@ def _lloyd(colours: Colours, centres: Colours, steps: int) -> Clusters:
             at_l, at_a, at_b = centres[cluster, 0], centres[cluster, 1], centres[cluster, 2]
             for i in range(len(light)):
                 dl, da, db = light[i] - at_l, a[i] - at_a, b[i] - at_b
-                # The cluster rides in the distance's lowest bits, so one minimum finds both.
+                # The index replaces the distance's lowest bits, so one minimum finds both.
                 bits = np.float32(dl * dl + da * da + db * db).view(np.int32)
                 clusters[i] = min(clusters[i], np.int32(bits & -_MAX_K | cluster))
         for i in range(len(light)):

@@ -17,7 +17,17 @@ _RECENT = 4096
 
 @kernel
 def renumber(labels: NDArray[np.int32]) -> Regions:
-    """Number non-negative labels, shape (height, width), from 0 in order of first appearance."""
+    """Number labels from 0, without gaps, in the order in which they first appear.
+
+    Parameters
+    ----------
+    labels : ndarray of int32, shape (height, width)
+        Not negative. Memory grows with the largest.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+    """
     flat = labels.reshape(labels.size)
     highest = 0
     for i in range(len(flat)):
@@ -35,7 +45,7 @@ def renumber(labels: NDArray[np.int32]) -> Regions:
 
 @kernel
 def singletons(count: int) -> NDArray[np.uint32]:
-    """Return a forest of `count` sets of one, as each member's parent."""
+    """Return a union-find forest of `count` sets of one, as each member's parent."""
     parents = np.empty(count, np.uint32)
     for i in range(count):
         parents[i] = i
@@ -44,7 +54,7 @@ def singletons(count: int) -> NDArray[np.uint32]:
 
 @kernel
 def root(parents: NDArray[np.uint32], member: np.uint32) -> np.uint32:
-    """Return the member that stands for `member`'s set, and shorten the way to it."""
+    """Return the root of `member`'s set in a union-find forest, with path compression."""
     parent = parents[member]
     while parent != parents[parent]:
         parent = parents[parents[parent]]
@@ -79,7 +89,21 @@ def set_numbers(parents: NDArray[np.uint32]) -> NDArray[np.int32]:
 def region_graph(
     regions: Regions, planes: NDArray[np.float32]
 ) -> tuple[Pairs, Means, NDArray[np.float32]]:
-    """Return the pairs of regions that share a side of a pixel, their means and their areas."""
+    """Return the region adjacency graph, with each region's means and area.
+
+    Parameters
+    ----------
+    regions : ndarray of int32, shape (height, width)
+    planes : ndarray of float32, shape (planes, height, width)
+
+    Returns
+    -------
+    pairs : ndarray of uint32, shape (pairs, 2)
+        Regions that are 4-neighbours. A pair may be listed more than once.
+    means : ndarray of float32, shape (regions, planes)
+    areas : ndarray of float32, shape (regions,)
+        In pixels.
+    """
     height, width = regions.shape
     pairs = np.empty((2 * regions.size, 2), np.uint32)
     found = highest = 0
@@ -106,7 +130,10 @@ def region_graph(
 def contract(
     parents: NDArray[np.uint32], pairs: Pairs, means: Means, areas: NDArray[np.float32]
 ) -> Pairs:
-    """Fold each region into its root, in place, and return the pairs of roots that touch."""
+    """Apply the merges in `parents` to a `region_graph`, in place, and return the pairs left.
+
+    Each root gets its set's area and means, and every other region the area 0.
+    """
     for region in range(len(parents)):
         if areas[region] > 0 and parents[region] != region:
             top = root(parents, np.uint32(region))

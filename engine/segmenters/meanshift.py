@@ -29,7 +29,27 @@ _OUTSIDE = 1e6
 
 
 def meanshift(working: Pixels, *, spatial: int, range: float, min_size: int) -> Regions:
-    """Move each pixel to a mode of position and Luv colour, and group pixels with like modes."""
+    """Segment by mean shift with a flat kernel (Comaniciu and Meer 2002), as EDISON does.
+
+    Each pixel moves to a mode of the density in position and Luv colour. Neighbours with like
+    modes form regions, and touching regions less than ``range / 2`` apart are fused.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    spatial : int
+        The kernel's radius in position, in pixels.
+    range : float
+        Its radius in colour, in Luv units.
+    min_size : int
+        A region of fewer pixels joins the neighbour that is nearest in colour.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
+    """
     modes = find_modes(luv_planes(working), spatial, float(range), _SHORTCUT * range)
     regions = set_numbers(_flood(modes)).reshape(working.shape[:2])
     parents = _fuse(*region_graph(regions, modes), range / 2, min_size)
@@ -58,11 +78,21 @@ def _strips(luv: Planes, spatial: int) -> Planes:
 
 
 @kernel
-def find_modes(luv: Planes, spatial: int, reach: float, shortcut: float) -> Planes:
-    """Return the colour at which each pixel's mean shift ends, in planes like `luv`.
+def find_modes(luv: Planes, spatial: int, colour_radius: float, shortcut: float) -> Planes:
+    """Return the colour at which each pixel's mean shift ends.
 
-    A path that crosses an earlier one, in the same pixel and less than `shortcut` from it in
-    colour, takes that one's mode.
+    Parameters
+    ----------
+    luv : ndarray of float32, shape (3, height, width)
+    spatial, colour_radius : int, float
+        The kernel's radii, in pixels and in Luv units.
+    shortcut : float
+        A path that reaches a pixel which an earlier path crossed, less than this from it in Luv,
+        takes that path's mode. 0 follows every path to its end.
+
+    Returns
+    -------
+    modes : ndarray of float32, shape (3, height, width)
     """
     _, height, width = luv.shape
     strips, side = _strips(luv, spatial), 2 * spatial
@@ -70,12 +100,12 @@ def find_modes(luv: Planes, spatial: int, reach: float, shortcut: float) -> Plan
     across, down = np.empty(length, np.float32), np.empty(length, np.float32)
     for i in range(length):
         across[i], down[i] = i % side - spatial + 1, i // side - spatial + 1
-    near, alike = np.float32(spatial * spatial), np.float32(reach * reach)
+    near, alike = np.float32(spatial * spatial), np.float32(colour_radius * colour_radius)
     zero, half = np.float32(0), np.float32(0.5)
     modes = np.empty((3, height * width), np.float32)
-    trails = np.empty((height * width, 3), np.float32)
-    trails[:] = _OUTSIDE
-    walkers = np.zeros(height * width, np.int64)
+    path_colours = np.empty((height * width, 3), np.float32)
+    path_colours[:] = _OUTSIDE
+    path_starts = np.zeros(height * width, np.int64)
     for start_x in range(width):
         for start_y in range(height):
             pixel = start_y * width + start_x
@@ -110,12 +140,20 @@ def find_modes(luv: Planes, spatial: int, reach: float, shortcut: float) -> Plan
                 if step * share * share < _LEAST_SQUARED_STEP:
                     break
                 at = np.uint32(np.uint32(y + half) * width + np.uint32(x + half))
-                gap = (trails[at, 0] - light) ** 2 + (trails[at, 1] - u) ** 2
-                if gap + (trails[at, 2] - v) ** 2 < shortcut * shortcut and walkers[at] != pixel:
-                    earlier = walkers[at]
+                gap = (path_colours[at, 0] - light) ** 2 + (path_colours[at, 1] - u) ** 2
+                if (
+                    gap + (path_colours[at, 2] - v) ** 2 < shortcut * shortcut
+                    and path_starts[at] != pixel
+                ):
+                    earlier = path_starts[at]
                     light, u, v = modes[0, earlier], modes[1, earlier], modes[2, earlier]
                     break
-                trails[at, 0], trails[at, 1], trails[at, 2], walkers[at] = light, u, v, pixel
+                path_colours[at, 0], path_colours[at, 1], path_colours[at, 2], path_starts[at] = (
+                    light,
+                    u,
+                    v,
+                    pixel,
+                )
             modes[0, pixel], modes[1, pixel], modes[2, pixel] = light, u, v
     return modes.reshape(luv.shape)
 
@@ -154,9 +192,9 @@ def _flood(modes: Planes) -> NDArray[np.uint32]:
 
 @kernel
 def _fuse(
-    pairs: Pairs, means: Means, areas: NDArray[np.float32], reach: float, min_size: int
+    pairs: Pairs, means: Means, areas: NDArray[np.float32], colour_radius: float, min_size: int
 ) -> NDArray[np.uint32]:
-    """Join touching regions within `reach`, twice, then small ones to their nearest in colour."""
+    """Fuse touching regions of like colour, twice, then small ones with their nearest in colour."""
     parents = singletons(len(areas))
     for _ in range(2):
         for i in range(len(pairs)):
@@ -164,7 +202,7 @@ def _fuse(
             distance = squared_distance(means, one, other)
             if min(means[one, 0], means[other, 0]) > _BRIGHT:
                 distance += np.float32(3) * (means[one, 0] - means[other, 0]) ** 2
-            if distance < reach * reach:
+            if distance < colour_radius * colour_radius:
                 join(parents, one, other)
         pairs = contract(parents, pairs, means, areas)
     nearest, least = singletons(len(areas)), np.empty(len(areas), np.float32)

@@ -9,7 +9,20 @@ from .segmenter import Parameter, Segmenter
 
 
 def slic(working: Pixels, *, n_segments: int, compactness: float, sigma: float) -> Regions:
-    """Cluster pixels by Lab colour and position, starting from a regular grid."""
+    """Segment by SLIC (Achanta et al. 2012): k-means in Lab and position, from a regular grid.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    n_segments, compactness, sigma : int, float, float
+        As in `skimage.segmentation.slic`.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
+    """
     from skimage import segmentation
 
     labels = segmentation.slic(working, n_segments, compactness, sigma=sigma)
@@ -17,7 +30,20 @@ def slic(working: Pixels, *, n_segments: int, compactness: float, sigma: float) 
 
 
 def quickshift(working: Pixels, *, ratio: float, kernel_size: float, max_dist: float) -> Regions:
-    """Link each pixel to its nearest neighbour of higher density in Lab colour and position."""
+    """Segment by quick shift (Vedaldi and Soatto 2008), in Lab and position.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    ratio, kernel_size, max_dist : float
+        As in `skimage.segmentation.quickshift`.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
+    """
     from skimage import segmentation
 
     labels = segmentation.quickshift(working, ratio, kernel_size, max_dist, rng=42)
@@ -25,7 +51,20 @@ def quickshift(working: Pixels, *, ratio: float, kernel_size: float, max_dist: f
 
 
 def watershed(working: Pixels, *, markers: int, compactness: float) -> Regions:
-    """Flood the Sobel gradient of lightness (0-1) from a regular grid of markers."""
+    """Flood the Sobel gradient of lightness (0-1) from a regular grid of markers.
+
+    Parameters
+    ----------
+    working : ndarray of uint8, shape (height, width, 3)
+        An sRGB image.
+    markers, compactness : int, float
+        As in `skimage.segmentation.watershed`.
+
+    Returns
+    -------
+    regions : ndarray of int32, shape (height, width)
+        Numbered from 0 in reading order, without gaps.
+    """
     from skimage import filters, segmentation
 
     gradient = filters.sobel(lab_planes(working)[0] / 100)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ..errors import InputError
 from .segmenter import Parameter
 from .table import SegmenterSpec
 
@@ -16,13 +17,28 @@ _TRIES_PER_TRIAL = 30
 def search_parameters(
     start: SegmenterSpec, score: Callable[[SegmenterSpec], float], *, trials: int, seed: int
 ) -> dict[SegmenterSpec, float]:
-    """Look for the setting with the highest `score`, and return every trial's, in order.
+    """Search a segmenter's parameters for the highest score.
 
-    The first trial is `start`. About a third then spread over the parameters' search ranges, as a
-    Latin hypercube. The rest are random steps from the best so far, which shrink as they go. No
-    setting is tried twice, so a small space gets fewer than `trials`. A score may be NaN.
+    About a third of the trials spread over the parameters' search ranges, as a Latin hypercube.
+    The rest are random steps from the best so far, which shrink as they go.
+
+    Parameters
+    ----------
+    start : SegmenterSpec
+        The first trial.
+    score : callable
+        Gives a setting's score, which may be NaN.
+    trials : int
+        No setting is tried twice, so a small space gets fewer.
+    seed : int
+
+    Returns
+    -------
+    scores : dict of SegmenterSpec to float
+        Every trial, in order.
     """
-    parameters = start.segmenter.parameters
+    if not (parameters := start.segmenter.parameters):
+        raise InputError(f"{start.name} has no parameters to tune.")
     random = np.random.default_rng(seed)
     count = math.ceil(_SPREAD_SHARE * trials)
     spread = (random.random((count, len(parameters))).argsort(axis=0) + 0.5) / count
@@ -31,13 +47,16 @@ def search_parameters(
         if len(scores) >= trials:
             break
         if attempt < count:
-            places = spread[attempt]
+            positions = spread[attempt]
         else:
             best = winner(scores).values
             progress = max(0, len(scores) - count) / (trials - count)
             step = _FIRST_STEP * (_LAST_STEP / _FIRST_STEP) ** progress
-            places = random.normal([_place(p, best[p.name]) for p in parameters], step)
-        values = {p.name: _value(p, place) for p, place in zip(parameters, places, strict=True)}
+            positions = random.normal([_to_unit(p, best[p.name]) for p in parameters], step)
+        values = {
+            p.name: _from_unit(p, position)
+            for p, position in zip(parameters, positions, strict=True)
+        }
         if (spec := SegmenterSpec.of(start.name, values)) not in scores:
             scores[spec] = score(spec)
     return scores
@@ -54,7 +73,7 @@ def is_logarithmic(parameter: Parameter) -> bool:
     return low > 0 and high >= 5 * low
 
 
-def _place(parameter: Parameter, value: float) -> float:
+def _to_unit(parameter: Parameter, value: float) -> float:
     """Return where `value` lies in the search range, from 0 to 1."""
     low, high = parameter.search
     value = min(max(value, low), high)
@@ -63,10 +82,14 @@ def _place(parameter: Parameter, value: float) -> float:
     return (value - low) / (high - low)
 
 
-def _value(parameter: Parameter, place: float) -> float:
-    """Undo `_place`, to the two figures that a person would type."""
+def _from_unit(parameter: Parameter, position: float) -> float:
+    """Undo `_to_unit`, to the two significant digits that a person would type."""
     low, high = parameter.search
-    place = min(max(place, 0), 1)
-    value = low * (high / low) ** place if is_logarithmic(parameter) else low + place * (high - low)
+    position = min(max(position, 0), 1)
+    value = (
+        low * (high / low) ** position
+        if is_logarithmic(parameter)
+        else low + position * (high - low)
+    )
     value = round(value) if parameter.type is int else float(f"{value:.2g}")
     return min(max(value, low), high)

@@ -13,13 +13,14 @@ from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...arrays import Pixels, Regions, Truth
 from ...basis.matching import matched, overlaps
+from ...errors import InputError
 from ...figures.colours import class_colour, segmenter_colour
 from ...figures.explore.photos import FALSE_ALARM, MISSED, Panel, mask_picture, regions_picture
 from ...figures.overlays import scaled
 from ...masks.legend import YES
 from ...names import HUMAN
 from ...runtime.workers import lazy
-from ...segmenters.table import SEGMENTERS
+from ...segmenters.table import SEGMENTERS, SegmenterSpec
 from ..photo_sources import PhotoSource
 from ..photo_work import PhotoWork, open_photos
 from ..study.plan import pinned_sources
@@ -104,6 +105,8 @@ class Evidence:
         needed = masks.values() if segmenter == HUMAN else [maps.get(segmenter)]
         if not self.work or any(map(_erased, needed)):
             return None
+        if segmenter != HUMAN and segmenter not in maps and not _installed(segmenter):
+            return None
         return self.work.segmentation(segmenter).regions
 
 
@@ -129,7 +132,16 @@ def open_evidence(
 def changed_algorithms(run: Run) -> list[str]:
     """Name the segmenters that would no longer draw the regions that a run scored."""
     used = json.loads(run.versions)["algorithms"]
-    return [name for name, now in SEGMENTERS.items() if used.get(name, now.version) != now.version]
+    return [name for name in used if name in SEGMENTERS and SEGMENTERS[name].version != used[name]]
+
+
+def _installed(segmenter: str) -> bool:
+    """Say whether a spec can still be applied: a plug-in may have been removed or changed."""
+    try:
+        SegmenterSpec.parse(segmenter)
+    except InputError:
+        return False
+    return True
 
 
 def _erased(record: MaskRecord | None) -> bool:
@@ -148,10 +160,9 @@ def mistake_panels(
     panels = []
     for photo, row in zip(photos, mistakes.to_dict("records"), strict=True):
         colour, picture = FALSE_ALARM if row["kind"] == "false positive" else MISSED, None
-        pixels, work = photo.photo().pixels, photo.work
-        erased_map = work and segmenter in photo.pinned.maps.keys() - work.source.maps.keys()
-        if work and pixels is not None and not erased_map:
-            inside = (work.segmentation(segmenter).regions == row["region"]).astype(np.int32)
+        pixels, regions = photo.photo().pixels, photo._regions(segmenter)
+        if pixels is not None and regions is not None:
+            inside = (regions == row["region"]).astype(np.int32)
             picture = regions_picture(pixels, inside, {colour: np.array([False, True])})
         panels.append(Panel(row["photo"], row["dataset"], picture, colour))
     return panels
