@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Regions, Truth
+from ..arrays import Bools, Regions, Truth
 from ..errors import InputError
 from ..features.region import sort_by_region
 from ..masks.legend import UNKNOWN, YES
@@ -44,11 +44,17 @@ class MaskParts:
         self.parts = connected_parts((truth == YES).astype(np.int32))
         self._order, self._starts = sort_by_region(self.parts)
 
-    def fit(self, region_parts: Regions) -> float:
-        """Return `fit` for regions that `connected_parts` has cut already."""
+    def fit(self, region_parts: Regions, claimed: Bools | None = None) -> float:
+        """Return `fit` for regions that `connected_parts` has cut already.
+
+        For a map that names the class, `claimed` marks the regions so named: no others count.
+        """
         if region_parts.shape != self.truth.shape:
             raise InputError(f"The regions are {region_parts.shape}, the mask {self.truth.shape}.")
-        return _covering(region_parts.ravel(), self.truth.ravel(), self._order, self._starts)
+        counted = np.ones(self.truth.size, bool) if claimed is None else claimed.ravel()
+        return _covering(
+            region_parts.ravel(), counted, self.truth.ravel(), self._order, self._starts
+        )
 
 
 @kernel
@@ -73,7 +79,11 @@ def connected_parts(regions: Regions) -> Regions:
 
 @kernel
 def _covering(
-    region_parts: Regions, truth: Truth, order: NDArray[np.uint32], starts: NDArray[np.uint32]
+    region_parts: Regions,
+    counted: Bools,
+    truth: Truth,
+    order: NDArray[np.uint32],
+    starts: NDArray[np.uint32],
 ) -> float:
     areas = np.zeros(len(truth), np.int32)
     shared = np.zeros(len(truth), np.int32)
@@ -85,7 +95,7 @@ def _covering(
         if truth[pixels[0]] != YES:
             continue
         for pixel in pixels:
-            shared[region_parts[pixel]] += 1
+            shared[region_parts[pixel]] += counted[pixel]
         best = 0.0
         for pixel in pixels:
             other = region_parts[pixel]

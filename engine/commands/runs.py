@@ -125,7 +125,7 @@ def carry_out(
     workspace: Workspace, run_id: int, jobs: int | None = None, scheduler: str | None = None
 ) -> None:
     """Do a queued run with progress bars, then say what it found and print its id."""
-    from ...db.queries.results import view_records
+    from ...db.queries.results import view, view_records
     from ..workflows.study.execute import execute_run
 
     try:
@@ -135,7 +135,13 @@ def carry_out(
         say(f"Run {run_id} is cancelled. `eigenregions runs resume {run_id}` goes on with it.")
         raise
     with workspace.read() as cursor:
-        classes, scores = (view_records(cursor, view, run_id) for view in ("classes", "scores"))
+        classes, scores = (view_records(cursor, name, run_id) for name in ("classes", "scores"))
+        predictions = view(cursor, "predictions", run_id)
+    if len(predictions):
+        from ..figures.markdown import as_text
+        from ..figures.predictions import predictions_lead
+
+        say(as_text(predictions_lead(predictions)))
     for summary in classes:
         name = summary["class"]
         own = [row for row in scores if row["class"] == name]

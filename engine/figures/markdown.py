@@ -23,6 +23,11 @@ def bold(text: object) -> str:
     return f"**{plain(text)}**"
 
 
+def as_text(markdown: str) -> str:
+    """Return a sentence that was made with `plain` and `bold` as plain text, for a terminal."""
+    return re.sub(r"\\(.)|\*\*|\N{WORD JOINER}", lambda found: found[1] or "", markdown)
+
+
 def listed(parts: Iterable[str]) -> str:
     """Join pieces of Markdown as in "a, b and c"."""
     *rest, last = [*parts] or [""]

@@ -3,6 +3,7 @@
 import pandas as pd
 
 from ..stats.overlap import BOUNDARY_TOLERANCE
+from ..text import counted
 from .charts import Figure, by_segmenter
 from .markdown import bold, listed, plain
 from .report import Item, Section
@@ -11,11 +12,12 @@ from .study.results import rows_of
 
 QUESTION = "How well do imported maps predict a class?"
 MEANING = (
-    "All at the masks' full size, over known pixels. `iou` is the mean over the photos that show "
+    "All at the masks' full size and known pixels. `iou` is the mean over the photos that show "
     "the class, with its 95% interval, and `pooled_iou` takes all photos' pixels together. "
     f"`boundary_f` matches outlines within {BOUNDARY_TOLERANCE:.2%} of the diagonal. "
     "`false_alarms` is the share of the photos without the class on which it is predicted."
 )
+_MOST_CLASSES = 3
 _IOU = Measure("iou", "IoU per photo (0 to 1, higher is better)", ".3f", 0, 1)
 
 
@@ -25,20 +27,37 @@ def predictions_answer(predictions: pd.DataFrame, class_name: str) -> str:
     if rows.empty:
         reason = rows_of(predictions, class_name)["reason"].iloc[0]
         return f"Nothing can be said of {bold(class_name)}: {plain(reason)}."
-    best = rows.iloc[0]
-    tied = [bold(name) for name in rows["segmenter"][rows["verdict"] == "tied"]]
-    rank = "best, " if len(rows) > 1 else ""
-    answer = (
-        f"{bold(best['segmenter'])} predicts {bold(class_name)} {rank}with "
-        f"an IoU of **{best['iou']:.3f}** on {best['photos']:,} photos"
-        f"{f', tied with {listed(tied)}' if tied else ''}."
-    )
+    best, answer = rows.iloc[0], _verdict(rows)
     if best["photos_without"]:
         alarms = round(best["false_alarms"] * best["photos_without"])
         answer += (
             f" It raises a false alarm on {alarms:,} of {best['photos_without']:,} without it."
         )
     return answer
+
+
+def predictions_lead(predictions: pd.DataFrame) -> str:
+    """Say which map predicts each of the first few classes best. Empty if no map names one."""
+    names = predictions["class"][predictions["iou"].notna()].unique()
+    said = [_verdict(_ranked(predictions, name)) for name in names[:_MOST_CLASSES]]
+    if more := len(names) - len(said):
+        said.append(f"The Evaluate page has {more} more.")
+    return " ".join(said)
+
+
+def _verdict(rows: pd.DataFrame) -> str:
+    best = rows.iloc[0]
+    if not best["iou"]:
+        return f"No imported map finds any {bold(best['class'])}."
+    tied = [bold(name) for name in rows["segmenter"][rows["verdict"] == "tied"]]
+    ending = f", tied with {listed(tied)}" if tied else ""
+    if len(rows) > 1 and pd.isna(best["verdict"]):
+        ending = ", too few to be sure"
+    return (
+        f"{bold(best['segmenter'])} predicts {bold(best['class'])} "
+        f"{'best, ' if len(rows) > 1 else ''}with an IoU of **{best['iou']:.3f}** on "
+        f"{counted(int(best['photos']), 'photo')}{ending}."
+    )
 
 
 def iou_intervals(predictions: pd.DataFrame, class_name: str) -> Figure:

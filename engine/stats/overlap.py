@@ -1,64 +1,213 @@
-"""Scoring a predicted mask against a human one, at full size."""
+"""Scoring the predicted classes of one photo against its mask, at the mask's full size.
 
+Only the truth decides which pixels are scored. A prediction that says ``unknown``, or another
+class, on a pixel that the truth knows is wrong there.
+"""
+
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
-import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ..arrays import Bools, Truth
-from ..masks.legend import NO, UNKNOWN, YES
+from ..arrays import Bools, Floats, Ints, Regions, SizeWH, Truth
+from ..masks.legend import NO, OTHER_NAME, UNKNOWN, UNKNOWN_NAME, YES, Legend, Names, is_class
+from ..masks.mask import Mask
+from ..runtime.kernels import kernel
+from .outlines import OutlineGrid
 
 BOUNDARY_TOLERANCE = 0.0075
-"""Boundaries match within this share of the frame's diagonal."""
+"""Boundaries match within this share of the frame's diagonal, and always within one pixel."""
 
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
-
-
-@dataclass(frozen=True)
-class PredictionScore:
-    """Areas as counts of the pixels that both masks know, and the F score of their boundaries."""
-
-    hit: int
-    missed: int
-    false: int
-    pixels: int
-    """Of the whole frame."""
-    boundary_f: float
+ERROR_GRID_WH = (8, 6)
+STRAY = "stray value "
+"""Begins the name of a predicted value that is not in the legend. It is wrong everywhere."""
 
 
-def score_prediction(predicted: Truth, truth: Truth) -> PredictionScore:
-    """Compare two masks of one class and one shape. Where either is unknown, nothing counts."""
-    known = (predicted != UNKNOWN) & (truth != UNKNOWN)
-    says, is_class = known & (predicted == YES), known & (truth == YES)
-    hit = int(np.count_nonzero(says & is_class))
-    outlines = (
-        _boundary(says, known & (predicted == NO)),
-        _boundary(is_class, known & (truth == NO)),
+@dataclass(frozen=True, eq=False)
+class ClassScores:
+    """How one prediction does on one photo.
+
+    Attributes
+    ----------
+    classes
+        What the rows of the arrays stand for.
+    areas
+        Shape (classes, 3): the pixels that are hit, missed and falsely predicted.
+    boundary_f
+        Shape (classes,), from 0 to 1 (Csurka et al. 2013). NaN where the truth lacks the class.
+    errors
+        Shape (classes, 2, cells): the share of each cell of the grid that is missed, and false.
+    truth_labels, predicted_labels, confusion
+        What the known pixels are called on each side, and their counts, with the truth in rows.
+    """
+
+    classes: Names
+    areas: Ints
+    boundary_f: Floats
+    errors: NDArray[np.float32]
+    truth_labels: Names
+    predicted_labels: Names
+    confusion: Ints
+
+
+def score_classes(
+    truth: Mask, predictions: Sequence[Mask], also: Collection[str] = ()
+) -> list[ClassScores]:
+    """Score predictions of one photo, each on its own, for every class that any mask holds.
+
+    Parameters
+    ----------
+    truth
+        The photo's mask.
+    predictions
+        Maps of the same shape.
+    also
+        Classes to score even if no mask holds them.
+
+    Notes
+    -----
+    ``other`` is scored like a class. It means "none of the classes that were looked for", so a
+    predicted class that the truth did not look for counts as ``other`` too.
+    """
+    if any(each.values.shape != truth.values.shape for each in predictions):
+        raise ValueError("A prediction must have the shape of its truth.")
+    classes = scored_classes([truth, *predictions], also)
+    verdicts = truth_table(truth, classes)
+    is_class, known = verdicts == YES, verdicts != UNKNOWN
+    truth_labels = tuple(map(label_name, truth.present))
+    is_named = np.array([label != UNKNOWN_NAME for label in truth_labels])
+
+    tolerance = max(1.0, BOUNDARY_TOLERANCE * float(np.hypot(*truth.values.shape)))
+    grid = OutlineGrid(truth.values.shape, tolerance)
+    true_outline = grid.class_outlines(truth.regions, is_class, truth.regions, known)
+    rows, columns, cell_areas = _cells(truth.values.shape, ERROR_GRID_WH)
+    scores = []
+    for prediction in predictions:
+        says = prediction_table(prediction, classes, truth)
+        joint = np.zeros((len(verdicts), len(says), len(rows) - 1, len(columns) - 1), np.int64)
+        _tally(truth.regions, prediction.regions, rows, columns, joint)
+        areas, errors = _errors(joint.reshape(*joint.shape[:2], -1), verdicts, says)
+        outline = grid.class_outlines(prediction.regions, says, truth.regions, known)
+        scores.append(
+            ClassScores(
+                classes,
+                areas,
+                _boundary_f(grid, outline, true_outline, areas),
+                (errors / cell_areas).astype(np.float32),
+                tuple(label for label in truth_labels if label != UNKNOWN_NAME),
+                tuple(map(label_name, prediction.present)),
+                joint.sum(axis=(2, 3))[is_named],
+            )
+        )
+    return scores
+
+
+def scored_classes(masks: Sequence[Mask], also: Collection[str] = ()) -> Names:
+    """Return the classes that any of `masks` holds, and `also`, by name; then ``other``."""
+    held = {name for mask in masks for names in mask.present for name in names}
+    return (*sorted(filter(_is_named_class, held.union(also))), OTHER_NAME)
+
+
+def labelled(mask: Mask, label: str) -> Bools:
+    """Mark the pixels that a confusion matrix calls `label`."""
+    return np.array([label_name(names) == label for names in mask.present])[mask.regions]
+
+
+def truth_table(truth: Mask, classes: Names) -> Truth:
+    """Return ``YES``, ``NO`` or ``UNKNOWN``, shape (regions of `truth`, classes)."""
+    may_contain = tuple(truth.legend.may_contain.items())
+    rows = [_verdicts(names, classes, truth.looked_for, may_contain) for names in truth.present]
+    return np.array(rows, np.int8)
+
+
+def prediction_table(prediction: Mask, classes: Names, truth: Mask) -> Bools:
+    """Say whether each region of `prediction` claims each class: shape (regions, classes)."""
+    sought = truth.looked_for.union(*truth.present)
+    says = np.zeros((len(prediction.present), len(classes)), bool)
+    column = {name: at for at, name in enumerate(classes)}
+    for row, names in zip(says, prediction.present, strict=True):
+        named = list(filter(_is_named_class, names))
+        is_other = sought.isdisjoint(named) if named else OTHER_NAME in names
+        for name in (*named, OTHER_NAME) if is_other else named:
+            if name in column:
+                row[column[name]] = True
+    return says
+
+
+@lru_cache(maxsize=4096)
+def label_name(names: Names) -> str:
+    """Return what a confusion matrix calls the pixels that have these `names`."""
+    return " + ".join(filter(is_class, names)) or (
+        OTHER_NAME if OTHER_NAME in names else UNKNOWN_NAME
     )
-    missed, false = (int(np.count_nonzero(area)) - hit for area in (is_class, says))
-    if any(outline.any() for outline in outlines):
-        boundary_f = _boundary_f(*outlines)
-    else:  # each says the same of the whole frame
-        boundary_f = float(missed + false == 0)
-    return PredictionScore(hit, missed, false, truth.size, boundary_f)
 
 
-def _boundary(inside: Bools, outside: Bools) -> Bools:
-    """Mark the pixels `inside` that touch `outside`. The frame and unknown areas make none."""
-    boundary: Bools = inside & (cv2.dilate(outside.view(np.uint8), _CROSS) > 0)
-    return boundary
+def _is_named_class(name: str) -> bool:
+    return is_class(name) and not name.startswith(STRAY)
 
 
-def _boundary_f(predicted: Bools, true: Bools) -> float:
-    if not (predicted.any() and true.any()):
-        return 0.0
-    tolerance = max(1.0, BOUNDARY_TOLERANCE * float(np.hypot(*true.shape)))
+@lru_cache(maxsize=4096)
+def _verdicts(
+    names: Names,
+    classes: Names,
+    looked_for: frozenset[str],
+    may_contain: tuple[tuple[str, Names], ...],
+) -> list[int]:
+    legend = Legend({0: names}, dict(may_contain))
+    is_other = {OTHER_NAME: YES, UNKNOWN_NAME: UNKNOWN}.get(label_name(names), NO)
+    return [
+        is_other if name == OTHER_NAME else legend.verdict(0, name, looked_for) for name in classes
+    ]
+
+
+@lru_cache(maxsize=64)
+def _cells(shape: tuple[int, ...], grid_wh: SizeWH) -> tuple[Ints, Ints, Ints]:
+    """Return the rows and the columns at which the cells of a grid begin, and the cells' areas."""
+    rows, columns = (
+        np.arange(cells + 1) * side // cells
+        for side, cells in zip(shape, grid_wh[::-1], strict=True)
+    )
+    return rows, columns, np.maximum(np.outer(np.diff(rows), np.diff(columns)).ravel(), 1)
+
+
+@kernel
+def _tally(truth: Regions, predicted: Regions, rows: Ints, columns: Ints, joint: Ints) -> None:
+    """Count the pixels of each pair of labels in each cell, a run of equal pixels at a time."""
+    for row in range(len(rows) - 1):
+        for y in range(rows[row], rows[row + 1]):
+            for column in range(len(columns) - 1):
+                first = truth[y, columns[column] : columns[column + 1]]
+                second = predicted[y, columns[column] : columns[column + 1]]
+                start = 0
+                for x in range(1, len(first)):
+                    if (first[x] != first[x - 1]) | (second[x] != second[x - 1]):
+                        joint[first[start], second[start], row, column] += x - start
+                        start = x
+                if len(first):
+                    joint[first[start], second[start], row, column] += len(first) - start
+
+
+def _errors(joint: Ints, verdicts: Truth, says: Bools) -> tuple[Ints, Floats]:
+    """Return the areas, shape (classes, 3), and the missed and false pixels in each cell."""
+    true, predicted = np.nonzero(joint.any(axis=2))
+    verdict, claimed = verdicts[true].T, says[predicted].T
+    outcomes = np.stack(
+        [(verdict == YES) & claimed, (verdict == YES) & ~claimed, (verdict == NO) & claimed], 1
+    )
+    pixels = outcomes.astype(np.float64) @ joint[true, predicted].astype(np.float64)
+    return pixels.sum(axis=2).astype(np.int64), pixels[:, 1:]
+
+
+def _boundary_f(grid: OutlineGrid, predicted: Ints, true: Ints, areas: Ints) -> Floats:
+    classes = len(areas)
+    lengths = [grid.lengths(outline, classes) for outline in (predicted, true)]
     precision, recall = (
-        float(np.mean(_distances_to(other)[own] <= tolerance))
-        for own, other in ((predicted, true), (true, predicted))
+        grid.lengths(outline[grid.near(outline, other)], classes) / np.maximum(length, 1)
+        for outline, other, length in ((predicted, true, lengths[0]), (true, predicted, lengths[1]))
     )
-    return 2 * precision * recall / (precision + recall) if precision + recall else 0.0
-
-
-def _distances_to(marked: Bools) -> cv2.typing.MatLike:
-    return cv2.distanceTransform((~marked).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    score = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
+    # Without any outline, each mask says one thing of all the known pixels.
+    score = np.where(lengths[0] + lengths[1] > 0, score, areas[:, 1] + areas[:, 2] == 0)
+    return np.where(areas[:, 0] + areas[:, 1] > 0, score, np.nan)

@@ -25,6 +25,7 @@ class Results:
     scores: pd.DataFrame
     subsets: pd.DataFrame
     rates: pd.DataFrame
+    predictions: pd.DataFrame
 
     @property
     def class_names(self) -> list[str]:

@@ -6,6 +6,7 @@ import pandas as pd
 from ...names import HUMAN
 from ..charts import INK, Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
+from ..predictions import predictions_lead
 from . import paper
 from .marks import Measure, heatmap, intervals, layers, sized, tooltips
 from .results import Results, rows_of
@@ -77,7 +78,10 @@ def best_answer(results: Results, class_name: str) -> str:
             f"{bold(names[0])} fits best ({fit}), "
             f"clearly ahead of {plain(second['segmenter'])} ({second['fit']:.2f})"
         )
-    return f"For {bold(class_name)}, {verdict}. {distance_remark(results, class_name)}"
+    lead = predictions_lead(rows_of(results.predictions, class_name))
+    return (
+        f"{lead} For {bold(class_name)}, {verdict}. {distance_remark(results, class_name)}".lstrip()
+    )
 
 
 def distance_remark(results: Results, class_name: str) -> str:

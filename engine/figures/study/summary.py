@@ -10,6 +10,7 @@ from ...basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
 from ...names import HUMAN
 from ..colours import class_colour
 from ..markdown import bold, listed, plain
+from ..predictions import predictions_lead
 from . import bases, segmenters, subsets
 from .marks import coverage_tile
 from .results import Results
@@ -39,7 +40,11 @@ def summary_table(results: Results) -> pd.DataFrame:
 
 
 def summary_answer(results: Results) -> str:
-    """Name the best segmenter, or the tie, for each class."""
+    """Name the best segmenter, or the tie, for each class: first of the maps that predict it."""
+    return f"{predictions_lead(results.predictions)} {_fit_answer(results)}".strip()
+
+
+def _fit_answer(results: Results) -> str:
     won: dict[str, list[str]] = defaultdict(list)
     disputed = []
     for name in results.class_names:

@@ -57,7 +57,8 @@ def _measure(
     parts = [connected_parts(each.regions) for each in segmentations[1:] if sampled.any()]
     for c in np.flatnonzero(sampled):
         mask_parts = MaskParts(truths[c])
-        fit[c] = [mask_parts.fit(regions) for regions in (mask_parts.parts, *parts)]
+        claims = (_claimed(photo, name, settings.classes[c]) for name in settings.segmenters)
+        fit[c] = [mask_parts.fit(mask_parts.parts), *map(mask_parts.fit, parts, claims)]
         for s, table in enumerate(tables):
             yes, no = table.yes[:, c], table.no[:, c]
             found = matched(yes, no, settings.matching)
@@ -74,6 +75,14 @@ def _measure(
         np.array([each.milliseconds for each in segmentations]),
     )
     return PhotoTable(*(array[None] for array in row)), tables
+
+
+def _claimed(photo: PhotoWork, segmenter: str, name: str) -> Bools | None:
+    """Mark what an imported map calls the class `name`, if it looked for that class."""
+    record = photo.source.maps.get(segmenter)
+    if record is None or name not in record.looked_for:
+        return None
+    return np.asarray(photo.working_mask(record).truth(name) == YES)
 
 
 def _region_table(

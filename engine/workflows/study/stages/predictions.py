@@ -1,6 +1,6 @@
 """Stage: imported label maps that name a class, scored as predictions of it."""
 
-from dataclasses import asdict
+from collections.abc import Collection, Mapping
 from functools import partial
 from itertools import chain
 
@@ -8,39 +8,54 @@ import numpy as np
 import pandas as pd
 
 from ....masks.legend import YES
-from ....stats.overlap import score_prediction
-from ....stats.ranking import rank_by_fit
+from ....stats.overlap import score_classes
+from ....stats.ranking import rank
+from ....stats.tallies import Tallies
 from ...photo_work import PhotoWork
 from ..study import Study, Tables, stack
 
 
 def score_predictions(study: Study) -> Tables:
     """Fill ``predictions`` and ``photo_predictions``."""
-    classes = set(study.settings.classes)
-    naming = [any(classes & set(m.looked_for) for m in own.maps.values()) for own in study.sources]
-    if not any(naming):
+    named: dict[str, set[str]] = {}
+    for source in study.sources:
+        for segmenter, record in source.maps.items():
+            if classes := set(study.settings.classes).intersection(record.looked_for):
+                named.setdefault(segmenter, set()).update(classes)
+    if not named:
         return {}
-    scored = study.map_photos("Scoring predictions", _score_photo, np.flatnonzero(naming))
-    rows = pd.DataFrame(chain.from_iterable(scored))
+    task, positions = partial(_score_photo, named), np.arange(len(study.sources))
+    rows = pd.DataFrame(
+        chain.from_iterable(study.map_photos("Scoring predictions", task, positions))
+    )
     if rows.empty:
         return {}
     return stack(map(partial(_class_tables, study, rows), range(len(study.settings.classes))))
 
 
-def _score_photo(photo: PhotoWork) -> list[dict[str, object]]:
-    rows = []
-    for name, record in photo.source.masks.items():
-        maps = {key: own for key, own in photo.source.maps.items() if name in own.looked_for}
-        if not maps:
-            continue
-        truth = photo.full_mask(record).truth(name)
-        if name in photo.colours and (truth == YES).any() and not (photo.truth(name) == YES).any():
-            continue  # the class is there, in another colour
-        for segmenter, own in maps.items():
-            predicted = photo.full_mask(own).resized((truth.shape[1], truth.shape[0])).truth(name)
-            keys = {"photo_id": photo.source.photo_id, "class": name, "segmenter": segmenter}
-            absent = name in record.looked_for and not (truth == YES).any()
-            rows.append(keys | asdict(score_prediction(predicted, truth)) | {"absent": absent})
+def _score_photo(named: Mapping[str, Collection[str]], photo: PhotoWork) -> list[dict[str, object]]:
+    """Score the maps of each segmenter on the classes that it names anywhere in the run."""
+    rows: list[dict[str, object]] = []
+    maps = [photo.full_mask(photo.source.maps[segmenter]) for segmenter in named]
+    for record in dict.fromkeys(photo.source.masks.values()):
+        classes = [name for name, mask in photo.source.masks.items() if mask == record]
+        truth = photo.full_mask(record)
+        height, width = truth.values.shape
+        scored = score_classes(truth, [mask.resized((width, height)) for mask in maps], classes)
+        for segmenter, scores in zip(named, scored, strict=True):
+            for name in (name for name in classes if name in named[segmenter]):
+                at = scores.classes.index(name)
+                hit, missed, false = scores.areas[at].tolist()
+                if hit + missed and name in photo.colours and not (photo.truth(name) == YES).any():
+                    continue  # the class is there, in another colour
+                rows.append(
+                    {
+                        "photo_id": photo.source.photo_id, "class": name, "segmenter": segmenter,
+                        "hit": hit, "missed": missed, "false": false, "pixels": width * height,
+                        "boundary_f": scores.boundary_f[at],
+                        "absent": name in record.looked_for and not hit + missed,
+                    }
+                )  # fmt: skip
     return rows
 
 
@@ -82,18 +97,17 @@ def _class_tables(study: Study, rows: pd.DataFrame, c: int) -> Tables:
 
 
 def _ranked(rows: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Rank by IoU, on the photos of the sample that every map has a score on."""
+    """Rank by the mean IoU over the class's sample."""
     ious = rows.pivot(index="photo_id", columns="segmenter", values="iou")
     ious = ious.reindex(sample.index).dropna()
     if ious.empty:
         reason = "no photo shows the class"
         return pd.DataFrame({"photos": 0, "reason": reason}, ious.columns)
     groups = sample["photo_group"][ious.index].to_numpy()
-    ranked = rank_by_fit(ious.to_numpy(), list(ious.columns), groups, seed=seed)
-    ranked = ranked.rename(columns={"fit": "iou"}).set_index("segmenter")
-    shared = rows[rows["photo_id"].isin(ious.index)]
-    return ranked.filter(["iou", "low", "high", "verdict"]).assign(
-        boundary_f=shared.groupby("segmenter")["boundary_f"].mean(),
-        photos=len(ious),
-        reason=ranked.get("reason"),
+    ranking = rank(Tallies.mean(ious.to_numpy()), groups, seed=seed)
+    ranked = pd.DataFrame(ranking._asdict(), ious.columns).rename(columns={"value": "iou"})
+    if not ranked["iou"].any():
+        ranked = ranked.assign(verdict=None, reason="no map finds any of the class")
+    return ranked[["iou", "low", "high", "verdict", "reason"]].assign(
+        boundary_f=rows.groupby("segmenter")["boundary_f"].mean(), photos=len(ious)
     )

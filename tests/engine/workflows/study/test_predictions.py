@@ -1,3 +1,4 @@
+import csv
 import json
 import shutil
 
@@ -6,29 +7,11 @@ import pytest
 from PIL import Image
 
 from eigenregions.db.queries.results import view
-from eigenregions.engine.stats.overlap import score_prediction
+from eigenregions.engine.figures.markdown import as_text
+from eigenregions.engine.figures.study.summary import summary_answer
+from eigenregions.engine.workflows.data.import_maps import import_maps
+from eigenregions.engine.workflows.explore.findings import load_results
 from eigenregions.engine.workflows.study.stages.table import STAGES
-
-
-def square(left, size=400):
-    truth = np.zeros((size, size), np.int8)
-    truth[100:200, left : left + 100] = 1
-    return truth
-
-
-def test_areas_and_boundaries_worked_by_hand():
-    near, far = (score_prediction(square(100 + shift), square(100)) for shift in (4, 50))
-    assert (near.hit, near.missed, near.false, near.boundary_f) == (9600, 400, 400, 1)
-    # The tolerance is 4.2 pixels. Top and bottom match for 54 each, and one side for 4 at each end.
-    assert far.boundary_f == pytest.approx((2 * 54 + 2 * 4) / 396)
-
-
-def test_unknown_pixels_make_no_error_and_no_boundary():
-    truth = square(100)
-    truth[:, 150:] = -1
-    score = score_prediction(square(100), truth)
-    assert (score.hit, score.missed, score.false, score.boundary_f) == (5000, 0, 0, 1)
-    assert score_prediction(np.zeros_like(truth), truth).boundary_f == 0
 
 
 def test_imported_maps_are_ranked_on_shared_photos(imported, scenes, tmp_path, cli, study):
@@ -57,6 +40,36 @@ def test_imported_maps_are_ranked_on_shared_photos(imported, scenes, tmp_path, c
     assert predictions.loc["eager", "pooled_iou"] == pytest.approx(shares.mean())
     assert predictions.loc["eager", "false_alarms"] == 1
     assert predictions.loc["eager", "photos_without"] == (shares == 0).sum() > 0
+
+
+def test_neither_abstaining_nor_swapping_classes_pays(imported, scenes, tmp_path, study):
+    legend = tmp_path / "legend.csv"
+    legend.write_text("value,class\n0,other\n1,sky\n255,unknown\n")
+    sky = next(int(row[0]) for row in csv.reader((scenes / "classes.csv").open()) if "sky" in row)
+    for path in (scenes / "masks").iterdir():
+        is_sky = np.asarray(Image.open(path)) == sky
+        place = np.cumsum(is_sky).reshape(is_sky.shape) / max(is_sky.sum(), 1)
+        maps = {
+            "good": is_sky & (place <= 0.9),
+            "lazy": np.where(is_sky & (place > 0.1), 255, is_sky),
+            "swapped": ~is_sky,
+        }
+        for name, values in maps.items():
+            (tmp_path / name).mkdir(exist_ok=True)
+            Image.fromarray(values.astype(np.uint8)).save(tmp_path / name / path.name)
+    for name in maps:
+        import_maps(imported, tmp_path / name, name, classes_file=legend)
+    options = {"stages": [STAGES["scores"], STAGES["bases"], STAGES["predictions"]]}
+    study(imported, classes=["sky"], segmenters=list(maps), options=options)
+    with imported.read() as cursor:
+        results = load_results(cursor, 1)
+    predictions, scores = (t.set_index("segmenter") for t in (results.predictions, results.scores))
+    for column in ("iou", "pooled_iou"):
+        assert predictions[column].tolist() == pytest.approx([0.9, 0.1, 0], abs=0.005)
+    assert predictions["verdict"].tolist() == ["best", "behind", "behind"]
+    assert scores["verdict"][list(maps)].tolist() == ["best", "behind", "behind"]
+    assert scores["fit"]["swapped"] < 0.01
+    assert as_text(summary_answer(results)).startswith("good predicts sky best, with an IoU of 0.9")
 
 
 def test_three_real_networks(shared, tmp_path, cli):
