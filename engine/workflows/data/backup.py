@@ -4,6 +4,7 @@ import re
 import shutil
 import time
 import zlib
+from collections.abc import Sequence
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
@@ -37,10 +38,6 @@ def back_up(
     outputs = Outputs(overwrite=overwrite, inputs=[workspace.folder], recognise=_is_backup)
     outputs.check(file)
     finish_removals(workspace)
-
-    def read(paths: list[Path]) -> list[tuple[str, bytes]]:
-        return [(_name(workspace, path), without_metadata(path.read_bytes())) for path in paths]
-
     with nothing_removed(workspace), scratch_folder(workspace) as scratch, threads() as workers:
         with workspace.read() as cursor:
             if is_unused(cursor):
@@ -51,10 +48,16 @@ def back_up(
         with outputs.open(file) as stream, ZipFile(stream, "w") as archive:
             archive.comment = _MARK
             archive.write(scratch / _DATABASE, _DATABASE, ZIP_DEFLATED, compresslevel=1)
-            for batch in workers.map(read, map(list, chunks(paths, 32))):
-                for name, data in batch:
+            batches = chunks(paths, 32)
+            for batch, files in zip(batches, workers.map(_read_files, batches), strict=True):
+                for path, data in zip(batch, files, strict=True):
+                    name = _name(workspace, path)
                     archive.writestr(ZipInfo(name, time.localtime()[:6]), data)
                 progress("Backing up", len(archive.filelist) - 1, len(paths))
+
+
+def _read_files(paths: Sequence[Path]) -> list[bytes]:
+    return [without_metadata(path.read_bytes()) for path in paths]
 
 
 def restore_backup(file: Path, workspace: Workspace, progress: Progress = silent) -> None:

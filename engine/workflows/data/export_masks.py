@@ -5,6 +5,7 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import groupby
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
@@ -153,39 +154,12 @@ def _write(
     for made in [folder / "images"] if coco else [folder / "images", mask_folder]:
         made.mkdir(parents=True)
 
-    def write(item: tuple[ExportedMask, str]) -> tuple[PhotoNote, writers.CocoPhoto]:
-        exported, stem = item
-        drawn = [load_mask(pictures, records[mask_id]) for mask_id in exported.mask_ids]
-        mask, mask_id = drawn[0], exported.mask_ids[0]
-        size_wh = mask.values.shape[1], mask.values.shape[0]
-        photo = _photo_file(pictures, exported, size_wh)
-        file_name = stem + (".png" if photo.startswith(b"\x89PNG") else ".jpg")
-        (folder / "images" / file_name).write_bytes(photo)
-        if not has_classes:
-            (mask_folder / f"{stem}.mat").write_bytes(writers.segmentations_file(drawn))
-        elif not coco:
-            (mask_folder / f"{stem}.png").write_bytes(writers.mask_image(mask, numbering))
-        spellings = [(writers.legend_name(name), name) for name in sorted(mask.legend.classes)]
-        note = PhotoNote(
-            photo=stem,
-            source=exported.path,
-            looked_for=looked_for[mask_id],
-            may_contain={outer: list(inner) for outer, inner in mask.legend.may_contain.items()},
-            tags=[tag for tag in exported.tags if tag != exported.split],
-            true_names={spelled: name for spelled, name in spellings if spelled != name},
-            kind=exported.kind,
-            split=exported.split,
-            sequence=exported.sequence,
-            digest=exported.digest,
-            copy_digest=hashlib.sha256(photo).hexdigest(),
-            revision=records[mask_id].revision,
-            fingerprint=fingerprint(drawn),
-        )
-        return note, (file_name, size_wh, writers.coco_annotations(mask, numbering) if coco else [])
-
     stems = _file_names([Path(mask.path).stem for mask in masks])
     written = []
-    for result in workers.map(write, zip(masks, stems, strict=True)):
+    task = partial(_write_photo, pictures, folder, mask_folder, numbering, coco)
+    records_of = ([records[mask_id] for mask_id in mask.mask_ids] for mask in masks)
+    classes_of = (looked_for[mask.mask_ids[0]] for mask in masks)
+    for result in workers.map(task, masks, stems, records_of, classes_of):
         written.append(result)
         yield
     write_sidecar(folder, (note for note, _ in written))
@@ -193,6 +167,46 @@ def _write(
         writers.write_coco(folder, numbering, [photo for _, photo in written])
     elif has_classes:
         writers.write_legend(folder, numbering)
+
+
+def _write_photo(
+    pictures: Pictures,
+    folder: Path,
+    mask_folder: Path,
+    numbering: writers.Numbering,
+    coco: bool,
+    exported: ExportedMask,
+    stem: str,
+    records: Sequence[MaskRecord],
+    looked_for: list[str],
+) -> tuple[PhotoNote, writers.CocoPhoto]:
+    drawn = [load_mask(pictures, record) for record in records]
+    mask = drawn[0]
+    size_wh = mask.values.shape[1], mask.values.shape[0]
+    photo = _photo_file(pictures, exported, size_wh)
+    file_name = stem + (".png" if photo.startswith(b"\x89PNG") else ".jpg")
+    (folder / "images" / file_name).write_bytes(photo)
+    if not exported.has_classes:
+        (mask_folder / f"{stem}.mat").write_bytes(writers.segmentations_file(drawn))
+    elif not coco:
+        (mask_folder / f"{stem}.png").write_bytes(writers.mask_image(mask, numbering))
+    spellings = [(writers.legend_name(name), name) for name in sorted(mask.legend.classes)]
+    note = PhotoNote(
+        photo=stem,
+        source=exported.path,
+        looked_for=looked_for,
+        may_contain={outer: list(inner) for outer, inner in mask.legend.may_contain.items()},
+        tags=[tag for tag in exported.tags if tag != exported.split],
+        true_names={spelled: name for spelled, name in spellings if spelled != name},
+        kind=exported.kind,
+        split=exported.split,
+        sequence=exported.sequence,
+        digest=exported.digest,
+        copy_digest=hashlib.sha256(photo).hexdigest(),
+        revision=records[0].revision,
+        fingerprint=fingerprint(drawn),
+    )
+    return note, (file_name, size_wh, writers.coco_annotations(mask, numbering) if coco else [])
 
 
 def _photo_file(pictures: Pictures, exported: ExportedMask, size_wh: SizeWH) -> bytes:

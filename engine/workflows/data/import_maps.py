@@ -4,11 +4,12 @@ import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import cast
 
 from ....db.connection import Cursor
+from ....db.files import Pictures
 from ....db.queries import catalogue, members
 from ....db.queries.masks import NewMask, add_masks
 from ....db.queries.members import Place
@@ -63,14 +64,6 @@ def import_maps(
     check_not_for_labels(report.name)
     renaming = Renaming(renames or {})
 
-    def read(match: Match) -> tuple[Match, NewMask] | str:
-        try:
-            mask = renaming.apply(match.read(match.photo))
-        except InputError as error:
-            return str(error)
-        new = store_mask(workspace.pictures, mask)
-        return match, new if mask.looked_for else replace(new, shares={})
-
     with adding_pictures(workspace), ExitStack() as stack, threads(jobs) as workers:
         matches: dict[int, Match] = {}
         for path in [paths] if isinstance(paths, Path) else paths:
@@ -81,7 +74,8 @@ def import_maps(
                 if matches.setdefault(match.photo.photo_id, match) is not match:
                     report.problems.append(f"{path}: {match.path} has a map in an earlier path")
         results: list[tuple[Match, NewMask] | str] = []
-        for batch in workers.map(lambda b: list(map(read, b)), batched([*matches.values()])):
+        task = partial(_store_maps, workspace.pictures, renaming)
+        for batch in workers.map(task, batched([*matches.values()])):
             results += batch
             progress(f"Importing {report.name}", len(results), len(matches))
         report.problems += [result for result in results if isinstance(result, str)]
@@ -91,6 +85,21 @@ def import_maps(
     report.problems = as_given(workspace, report.problems)
     report.notes += renaming.notes()
     return report
+
+
+def _store_maps(
+    pictures: Pictures, renaming: Renaming, matches: Sequence[Match]
+) -> list[tuple[Match, NewMask] | str]:
+    results: list[tuple[Match, NewMask] | str] = []
+    for match in matches:
+        try:
+            mask = renaming.apply(match.read(match.photo))
+        except InputError as error:
+            results.append(str(error))
+        else:
+            new = store_mask(pictures, mask)
+            results.append((match, new if mask.looked_for else replace(new, shares={})))
+    return results
 
 
 def _replace_maps(
