@@ -1,11 +1,11 @@
 """``eigenregions serve`` and ``links``: the dashboard, and who gets in."""
 
 import os
+import pkgutil
 import socket
 import sys
 from dataclasses import asdict
 from importlib.machinery import ModuleSpec
-from importlib.util import spec_from_file_location
 from pathlib import Path
 from typing import Annotated
 
@@ -72,10 +72,12 @@ def _hide_package_folder() -> None:
 
     Otherwise our ``db``, ``engine`` and ``pages`` would shadow a plug-in's modules of those names.
     """
+    finder = pkgutil.get_importer(str(APP.parent))
 
     class AppFinder:
         def find_spec(self, name: str, target: object = None) -> ModuleSpec | None:
-            return spec_from_file_location(name, APP) if name == APP.stem else None
+            wanted = name == APP.stem or "." in name  # the package's own imports come here too
+            return finder.find_spec(name) if finder and wanted else None
 
     sys.path_importer_cache[str(APP.parent)] = AppFinder()
 
