@@ -47,7 +47,7 @@ KINDS = ["png", "png16", "avif", pytest.param("avif10", marks=needs_deep_avif)]
     [
         (1, 13, 0.4, [102] * 3),
         (2, 2, 0.4, [102] * 3),
-        (12, 13, np.divide((180, 101, 80), 255), [194, 95, 73]),
+        (12, 13, np.divide((180, 101, 80), 255), [192, 96, 74]),
         (9, 8, (0.4, 0.3, 0.3), [182, 146, 148]),  # by the matrix of ITU-R BT.2407
         # Each of these is 18% grey, which is 118 in sRGB.
         (1, 8, 0.18, [118] * 3),

@@ -51,6 +51,15 @@ def test_drop_compare_choose_and_download(serve, visit, workspace, files):
         assert zipped.read("corrected/grey.jpg") == files[1].read_bytes()
 
 
+def test_what_cannot_be_kept_is_named(serve, visit, workspace, tmp_path):
+    Image.fromarray(WRONG).convert("CMYK").save(tmp_path / "print.jpg")
+    visitor = visit(f"{serve(workspace.folder).url}/correct?method=grey-world")
+    visitor.page.locator("input[type=file]").set_input_files(tmp_path / "print.jpg")
+    visitor.page.get_by_role("button", name="Download this photo").wait_for()
+    visitor.settle()
+    assert "It is turned from CMYK into sRGB." in visitor.text()
+
+
 def test_measure_on_simulated_casts_and_on_pairs(serve, visit, workspace, files, tmp_path):
     import_paths(workspace, [write_scenes(tmp_path / "scenes", 3)])
     visitor = visit(f"{serve(workspace.folder).url}/corrections")
