@@ -6,11 +6,12 @@ from typing import Any
 
 import cv2
 import numpy as np
-from PIL import Image, PngImagePlugin
+from PIL import ExifTags, Image, PngImagePlugin
 
 from ..cicp import find_nclx, read_cicp
 from ..containers import boxes, item_boxes, item_properties, png_chunk, png_chunks
 from ..depth import FULL_WHITE, heif_depth, read_heif_samples
+from ..pictures import exif_orientation, upright
 from .metadata import with_new_thumbnails, without_attachments
 from .original import CREDENTIALS_NOTE, QUALITY, Original, Recolour, encode
 
@@ -45,14 +46,7 @@ def rewrite_avif(original: Original, recolour: Recolour) -> bytes:
         )
         file = bytearray(encoded[1].tobytes())
     else:
-        frames, durations = [], []
-        for number in range(getattr(image, "n_frames", 1)):
-            image.seek(number)
-            frames.append(original.recoloured_pixels(recolour))
-            durations.append(image.info["duration"])
-        further = [Image.fromarray(frame) for frame in frames[1:]]
-        options = _metadata(image, recolour) | {"append_images": further, "duration": durations}
-        file = bytearray(encode(frames[0], "AVIF", save_all=True, quality=QUALITY, **options))
+        file = bytearray(_avif_of_8_bits(original, recolour))
     if (cicp := read_cicp(data)) and (start := find_nclx(bytes(file))):
         old = bytes(file[start - 8 : start + 4])  # an animation repeats the box in its track
         head = file.find(b"mdat", start)
@@ -98,6 +92,23 @@ def rewrite_heic(original: Original, recolour: Recolour) -> bytes:
     small, encoded = carrier.getvalue(), cv2.imencode(".png", _to_bgr(samples))[1].tobytes()
     chunks = [png_chunk(kind, small[at]) for kind, at in png_chunks(small) if not kind.isupper()]
     return b"".join([encoded[:_PNG_HEADER_BYTES], *chunks, encoded[_PNG_HEADER_BYTES:]])
+
+
+def _avif_of_8_bits(original: Original, recolour: Recolour) -> bytes:
+    image = original.image
+    frames, durations = [], []
+    for number in range(getattr(image, "n_frames", 1)):
+        image.seek(number)
+        frames.append(original.recoloured_pixels(recolour))
+        durations.append(image.info["duration"])
+    options = _metadata(image, recolour) | {"duration": durations, "quality": QUALITY}
+    if len(frames) > 1 and (orientation := exif_orientation(image)) != 1:
+        # Pillow's encoder crashes the process on an animation that has an orientation.
+        frames = [upright(frame, orientation) for frame in frames]
+        options["exif"] = image.getexif()
+        options["exif"].pop(ExifTags.Base.Orientation, None)
+    further = [Image.fromarray(frame) for frame in frames[1:]]
+    return encode(frames[0], "AVIF", save_all=True, append_images=further, **options)
 
 
 def _stays_deep(original: Original) -> bool:

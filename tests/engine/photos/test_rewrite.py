@@ -120,6 +120,13 @@ def test_every_frame_of_an_animation_is_corrected(kind, options, loss, alpha):
     assert image.info["duration"] == 70
 
 
+def test_an_animated_avif_with_an_orientation_is_turned_upright(monkeypatch):
+    monkeypatch.setattr("eigenregions.engine.photos.rewrite.heif.exif_orientation", lambda _: 6)
+    data = encode(PHOTO, "AVIF", save_all=True, append_images=[Image.fromarray(PHOTO[::-1])])
+    for old, new in zip(frames(data), frames(swapped(data)), strict=True):
+        assert np.abs(np.rot90(old, -1)[..., [2, 1, 0, 3]] - new).mean() < 2
+
+
 def test_a_transparent_colour_stays_transparent():
     data = encode(PHOTO, "PNG", transparency=tuple(PHOTO[0, 0].tolist()))
     assert_frames_swapped(data, swapped(data), 0)
