@@ -37,6 +37,8 @@ class Outputs:
         been edited since is the user's file.
     keep_earlier
         Whether earlier outputs need `overwrite` too.
+    durable
+        Whether to wait until each file is on the disk, which is slow for many small ones.
 
     Examples
     --------
@@ -54,6 +56,7 @@ class Outputs:
         recognise: Callable[[Path], bool] | None = None,
         record: Path | None = None,
         keep_earlier: bool = False,
+        durable: bool = True,
     ) -> None:
         self._overwrite = overwrite
         self._inputs = {_identity(path) for path in inputs} - {None}
@@ -61,6 +64,7 @@ class Outputs:
         self._record = record
         self._recorded = set(record.read_bytes().split()) if record and record.is_file() else set()
         self._keep_earlier = keep_earlier
+        self._durable = durable
 
     def check_inputs(self, *paths: Path) -> None:
         """Raise `InputError` if writing one of `paths` would replace an input."""
@@ -102,7 +106,8 @@ class Outputs:
             with _create(part) as file:
                 yield file
                 file.flush()
-                os.fsync(file.fileno())
+                if self._durable:
+                    os.fsync(file.fileno())
                 self.check(path)
                 self._remember(file)
                 if not part.exists() and _link_unnamed(file, part, path):

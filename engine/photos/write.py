@@ -50,7 +50,7 @@ def is_map(path: Path) -> bool:
 
 def map_outputs(inputs: Iterable[Path] = (), *, overwrite: bool = False) -> Outputs:
     """Return the guard for writing maps, which may replace earlier maps but none of `inputs`."""
-    return Outputs(overwrite=overwrite, inputs=inputs, recognise=is_map)
+    return Outputs(overwrite=overwrite, inputs=inputs, recognise=is_map, durable=False)
 
 
 def save_map(path: Path, png: bytes, outputs: Outputs | None = None) -> None:

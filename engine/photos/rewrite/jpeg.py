@@ -133,7 +133,7 @@ def _index(data: bytes) -> tuple[int, str, list[_Listed]]:
 def _is_view(original: Original, picture: _Listed) -> bool:
     """Say whether a further picture shows the scene in colour, and may change its length."""
     content = original.data[picture.place]
-    image = _open_further(content)
+    image = _open_further(content) if picture.place.stop <= len(original.data) else None
     stated = getattr(original.image, "applist", ())
     metadata = b"".join(segment for _, segment in stated)
     if image is None or _is_map(content) or _XMP_DIRECTORY in metadata:

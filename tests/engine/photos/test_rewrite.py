@@ -74,6 +74,12 @@ def test_both_views_of_a_stereo_photo_are_corrected():
     assert b"".join(listed_pictures(swapped(data))) == swapped(data)
 
 
+def test_a_second_view_that_is_cut_short_is_kept_and_named():
+    data = encode(PHOTO, "MPO", save_all=True, append_images=[Image.fromarray(PHOTO[::-1])])[:-50]
+    assert listed_pictures(swapped(data))[1] == listed_pictures(data)[1]
+    assert rewriting_notes(data, "a") == ["A further picture in it is kept as it is."]
+
+
 def test_private_segments_stay_and_a_signature_goes():
     data = with_segment(encode(PHOTO, "JPEG"), 0xE5, b"maker's data")
     data = with_segment(data, 0xEB, b"JP\0\0jumbc2pa")
