@@ -54,6 +54,15 @@ SELECT * EXCLUDE (annotator, withdrawn) FROM current_annotations WHERE annotator
 CREATE VIEW current_segmentations AS
 SELECT * EXCLUDE (withdrawn) FROM current_annotations WHERE annotator IS NOT NULL;
 
+-- The same rows as before, in words that DuckDB 1.4 can bind too.
+CREATE OR REPLACE VIEW results.masks AS
+SELECT current_masks.dataset, photo_id, photo, class, share
+FROM current_masks
+JOIN mask_shares USING (mask_id)
+JOIN photo_names USING (dataset_id, photo_id)
+WHERE list_contains(looked_for, class) AND current_masks.kind <> 'segmenter'
+ORDER BY current_masks.dataset, photo, photo_id, class;
+
 -- Photos with one name here are in one group, whichever data sets they are in.
 CREATE VIEW declared_groups AS
 SELECT photo_id, 'sequence ' || sequence AS name FROM dataset_photos WHERE sequence IS NOT NULL

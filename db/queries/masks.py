@@ -159,6 +159,12 @@ def annotator_segmentations(
     return found
 
 
+def has_segmentations(cursor: Cursor, dataset_id: int) -> bool:
+    """Say whether a data set holds segmentations without classes."""
+    query = "SELECT 1 FROM current_segmentations WHERE dataset_id = ? LIMIT 1"
+    return bool(column(cursor, query, [dataset_id]))
+
+
 def add_masks(
     cursor: Cursor, dataset_id: int, masks: Mapping[int, NewMask], annotator: int | None = None
 ) -> dict[int, int]:

@@ -14,7 +14,7 @@ from ..masks.legend import class_name
 from ..runtime.progress import Progress
 from ..text import counted, printable
 from ..workflows.data.import_batches import Imported
-from .arguments import as_names, as_path, as_text, as_text_mapping
+from .arguments import as_integer, as_names, as_path, as_text, as_text_mapping
 
 _COLUMNS = ["name", "format", "photos", "masks", "new_photos", "new_masks"]
 _MOST_SHOWN = 20
@@ -63,6 +63,9 @@ def import_photos(
     classes: object,
     rename: object,
     tags: object,
+    group_by: object,
+    white_level: object,
+    replace: bool,
     jobs: int | None,
     progress: Progress,
 ) -> ImportResult:
@@ -77,6 +80,9 @@ def import_photos(
         classes_file=_legend_path(classes),
         renames=_renames(rename),
         tags=as_names(tags, "tags"),
+        group_by=None if group_by is None else as_text(group_by, "group_by"),
+        white_level=None if white_level is None else as_integer(white_level, "white_level"),
+        replace=replace,
     )
     checked = [as_path(path, "Each of paths") for path in given]
     return _result(import_paths(storage, checked, options, jobs=jobs, progress=progress))

@@ -73,6 +73,9 @@ class Workspace:
         classes: PathLike | None = None,
         rename: Mapping[str, str] | None = None,
         tags: Names = None,
+        group_by: str | None = None,
+        white_level: int | None = None,
+        replace: bool = False,
     ) -> ImportResult:
         """Import photos and their masks, as ``eigenregions import`` does.
 
@@ -91,9 +94,17 @@ class Workspace:
             New names of classes, such as ``{"tree": "vegetation"}``.
         tags : str or sequence of str, optional
             Tags for every photo.
+        group_by : str, optional
+            A regular expression whose first group, or whole match, in a file's stem names its
+            video or patient. Such a sequence is never parted between folds.
+        white_level : int, optional
+            The value of white in 16-bit photos, such as 4095. By default it is measured.
+        replace : bool
+            Whether the data set loses the photos and masks that these files lack.
         """
         return import_photos(
             self._storage, paths, name=name, classes=classes, rename=rename, tags=tags,
+            group_by=group_by, white_level=white_level, replace=replace,
             jobs=self._jobs, progress=self._progress,
         )  # fmt: skip
 

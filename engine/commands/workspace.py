@@ -24,8 +24,10 @@ def _list_by_default(context: typer.Context) -> None:
 def list_(context: typer.Context, row_format: FormatOption = RowFormat.TABLE) -> None:
     """List the data sets."""
     from ...db.queries.catalogue import dataset_summaries
+    from ..workflows.data.datasets import finish_removals
 
-    with open_workspace(context).read() as cursor:
+    finish_removals(workspace := open_workspace(context))
+    with workspace.read() as cursor:
         rows = dataset_summaries(cursor)
     print_rows(_COLUMNS, [vars(row) for row in rows], row_format)
 

@@ -34,7 +34,20 @@ class ColourRule:
         return cls("lab".index(found[1]), found[2] == "<", float(found[3]))
 
     def narrow(self, truth: Truth, working: Pixels) -> Truth:
-        """Return `truth`, with the class made unknown if it is not of this colour here."""
+        """Make a photo's class unknown if it is not of this colour there.
+
+        Parameters
+        ----------
+        truth : (height, width) ndarray of int8
+            ``YES``, ``NO`` or ``UNKNOWN``.
+        working : (height, width, 3) ndarray of uint8
+            The photo, in sRGB.
+
+        Returns
+        -------
+        (height, width) ndarray of int8
+            `truth` itself, or a copy with ``UNKNOWN`` for every ``YES``.
+        """
         is_class = truth == YES
         if not is_class.any():
             return truth

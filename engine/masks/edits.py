@@ -16,7 +16,14 @@ UNMARKED: Names = (OTHER_NAME,)
 class Edit:
     """Pixels to give new names, and classes to mark as finished, or as not.
 
-    With `only_unmarked`, pixels that have a name already keep it.
+    Attributes
+    ----------
+    paint
+        Classes, each with the pixels that get them: bool, of the mask's shape.
+    finish
+        Class -> whether it now counts as looked for.
+    only_unmarked
+        Whether pixels that have a class already keep it.
     """
 
     paint: Sequence[tuple[Names, Bools]] = ()
@@ -25,21 +32,21 @@ class Edit:
 
 
 def blank_mask(size_wh: SizeWH) -> Mask:
-    """Return a mask that says nothing yet."""
+    """Return a mask on which nothing is marked or looked for."""
     return Mask(np.zeros(size_wh[::-1], np.int32), Legend({0: UNMARKED}), frozenset())
 
 
 def edited(mask: Mask, edit: Edit) -> Mask:
     """Return `mask` after `edit`. Equal labels give an equal mask, however they came about."""
-    names, regions = list(mask.present), mask.regions.copy()
-    free = np.array([not edit.only_unmarked or own == UNMARKED for own in names])[regions]
-    for own, where in edit.paint:
-        names.append(own)
-        regions[where & free] = len(names) - 1
+    region_names, regions = list(mask.present), mask.regions.copy()
+    free = np.array([not edit.only_unmarked or n == UNMARKED for n in region_names])[regions]
+    for names, where in edit.paint:
+        region_names.append(names)
+        regions[where & free] = len(region_names) - 1
     looked_for = {name for name in (*mask.looked_for, *edit.finish) if edit.finish.get(name, True)}
-    used = {names[region] for region in np.flatnonzero(np.bincount(regions.ravel()))}
+    used = {region_names[region] for region in np.flatnonzero(np.bincount(regions.ravel()))}
     kept = [UNMARKED, *sorted((used | {(name,) for name in looked_for}) - {UNMARKED})]
-    values = np.array([kept.index(own) if own in kept else 0 for own in names], np.int32)
+    values = np.array([kept.index(n) if n in kept else 0 for n in region_names], np.int32)
     return Mask(values[regions], Legend(dict(enumerate(kept))), frozenset(looked_for))
 
 

@@ -29,7 +29,7 @@ def encode_values(values: NDArray[np.int32]) -> bytes:
 
 
 def decode_values(data: bytes) -> NDArray[np.int32]:
-    """Return the values that `encode_values` was given."""
+    """Return the values that `encode_values` was given: int32, shape (height, width)."""
     words = np.frombuffer(zlib.decompress(data), _WORD).astype(np.int32)
     run_values, lengths = words[2:].reshape(2, -1)
     return np.repeat(run_values, lengths).reshape(words[0], words[1])

@@ -31,7 +31,7 @@ def class_name(text: str) -> str:
 
 
 def is_class(name: str) -> bool:
-    """Say whether `name` says what a pixel is."""
+    """Say whether `name` is a class, and not ``other``, ``unknown`` or ``not ...``."""
     return name not in {OTHER_NAME, UNKNOWN_NAME} and not name.startswith(NOT)
 
 

@@ -40,12 +40,18 @@ class Mask:
         return dict(sorted(gathered.items()))
 
     def truth(self, name: str) -> Truth:
-        """Return ``YES``, ``NO`` or ``UNKNOWN`` for the class `name` at each pixel."""
+        """Say for each pixel whether it is the class `name`.
+
+        Returns
+        -------
+        (height, width) ndarray of int8
+            ``YES`` (1), ``NO`` (0) or ``UNKNOWN`` (-1), by `Legend.verdict`.
+        """
         verdicts = [self.legend.verdict(v[0], name, self.looked_for) for v in self.present.values()]
         return np.array(verdicts, np.int8)[self.regions]
 
     def shares(self) -> dict[str, float]:
-        """Return the share of the frame of each class that was looked for or is marked."""
+        """Return the fraction of the frame, 0 to 1, of each class that is looked for or marked."""
         shares = dict.fromkeys(sorted(self.looked_for), 0.0)
         areas, classes = np.bincount(self._run_regions, self._runs[1]), self.legend.classes
         for names, share in zip(self.present, (areas / self.values.size).tolist(), strict=True):
@@ -63,7 +69,7 @@ class Mask:
 
     @lazy
     def regions(self) -> Regions:
-        """The mask as a segmentation, with one region for each entry of `present`."""
+        """The mask as a segmentation, with one int32 label for each entry of `present`."""
         return np.repeat(self._run_regions, self._runs[1]).reshape(self.values.shape)
 
     @lazy
@@ -84,6 +90,17 @@ def area_vote(regions: Regions, count: int, width: int, height: int) -> Regions:
     """Give each new pixel the region, of `count`, with most area under it; the lowest on a tie.
 
     Lengths are whole multiples of 1 / (old size * new size), so the areas are exact.
+
+    Parameters
+    ----------
+    regions : (old height, old width) ndarray of int32
+        Labels from 0 to ``count - 1``.
+    count, width, height : int
+        The number of labels, and the new size in pixels.
+
+    Returns
+    -------
+    (height, width) ndarray of int32
     """
     old_height, old_width = regions.shape
     winners = np.empty((height, width), np.int32)

@@ -31,14 +31,36 @@ Signatures = NDArray[np.uint8]
 
 
 def signature(pixels: Pixels) -> bytes:
-    """Return a 32x32 grey copy of a photo, followed by a 4x4 colour copy."""
+    """Reduce a photo to what near-copies are recognised by.
+
+    Parameters
+    ----------
+    pixels : (height, width, 3) ndarray of uint8
+        sRGB.
+
+    Returns
+    -------
+    bytes
+        1,072 of them: a 32x32 grey copy, then a 4x4 colour copy.
+    """
     small = cv2.resize(pixels, (_SIDE, _SIDE), interpolation=cv2.INTER_AREA)
     colours = cv2.resize(small, (_COLOUR_SIDE, _COLOUR_SIDE), interpolation=cv2.INTER_AREA)
     return cv2.cvtColor(small, cv2.COLOR_RGB2GRAY).tobytes() + colours.tobytes()
 
 
 def copy_groups(signatures: Signatures) -> Ints:
-    """Return, for each signature, the first row of its group of near-copies."""
+    """Find the groups of near-copies, in time that grows about linearly with the photos.
+
+    Parameters
+    ----------
+    signatures : (photos, 1072) ndarray of uint8
+        One `signature` in each row.
+
+    Returns
+    -------
+    (photos,) ndarray of int
+        For each photo, the first row of its group. A chain of near-copies is one group.
+    """
     from scipy.sparse import coo_array  # slow to import, and most pages never get here
     from scipy.sparse.csgraph import connected_components
 
@@ -52,8 +74,8 @@ def copy_groups(signatures: Signatures) -> Ints:
         pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
         strict = plain[pairs[0]] | plain[pairs[1]]
         colour_gaps = np.abs(colours[pairs[0]] - colours[pairs[1]]).max(axis=1)
-        worth_a_look = ~strict | (colour_gaps <= _MOST_PLAIN_COLOUR_GAP)
-        pairs, strict = pairs[:, worth_a_look], strict[worth_a_look]
+        comparable = ~strict | (colour_gaps <= _MOST_PLAIN_COLOUR_GAP)
+        pairs, strict = pairs[:, comparable], strict[comparable]
         likeness = np.empty(len(strict))
         for rows in _batches(len(strict)):
             likeness[rows] = _likeness(*details[pairs[:, rows]])

@@ -147,6 +147,8 @@ def too_few_examples(
     samples, name : str
         For the message: what the examples are, and what the positive ones are.
     """
+    if len(folds) and (folds == folds[0]).all() and yes.sum() >= least and no.sum() >= least:
+        return "too few examples: all are in one group of photos, so none can be held out"
     for side, verb in (yes, "are"), (no, "are known not to be"):
         count = int(side.sum())
         if count - np.bincount(folds, side).max(initial=0) < least:

@@ -17,7 +17,17 @@ Result = TypeVar("Result")
 
 @dataclass
 class Imported:
-    """What became of one data set. `problems` name what was skipped, and why."""
+    """The report of one data set's import.
+
+    Attributes
+    ----------
+    photos, masks
+        How many different photos were read, and how many of them have a mask.
+    new_photos, new_masks
+        How many photos the data set lacked, and how many masks are new or changed.
+    problems, notes
+        What was skipped, with the cause; and what else the user should know.
+    """
 
     name: str
     format: str = ""

@@ -30,6 +30,7 @@ from ...photos.depth import FULL_WHITE
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
+from ...stats.bootstrap import MIN_GROUPS
 from ...text import counted, printable
 from ..jobs.scratch import as_given, is_scratch
 from ..photo_sources import store_mask
@@ -345,7 +346,8 @@ class _Import:
             sequences = {place.sequence for place in self.imported} - {None}
             report.notes.append(
                 f"--group-by found {counted(len(sequences), 'sequence')}: "
-                f"{some(sorted(map(str, sequences)))}."
+                f"{some(sorted(map(str, sequences)))}. Folds keep each whole, and "
+                f"intervals need at least {MIN_GROUPS}."
             )
 
 

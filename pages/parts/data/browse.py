@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -15,10 +16,11 @@ from ....engine.figures.colours import class_colour
 from ....engine.figures.overlays import fitted, is_bare, mask_overlay, scaled
 from ....engine.masks.mask import Mask
 from ....engine.photos.read import decode_photo
-from ....engine.workflows.data.datasets import remove_dataset, rename_dataset
+from ....engine.workflows.data.datasets import remove_dataset, remove_photos, rename_dataset
 from ....engine.workflows.photo_sources import load_mask
 from ..cache import current_workspace, read
 from ..server.access import is_owner
+from ..widgets.actions import action
 from ..widgets.controls import pager, select, toggle
 from ..widgets.display import table
 from ..widgets.text import bold, colour_chip, plain
@@ -53,9 +55,7 @@ def browse(datasets: Sequence[DatasetSummary]) -> None:
     by_id = {dataset.dataset_id: dataset for dataset in datasets}
     with st.container(horizontal=True, vertical_alignment="bottom"):
         dataset = by_id[select("Look inside", "dataset", by_id, show=lambda key: by_id[key].name)]
-        if is_owner():
-            _rename(dataset)
-            _remove(dataset)
+        actions = st.container(horizontal=True, width="content") if is_owner() else None
         with_masks = bool(dataset.masks) and toggle("Show masks", "masks", default=True)
     if dataset.kind == "generated":
         st.caption("These scenes are generated, not photographed. They never mix with your photos.")
@@ -63,6 +63,11 @@ def browse(datasets: Sequence[DatasetSummary]) -> None:
     pictures = st.container()
     page = pager("page", math.ceil(dataset.photos / _PER_PAGE))
     members = read(catalogue.members, dataset.dataset_id, _PER_PAGE, (page - 1) * _PER_PAGE)
+    if actions:
+        with actions:
+            _rename(dataset)
+            _remove(dataset)
+            _remove_photos(dataset, members)
     with pictures:
         picture_grid(_pictures(members, with_masks))
     if len(counts):
@@ -105,21 +110,40 @@ def _rename(dataset: DatasetSummary) -> None:
         st.form(f"renaming-{key}", border=False),
     ):
         name = st.text_input("New name", dataset.name)
-        if st.form_submit_button("Save the name"):
-            rename_dataset(current_workspace(), dataset.name, name)
-            st.rerun()
+        rename = partial(rename_dataset, current_workspace(), dataset.name, name)
+        action("Save the name", rename, key=f"save-name-{dataset.dataset_id}", in_form=True)
 
 
 def _remove(dataset: DatasetSummary) -> None:
-    with st.popover("Remove", icon=":material/delete:", key=f"remove-{dataset.dataset_id}"):
-        loss = (
-            "These labels exist nowhere else unless you exported them."
-            if dataset.kind == "labelled"
-            else "Your own files stay, as do photos that are labelled here or in another data set."
+    loss = (
+        "These labels exist nowhere else unless you exported them."
+        if dataset.kind == "labelled"
+        else "Your own files stay, as do photos that are labelled here or in another data set."
+    )
+    action(
+        "Remove",
+        partial(remove_dataset, current_workspace(), dataset.name),
+        key=f"remove-{dataset.dataset_id}",
+        confirm=f"Erase {bold(dataset.name)}? Old runs keep their results. {loss}",
+        busy="Erasing",
+        icon=":material/delete:",
+    )
+
+
+def _remove_photos(dataset: DatasetSummary, members: Sequence[catalogue.Member]) -> None:
+    paths = {member.photo_id: member.path for member in members}
+    key = f"{dataset.dataset_id}-{dataset.photos}"  # a removal empties the choice
+    with st.popover("Remove photos", icon=":material/hide_image:", key=f"remove-photos-{key}"):
+        chosen = st.multiselect(
+            "Photos on this page", paths, format_func=paths.__getitem__, key=f"photos-{key}",
+            select_all=False, width=340,
+        )  # fmt: skip
+        st.caption("Their masks here go with them. Your own files stay.")
+        action(
+            "Erase them",
+            partial(remove_photos, current_workspace(), dataset.name, chosen),
+            key=f"erase-photos-{key}",
+            busy="Erasing",
+            type="primary",
+            disabled=not chosen,
         )
-        st.markdown(f"Erase {bold(dataset.name)} from the workspace? Old runs keep their figures.")
-        st.caption(loss)
-        if st.button("Erase it", type="primary", key=f"erase-{dataset.dataset_id}"):
-            with st.spinner("Erasing"):
-                remove_dataset(current_workspace(), dataset.name)
-            st.rerun()

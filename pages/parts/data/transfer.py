@@ -8,6 +8,7 @@ import streamlit as st
 
 from ....db.queries.catalogue import DatasetSummary
 from ....db.queries.exports import count_exported
+from ....db.queries.masks import has_segmentations
 from ....engine.formats.downloads import PUBLIC_SETS
 from ....engine.workflows.data.export_masks import exported_zip
 from ..cache import current_workspace, read
@@ -34,17 +35,22 @@ def public_datasets() -> None:
 def export_form(datasets: Sequence[DatasetSummary]) -> None:
     """Draw the choice of data sets and of a format, and the button that downloads them."""
     with_photos = {d.name: d for d in datasets if d.kind != "segmenter"}
-    own = [name for name, dataset in with_photos.items() if dataset.kind == "imported"]
+    imported = [name for name, dataset in with_photos.items() if dataset.kind == "imported"]
     st.markdown(
         "One zip file, with a folder of photos and masks for each data set, and for each person "
-        "who labelled its photos here. Importing it gives the same labels back."
+        "who labelled its photos here. Importing it gives the same labels back. The photos carry "
+        "no GPS position or other metadata."
     )
-    names = st.multiselect("Data sets", with_photos, own or list(with_photos))
+    names = st.multiselect("Data sets", with_photos, imported or list(with_photos))
     coco = st.segmented_control("As", [_IMAGES, _COCO], default=_IMAGES, required=True) == _COCO
     if not names:
         return
     count = read(count_exported, [with_photos[name].dataset_id for name in names])
-    if not count:
+    if coco and any(read(has_segmentations, with_photos[n].dataset_id) for n in names):
+        st.info(
+            "COCO cannot hold regions without classes. Choose mask images.", icon=":material/info:"
+        )
+    elif not count:
         st.info("These photos have no masks yet. Label some first.", icon=":material/info:")
     elif count > _MOST_MASKS:
         st.info(f"{count:,} masks are too many for a browser. Run this:", icon=":material/info:")

@@ -53,8 +53,7 @@ def test_upload_a_zip_rename_a_class_export_and_remove(serve, visit, workspace, 
     assert "trip/masks/scene-002.png" in zipfile.ZipFile(download.value.path()).namelist()
 
     visitor.click("Browse", "radio")
-    visitor.click("Remove")
-    visitor.click("Erase it")
+    visitor.confirm("Remove")
     assert not list(workspace.pictures.folder.glob("*/*"))
 
 
@@ -75,6 +74,22 @@ def test_upload_a_folder_then_attach_maps_by_path(serve, visit, workspace, scene
     finish_import(visitor)
     rows = query(workspace, "SELECT dataset, kind, count(*) FROM current_masks GROUP BY ALL")
     assert sorted(rows) == [("my scenes", "imported", 4), ("my-net", "segmenter", 4)]
+
+
+def test_remove_one_photo_and_rename_the_rest(serve, visit, workspace, scenes):
+    import_paths(workspace, [scenes])
+    visitor = visit(f"{serve(workspace.folder).url}/data")
+    visitor.click("Remove photos")
+    visitor.page.get_by_role("combobox", name="Photos on this page").click()
+    visitor.click("images/scene-002.jpg", "option")
+    visitor.page.get_by_text("Photos on this page").click()
+    visitor.click("Erase them")
+    visitor.wait_for("3 photos")
+    assert not query(workspace, "FROM results.masks WHERE photo = 'scene-002'")
+    visitor.click("Rename")
+    visitor.page.get_by_role("textbox", name="New name").fill("rest")
+    visitor.click("Save the name")
+    assert query(workspace, "SELECT DISTINCT dataset FROM results.masks") == [("rest",)]
 
 
 def test_a_viewer_only_browses(serve, visit, workspace, scenes):

@@ -39,7 +39,7 @@ def test_a_full_disk_is_named_and_the_work_goes_on_afterwards(trials, most_bytes
 def test_two_commands_at_once_both_finish(trials):
     folder = trials.copy()
     commands = [*2 * [[*RUN, "--dataset=scenes"]], ["import", trials.scenes, "--name=again"]]
-    processes = [subprocess.Popen(command_line(folder, *own)) for own in commands]
+    processes = [subprocess.Popen(command_line(folder, *words)) for words in commands]
     assert [process.wait() for process in processes] == [0, 0, 0]
     assert table(folder, "scores") == 2 * table(trials.studied, "scores")
 
