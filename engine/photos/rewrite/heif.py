@@ -101,7 +101,10 @@ def _avif_of_8_bits(original: Original, recolour: Recolour) -> bytes:
         image.seek(number)
         frames.append(original.recoloured_pixels(recolour))
         durations.append(image.info["duration"])
-    options = _metadata(image, recolour) | {"duration": durations, "quality": QUALITY}
+    options: dict[str, Any] = _metadata(image, recolour) | {
+        "duration": durations,
+        "quality": QUALITY,
+    }
     if len(frames) > 1 and (orientation := exif_orientation(image)) != 1:
         # Pillow's encoder crashes the process on an animation that has an orientation.
         frames = [upright(frame, orientation) for frame in frames]
