@@ -7,6 +7,8 @@ import pytest
 from hypothesis import settings
 
 from eigenregions.db.workspace import Workspace
+from eigenregions.engine.runtime.workers import Workers
+from tests.tasks import checked_map
 
 ROOT = Path(__file__).parents[1]
 
@@ -52,3 +54,10 @@ def cli():
         return done
 
     return run
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _tasks_pickle():
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Workers, "map", checked_map)
+        yield

@@ -25,7 +25,13 @@ from eigenregions.engine.workflows.apply.correcting import (
 )
 
 COOLER = Correction.for_light(np.array([1.3, 1.0, 0.7]))
-FIXED = Method("", lambda pixels: Advice("Cooled it.", COOLER))
+
+
+def cool(pixels):
+    return Advice("Cooled it.", COOLER)
+
+
+FIXED = Method("", cool)
 PHOTO = cast(scene(1)[0], (1.1, 0.85, 0.6))
 ALPHA = np.indices(PHOTO.shape[:2])[1].clip(0, 255).astype(np.uint8)
 Tag = ExifTags.Base
