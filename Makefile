@@ -2,8 +2,9 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN = $(VENV)/bin
 SOURCE = __init__.pyi __main__.py app.py db engine pages
-# mypy and import-linter name a package after its folder, so they see the checkout through a link.
+# Type checkers and editors name a package after its folder, so they see the checkout through a link.
 NAMED = $(VENV)/named
+LINK = mkdir -p $(NAMED) && ln -sfn "$(CURDIR)" $(NAMED)/eigenregions
 
 .PHONY: run test lint
 
@@ -18,7 +19,7 @@ test: $(VENV)/installed-dev
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	mkdir -p $(NAMED) && ln -sfn "$(CURDIR)" $(NAMED)/eigenregions
+	$(LINK)
 	cd $(NAMED) && ../bin/mypy --config-file eigenregions/pyproject.toml $(addprefix eigenregions/,$(SOURCE))
 	cd $(NAMED) && ../bin/lint-imports --config eigenregions/pyproject.toml
 
@@ -27,8 +28,10 @@ $(BIN)/pip:
 
 $(VENV)/installed: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --editable .
+	$(LINK)
 	touch $@
 
 $(VENV)/installed-dev: pyproject.toml requirements.txt | $(BIN)/pip
 	$(BIN)/pip install --editable ".[dev]"
+	$(LINK)
 	touch $@ $(VENV)/installed

@@ -1,14 +1,16 @@
 """The built wheel holds the whole product, and works from outside the checkout."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 import venv
 import zipfile
+from functools import partial
 from pathlib import Path
 
+import jedi
 import pytest
 
 from eigenregions.engine.scenes.scene import write_scenes
@@ -57,32 +59,158 @@ def test_the_wheel_has_every_file_under_one_name(source, wheel):
     } == expected
 
 
-def test_the_installed_wheel_works(wheel, tmp_path):
-    """The environment borrows this one's dependencies, but not its editable install."""
-    venv.create(tmp_path / "env")
-    python = tmp_path / "env/bin/python"
-    install = [sys.executable, "-m", "pip", "--python", python, "install", "--no-deps", wheel]
-    subprocess.run(install, check=True)
-    (packages,) = (tmp_path / "env/lib").glob("*/site-packages")
-    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
-    program = tmp_path / "env/bin/eigenregions"
+def environment(folder, *packages):
+    """Make an environment that borrows this one's dependencies, but not its editable install."""
+    venv.create(folder)
+    (site,) = folder.glob("lib/*/site-packages")
+    borrowed = [path for path in sys.path if Path(path).name == "site-packages"]
+    (site / "borrowed.pth").write_text("\n".join(borrowed))
+    if packages:
+        install = [folder / "bin/python", "-m", "pip", "install", "--no-deps", "--no-index"]
+        subprocess.run([*install, "--no-build-isolation", "-I", *packages], check=True)
+    return folder / "bin"
 
-    def run(*arguments):
-        done = subprocess.run([program, *arguments], cwd=tmp_path, capture_output=True, text=True)
-        assert done.returncode == 0, done.stderr
-        return done.stdout
 
-    write_scenes(tmp_path / "photos", 12)
+def output(folder, *command):
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr[-3000:]
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def installed(wheel, tmp_path_factory):
+    """The programs of an environment with the wheel and the manual's plug-in."""
+    plugin = tmp_path_factory.mktemp("plugin")
+    manual = (ROOT / "docs/segmenters.md").read_text("utf-8")
+    for name, language in ("my_bands.py", "python"), ("pyproject.toml", "toml"):
+        (plugin / name).write_text(re.search(f"```{language}\n(.*?)```", manual, re.S)[1])
+    return environment(tmp_path_factory.mktemp("environment"), wheel, plugin)
+
+
+@pytest.fixture
+def project(tmp_path):
+    """A user's folder, whose modules have the names of ours."""
+    for name in "db.py", "engine.py", "pages.py":
+        (tmp_path / name).write_text("raise SystemExit('a file of the user was imported')")
+    return tmp_path
+
+
+def test_the_installed_commands_work_with_a_plugin(installed, project):
+    run = partial(output, project, installed / "eigenregions")
+    write_scenes(project / "photos", 12)
     run("import", "photos")
-    run("run", "--segmenter=kmeans", "--class=sky")
-    assert json.loads(run("results", "scores", "--format=json"))[1]["fit"] > 0.4
+    run("run", "--segmenter=kmeans", "--segmenter=bands:count=6", "--class=sky", "--folds=2")
+    scores = json.loads(run("results", "scores", "--format=json"))
+    assert [row["segmenter"] for row in scores] == ["human", "kmeans", "bands:count=6"]
+    assert scores[1]["fit"] > 0.4
     assert len(json.loads(run("classify", "photos/images", "--format=json"))) == 12
     run("correct", "photos/images", "--out=corrected")
-    assert len(list((tmp_path / "corrected").iterdir())) == 12
+    assert len(list((project / "corrected").iterdir())) == 12
+
+
+def test_the_installed_dashboard_starts_and_shadows_no_module(installed, tmp_path):
+    """A thread looks for our folders' names from inside the server, once it has loaded app.py."""
+    script = f"""
+import importlib.util, pathlib, sys, threading, time
+from eigenregions.engine.commands.main import main
+
+def look():
+    while not hasattr(sys.modules.get("app"), "app"):
+        time.sleep(0.01)
+    found = [name for name in ("db", "engine", "pages", "app") if importlib.util.find_spec(name)]
+    pathlib.Path({str(tmp_path / "found")!r}).write_text(" ".join(found))
+
+threading.Thread(target=look, daemon=True).start()
+main()
+"""
 
     class Installed(Server):
         def command(self, options):
-            return [program, *super().command(options)[2:]]
+            return [installed / "python", "-P", "-c", script, *super().command(options)[2:]]
 
     with Installed(tmp_path / "workspace") as server:
         assert server.request("/").status == 200
+    assert (tmp_path / "found").read_text() == "app"
+
+
+def test_the_notebook_runs_against_the_wheel(installed, project):
+    notebook = json.loads((ROOT / "examples/tour.ipynb").read_text("utf-8"))
+    assert not any(cell.get("outputs") for cell in notebook["cells"])
+    last = {"cell_type": "code", "id": "where", "metadata": {}, "source": "print(er.__file__)"}
+    notebook["cells"].append(last | {"outputs": [], "execution_count": None})
+    (project / "tour.ipynb").write_text(json.dumps(notebook))
+    script = """
+import nbclient, nbformat
+notebook = nbformat.read("tour.ipynb", 4)
+nbformat.write(nbclient.execute(notebook, timeout=900), "tour.ipynb")
+"""
+    output(project, installed / "python", "-c", script)
+    cells = json.loads((project / "tour.ipynb").read_text("utf-8"))["cells"]
+    after_imports = cells[2:]  # other libraries may warn when they are imported
+    outputs = [shown for cell in after_imports for shown in cell.get("outputs", ())]
+    assert outputs[-1]["text"][0].startswith(str(installed.parent))
+    assert [shown for shown in outputs if shown.get("name") == "stderr"] == []
+    assert sum("text/html" in shown.get("data", ()) for shown in outputs) >= 8
+
+
+def test_dask_workers_use_the_wheel_and_its_plugin(installed, project):
+    (project / "script.py").write_text("""
+import eigenregions as er
+from distributed import LocalCluster
+
+if __name__ == "__main__":
+    workspace = er.Workspace("ws")
+    workspace.import_photos(er.write_scenes("scenes", 4))
+    options = {"n_workers": 1, "host": "127.0.0.1", "dashboard_address": None}
+    with LocalCluster(**options) as cluster:
+        run = workspace.run(
+            classes="sky", folds=2, scheduler=cluster.scheduler_address,
+            segmenters={"bands": "bands", "mine": lambda image: er.segment(image, "bands")},
+        )
+        print(cluster.scheduler.n_tasks, *run.table("scores")["fit"][1:])
+""")
+    tasks, on_workers, here = output(project, installed / "python", "script.py").split()
+    assert int(tasks) > 0
+    assert on_workers == here
+
+
+@pytest.mark.parametrize("editable", [True, False], ids=["editable", "bare"])
+def test_a_checkout_of_any_name_is_the_package(source, project, editable):
+    checkout = shutil.copytree(source, project / "my clone-2")
+    programs = environment(project / "env", *(["--editable", checkout] if editable else []))
+    script = """
+import sys
+before = list(sys.path)
+import eigenregions as er
+print(er.Workspace.__module__, er.__file__, sys.path == before, sep="\\n")
+print(*{"db", "engine", "pages"} & set(sys.modules))
+"""
+    folder = project if editable else checkout
+    assert output(folder, programs / "python", "-c", script).splitlines() == [
+        "eigenregions.engine.api.workspace",
+        str(checkout / "__init__.py"),
+        "True",
+        "",
+    ]
+    assert "segment" in output(folder, programs / "python", "-m", "eigenregions", "--help")
+
+
+def definitions(text, path, folder, **options):
+    script = jedi.Script(text, path=path, project=jedi.Project(folder, sys_path=[str(folder)]))
+    return [found.module_path.relative_to(folder).as_posix() for found in script.goto(**options)]
+
+
+def test_an_editor_finds_definitions_in_a_fresh_clone(source):
+    find = partial(definitions, folder=source, follow_imports=True)
+    assert find("from ...db.cache import Cache", source / "engine/api/new.py") == ["db/cache.py"]
+    assert find("from ..db.cache import Cache", source / "pages/new.py") == ["db/cache.py"]
+    public = "import eigenregions as er\ner.segment"
+    assert find(public, source / "script.py", follow_imports=False) == ["__init__.pyi"]
+
+
+def test_an_editor_follows_the_installed_names_and_their_types(installed, tmp_path):
+    (site,) = installed.parent.glob("lib/*/site-packages")
+    find = partial(definitions, path=tmp_path / "script.py", folder=site, follow_imports=True)
+    for name, file in {"segment": "segmenting", "Workspace().run().table": "runs"}.items():
+        found = find(f"import eigenregions as er\ner.{name}")
+        assert found == [f"eigenregions/engine/api/{file}.py"]

@@ -10,6 +10,7 @@ from ..connection import Cursor
 from .catalogue import DatasetRecord
 from .members import Place, drop_places, places
 from .rows import column, value
+from .runs import NO_DATASET
 
 _PHOTOS_IN_USE = """
     SELECT photo_id FROM (
@@ -18,6 +19,10 @@ _PHOTOS_IN_USE = """
     ) JOIN datasets USING (dataset_id) WHERE NOT removed AND kind <> 'segmenter'
 """
 _REMOVED = "SELECT dataset_id FROM datasets WHERE removed"
+# A function's label map has no data set. It goes with its photo, or once no run has it.
+_MASK_REMOVED = f"""(dataset_id IN ({_REMOVED}) OR dataset_id = {NO_DATASET} AND (
+    photo_id NOT IN ({_PHOTOS_IN_USE}) OR mask_id NOT IN (SELECT mask_id FROM run_maps)
+))"""
 
 
 def remove_dataset(cursor: Cursor, dataset: DatasetRecord) -> int:
@@ -59,7 +64,7 @@ def forget_removed(cursor: Cursor) -> None:
     cursor.execute(f"""
         UPDATE photos SET picture = NULL, signature = NULL
         WHERE picture IS NOT NULL AND photo_id NOT IN ({_PHOTOS_IN_USE});
-        UPDATE masks SET picture = NULL WHERE picture IS NOT NULL AND dataset_id IN ({_REMOVED});
+        UPDATE masks SET picture = NULL WHERE picture IS NOT NULL AND {_MASK_REMOVED};
         DELETE FROM tags WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM joined_photos WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM dataset_photos WHERE dataset_id IN ({_REMOVED});

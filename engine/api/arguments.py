@@ -156,7 +156,9 @@ def as_mask(mask: ImageLike, name: str = "mask") -> NDArray[Any]:
         mask, name = picture, str(path)
     if isinstance(mask, Image.Image):
         mask = upright(np.asarray(mask), exif_orientation(mask))
-        if mask.shape[2:] == (3,) and (mask == mask[..., :1]).all():
+        if mask.shape[2:] in ((2,), (4,)) and (mask[..., -1] == 255).all():
+            mask = mask[..., :-1]
+        if mask.ndim == 3 and (mask == mask[..., :1]).all():
             mask = mask[..., 0]
     array = as_array(mask, name)
     if array.ndim != 2:
@@ -166,7 +168,7 @@ def as_mask(mask: ImageLike, name: str = "mask") -> NDArray[Any]:
     if array.dtype.kind in "bf":
         return array
     inside: NDArray[np.bool_] = array != 0
-    if array.max() not in (0, 1, 255) or (array[inside] != array.max()).any():
+    if array.max() not in (0, 1, 255, 65535) or (array[inside] != array.max()).any():
         raise InputError(
             f"{name} has the values {np.unique(array)[:6].tolist()}, and a mask of one class has "
             "0 and 1, or 0 and 255. Give booleans, such as `labels == 3`."

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from ..figures.charts import Figure
     from ..figures.study.results import Results
 
-_SEGMENTER_COLUMNS = ("segmenter", "reference", "baseline_segmenter")
+_SEGMENTER_COLUMNS = ("segmenter", "reference")
 
 
 class Run:

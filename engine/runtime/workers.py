@@ -1,6 +1,7 @@
 """Running a function over many items, in order and in bounded memory."""
 
 import os
+import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
@@ -49,7 +50,8 @@ def threads(jobs: int | None = None) -> Iterator[Workers]:
     BLAS is held to one thread meanwhile: it is faster so, and results do not depend on `jobs`.
     """
     count = jobs or os.cpu_count() or 1
-    with threadpool_limits(1), ThreadPoolExecutor(count) as executor:
+    # Libraries' own `catch_warnings` blocks interleave between threads, and leave filters behind.
+    with warnings.catch_warnings(), threadpool_limits(1), ThreadPoolExecutor(count) as executor:
         yield Workers(executor, count)
 
 

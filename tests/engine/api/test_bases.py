@@ -47,7 +47,7 @@ def test_coverage_of_any_size_is_the_block_mean_of_an_enlarged_copy(height, widt
 
 def test_masks_may_be_files_or_a_folder(tmp_path):
     for number, mask in enumerate(MASKS[:4]):
-        Image.fromarray(mask).convert(("1", "L", "RGB", "P")[number]).save(
+        Image.fromarray(mask).convert(("1", "L", "RGBA", "P")[number]).save(
             tmp_path / f"{number}.png"
         )
     expected = er.Eigenregions().fit(MASKS[:4]).components_

@@ -9,7 +9,9 @@ import eigenregions as er
 from eigenregions.db.queries.photo_figures import Cell
 from eigenregions.db.queries.runs import get_run
 from eigenregions.db.workspace import Workspace as Storage
+from eigenregions.engine.workflows.data.datasets import remove_dataset
 from eigenregions.engine.workflows.explore.evidence import open_evidence
+from eigenregions.engine.workflows.study.plan import pinned_sources
 
 QUICK = {"classes": "sky", "folds": 2}
 
@@ -55,6 +57,24 @@ def test_an_edited_function_is_applied_anew_and_each_run_keeps_its_regions(libra
         assert photo.outcome().pixels is not None
     with pytest.raises(er.InputError, match="given to each run anew"):
         library.run(segmenters="mine", **QUICK)
+
+
+def test_a_functions_regions_outlive_other_data_sets_and_go_with_their_photos(library, tmp_path):
+    run = library.run(segmenters={"mine": lambda image: image[..., 2] > 150}, **QUICK)
+    library.import_photos(er.write_scenes(tmp_path / "more", 1, seed=5))
+    storage = Storage(library.folder)
+
+    def stored_maps():
+        sources = pinned_sources(storage, run.id)[1]
+        return [source.maps["mine"].picture for source in sources]
+
+    remove_dataset(storage, "more")
+    keys = stored_maps()
+    assert all(storage.pictures.get(key) for key in keys)
+    remove_dataset(storage, "scenes")
+    assert set(stored_maps()) == {None}
+    with pytest.raises((er.WorkspaceError, OSError)):
+        storage.pictures.get(keys[0])
 
 
 @pytest.mark.parametrize(
