@@ -17,6 +17,7 @@ from ..navigation import PAGES, link
 from ..widgets.job_progress import job_outcome, job_progress
 from ..widgets.text import bold
 from .preview import show_preview
+from .storing import storing_options
 
 _FILES, _FOLDER, _PATH = "Upload files or a zip", "Upload a folder", "Path on the server"
 _PHOTOS, _MAPS = "Photos and masks", "A segmenter's maps"
@@ -102,9 +103,11 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         found = preview.datasets[0][0] if len(preview.datasets) == 1 else ""
         options = _naming(datasets, found, maps, key)
+        storing = [] if maps else storing_options(key)
         if options is not None and st.button("Import", type="primary", key="start-import"):
             job = import_job()
             options += [f"--rename={old}={new}" for old, new in renames.items()]
+            options += storing
             options += [f"--dataset={name}" for name in of]
             if staged_legend:
                 legend = uploads.content_of(uploads.hand_over(staged_legend, job))
@@ -123,7 +126,7 @@ def _naming(
     """Ask where the files go. Return the options that say so, or None if that needs mending."""
     kind, option = ("segmenter", "--as-segmenter") if maps else ("imported", "--name")
     same_kind = [dataset.name for dataset in datasets if dataset.kind == kind]
-    new = "A new segmenter" if maps else "A new data set"
+    new = "A new segmenter" if maps else "New, or the one it updates"
     if same_kind and (into := st.selectbox("Into", same_kind, None, placeholder=new, width=220)):
         return [f"{option}={into}"]
     name = st.text_input("Name", found, placeholder="As found", key=f"name-{key}", width=220)

@@ -62,7 +62,13 @@ def test_upload_a_folder_then_attach_maps_by_path(serve, visit, workspace, scene
     visitor.click("Upload a folder", "radio")
     upload(visitor, scenes)
     visitor.main.get_by_text("mask images, 4 photos").wait_for()
+    visitor.click("More options")
+    visitor.page.get_by_role("textbox", name="Keep videos").fill("^[a-z]+")
+    visitor.page.keyboard.press("Enter")
+    visitor.settle()
+    visitor.click("More options")
     finish_import(visitor)
+    assert query(workspace, "SELECT DISTINCT sequence FROM dataset_photos") == [("scene",)]
 
     visitor.click("Path on the server", "radio")
     visitor.click("A segmenter's maps", "radio")
