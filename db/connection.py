@@ -162,7 +162,8 @@ def _advised(error: duckdb.Error) -> str:
     """Return an error's text with advice. Only a fault in reading the file suggests damage."""
     if isinstance(error, duckdb.OutOfMemoryException):
         return "it ran out of memory. Nothing is damaged: close other programs, or ask for less."
-    if isinstance(error, duckdb.IOException | duckdb.SerializationException | duckdb.InternalError):
+    unreadable = duckdb.IOException | duckdb.SerializationException | duckdb.InternalError
+    if isinstance(error, unreadable) or "corrupt" in str(error).lower():
         return with_advice(
             error, "If it is damaged, bring back a backup with `eigenregions restore`."
         )

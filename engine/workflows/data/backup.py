@@ -19,6 +19,7 @@ from ...runtime.progress import Progress, silent
 from ...runtime.workers import chunks, threads
 from ..jobs.scratch import scratch_folder
 from .datasets import finish_removals, nothing_removed
+from .output_guard import workspace_inputs
 
 _MARK = b"Eigenregions backup"
 _DATABASE = "workspace.duckdb"
@@ -35,7 +36,7 @@ def back_up(
     Photos keep their pixels and their keys, and lose all metadata. An earlier backup at `file` is
     replaced, and any other file only with `overwrite`.
     """
-    outputs = Outputs(overwrite=overwrite, inputs=[workspace.folder], recognise=_is_backup)
+    outputs = Outputs(overwrite=overwrite, inputs=workspace_inputs(workspace), recognise=_is_backup)
     outputs.check(file)
     finish_removals(workspace)
     with nothing_removed(workspace), scratch_folder(workspace) as scratch, threads() as workers:

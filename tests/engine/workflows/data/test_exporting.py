@@ -130,8 +130,8 @@ def test_a_backup_has_commits_that_are_in_the_journal_and_keeps_the_lock(
 
 
 def test_what_is_not_a_sound_backup_is_refused(labelled, scenes, tmp_path):
-    with pytest.raises(InputError, match="exists already"):
-        back_up(labelled, scenes / "classes.csv")
+    with pytest.raises(InputError, match="one of the inputs"):
+        back_up(labelled, scenes / "classes.csv", overwrite=True)
     file, new = tmp_path / "backup.zip", Workspace(tmp_path / "new")
     back_up(labelled, file)
     sound = file.read_bytes()

@@ -41,11 +41,6 @@ from tests.engine.workflows.data.helpers import (
 SECRET = b"where I live"
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return small_dataset(tmp_path / "d", "abc")
-
-
 def private_photo(kind, size_wh=(40, 30), orientation=1, **options):
     exif = Image.Exif()
     exif[0x010E], exif[0x0112] = SECRET.decode(), orientation

@@ -32,11 +32,6 @@ from tests.engine.workflows.data.helpers import (
 )
 
 
-@pytest.fixture
-def folder(tmp_path):
-    return small_dataset(tmp_path / "d", "abc")
-
-
 def darken(path):
     Image.fromarray((np.asarray(Image.open(path)) * 0.9).astype(np.uint8)).save(path)
 
