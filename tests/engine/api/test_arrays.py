@@ -116,7 +116,7 @@ def test_classify_finds_the_sky_of_a_large_image(scenes):
 def test_correct_gives_the_commands_pixels_and_keeps_dtype_and_alpha(image, tmp_path):
     cast = (image * [0.7, 0.85, 1]).astype(np.uint8)
     Image.fromarray(cast).save(path := tmp_path / "cast.png")
-    written = correct_photo(path.read_bytes(), path.name, METHODS["grey-world"]).content()
+    written = correct_photo(path.read_bytes(), path.name, METHODS["grey-world"]).content
     (tmp_path / "out.png").write_bytes(written)
     expected, before = np.asarray(Image.open(tmp_path / "out.png")), cast.copy()
     assert not np.array_equal(expected, cast)
