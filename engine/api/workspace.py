@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, overload
 
 import duckdb
 import pandas as pd
@@ -18,7 +18,7 @@ from ..runtime.progress import Progress, silent
 from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_jobs, as_names, as_path, as_text, shown
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
-from .importing import ImportResult, import_label_maps, import_photos
+from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
 from .results import TrainedModel, Tuning
 from .runs import Run
 
@@ -65,6 +65,18 @@ class Workspace:
         self._storage = Storage(path)
         self.folder: Path = self._storage.folder
 
+    @overload
+    def import_photos(
+        self, paths: PathLike | Iterable[PathLike], *, dry_run: Literal[True], **options: Any
+    ) -> ImportPlan: ...
+    @overload
+    def import_photos(
+        self,
+        paths: PathLike | Iterable[PathLike],
+        *,
+        dry_run: Literal[False] = False,
+        **options: Any,
+    ) -> ImportResult: ...
     def import_photos(
         self,
         paths: PathLike | Iterable[PathLike],
@@ -76,7 +88,9 @@ class Workspace:
         group_by: str | None = None,
         white_level: int | None = None,
         replace: bool = False,
-    ) -> ImportResult:
+        dry_run: bool = False,
+        **choices: Any,
+    ) -> ImportResult | ImportPlan:
         """Import photos and their masks, as ``eigenregions import`` does.
 
         Importing the same files again adds nothing. A file that cannot be read is skipped, listed
@@ -101,13 +115,27 @@ class Workspace:
             The value of white in 16-bit photos, such as 4095. By default it is measured.
         replace : bool
             Whether the data set loses the photos and masks that these files lack.
+        dry_run : bool
+            Whether to store nothing, and return the `ImportPlan`.
+        **choices
+            Overrides for parts of the plan, named like the command's options: ``read_as``,
+            ``photos``, ``masks``, ``exclude``, ``pair_by``, ``encoding``, ``matrix``,
+            ``count_from``, ``mask_frame``, ``stretch``, ``unannotated`` and ``split``.
         """
         return import_photos(
             self._storage, paths, name=name, classes=classes, rename=rename, tags=tags,
-            group_by=group_by, white_level=white_level, replace=replace,
-            jobs=self._jobs, progress=self._progress,
+            group_by=group_by, white_level=white_level, replace=replace, dry_run=dry_run,
+            choices=choices, jobs=self._jobs, progress=self._progress,
         )  # fmt: skip
 
+    @overload
+    def import_maps(
+        self, path: PathLike, name: str, *, dry_run: Literal[True], **options: Any
+    ) -> ImportPlan: ...
+    @overload
+    def import_maps(
+        self, path: PathLike, name: str, *, dry_run: Literal[False] = False, **options: Any
+    ) -> ImportResult: ...
     def import_maps(
         self,
         path: PathLike,
@@ -116,14 +144,16 @@ class Workspace:
         datasets: Names = None,
         classes: PathLike | None = None,
         rename: Mapping[str, str] | None = None,
-    ) -> ImportResult:
+        dry_run: bool = False,
+        **choices: Any,
+    ) -> ImportResult | ImportPlan:
         """Import label maps of photos that are here, for runs to rank as the segmenter `name`.
 
         `datasets` are those that the maps are of. The rest is as in `import_photos`.
         """
         return import_label_maps(
             self._storage, path, name, datasets=datasets, classes=classes, rename=rename,
-            jobs=self._jobs, progress=self._progress,
+            dry_run=dry_run, choices=choices, jobs=self._jobs, progress=self._progress,
         )  # fmt: skip
 
     def datasets(self) -> pd.DataFrame:

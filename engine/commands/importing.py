@@ -4,16 +4,32 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import InputError
-from .console import JobsOption, exit_on_problems, open_workspace, progress_bars, say
+from ..formats.choices import Choices, Encoding, FormatName, MaskFrame, SplitChoice, Unannotated
+from .console import (
+    FormatOption,
+    JobsOption,
+    RowFormat,
+    exit_on_problems,
+    open_workspace,
+    print_rows,
+    progress_bars,
+    say,
+)
 from .runs import carry_out
 
 if TYPE_CHECKING:
+    from ..formats.report import Plan
     from ..workflows.data.import_batches import Imported
+
+
+def _plan(text: str, metavar: str | None = None) -> Any:
+    """Declare an option that overrides a part of the plan."""
+    return typer.Option(help=text, metavar=metavar, rich_help_panel="How the files are read")
 
 
 def import_(
@@ -65,9 +81,40 @@ def import_(
         list[str] | None,
         typer.Option("--dataset", help="With --as-segmenter: the data set that the maps are of."),
     ] = None,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Print the plan, and store nothing.")
+    ] = False,
+    list_files: Annotated[
+        bool, typer.Option("--list", help="With --dry-run: a row for each file.")
+    ] = False,
+    row_format: FormatOption = RowFormat.TABLE,
+    read_as: Annotated[FormatName | None, _plan("The format of the annotations.")] = None,
+    photos: Annotated[list[str] | None, _plan("The files that are photos.", "PATTERN")] = None,
+    masks: Annotated[list[str] | None, _plan("The annotation files to read.", "PATTERN")] = None,
+    exclude: Annotated[list[str] | None, _plan("Files to leave out.", "PATTERN")] = None,
+    pair_by: Annotated[
+        str | None, _plan("The part of a stem that a photo and its mask share.", "REGEX")
+    ] = None,
+    encoding: Annotated[
+        Encoding | None, _plan("What a legend refers to, or what the mask of one class holds.")
+    ] = None,
+    matrix: Annotated[str | None, _plan("The variable to read from .mat files.", "NAME")] = None,
+    count_from: Annotated[
+        int | None, _plan("The value of the first name in a plain list of classes.", "0|1")
+    ] = None,
+    mask_frame: Annotated[
+        MaskFrame | None, _plan("Whether masks were drawn after or before the photo's EXIF turn.")
+    ] = None,
+    stretch: Annotated[bool | None, _plan("Whether masks of any shape cover the photo.")] = None,
+    unannotated: Annotated[
+        Unannotated | None, _plan("What it means that a listed photo has no shapes.")
+    ] = None,
+    split: Annotated[SplitChoice | None, _plan("The split of every photo.")] = None,
     jobs: JobsOption = None,
 ) -> None:
     """Import photos and their masks. The format is recognised; the same files add nothing."""
+    if list_files and not dry_run:
+        raise InputError("--list goes with --dry-run.")
     if as_segmenter is None and datasets:
         raise InputError("--dataset goes with --as-segmenter. To name a data set, use --name.")
     if as_segmenter is not None and (name or tags or group_by or white_level):
@@ -78,13 +125,27 @@ def import_(
     from ..workflows.data.import_options import ImportOptions
     from ..workflows.data.importing import import_paths
 
-    workspace, new_names = open_workspace(context), dict(map(_old_and_new, renames or ()))
+    new_names = dict(map(_old_and_new, renames or ()))
+    choices = Choices(
+        read_as, photos or (), masks or (), exclude or (), pair_by, encoding, matrix, count_from,
+        mask_frame, stretch, unannotated, split,
+    )  # fmt: skip
+    options = ImportOptions(
+        name, classes, new_names, tags or (),
+        group_by=group_by, white_level=white_level, replace=replace_all, choices=choices,
+    )  # fmt: skip
+    if dry_run:
+        from ..workflows.data.import_plan import plan_import, plan_maps
+
+        if as_segmenter is None:
+            plan = plan_import(paths, options)
+        else:
+            plan = plan_maps(open_workspace(context), paths, options, datasets or ())
+        _print_plan(plan, list_files, row_format)
+        return
+    workspace = open_workspace(context)
     with progress_bars() as progress:
         if as_segmenter is None:
-            options = ImportOptions(
-                name, classes, new_names, tags or (),
-                group_by=group_by, white_level=white_level, replace=replace_all,
-            )  # fmt: skip
             reports = import_paths(workspace, paths, options, jobs=jobs, progress=progress)
         else:
             from ..workflows.data.import_maps import import_maps
@@ -92,20 +153,39 @@ def import_(
             reports = [
                 import_maps(
                     workspace, paths, as_segmenter, datasets=datasets or (),
-                    classes_file=classes, renames=new_names, jobs=jobs, progress=progress,
+                    classes_file=classes, renames=new_names, choices=choices,
+                    jobs=jobs, progress=progress,
                 )
             ]  # fmt: skip
     tell(reports)
 
 
+def _print_plan(plan: Plan, list_files: bool, row_format: RowFormat) -> None:
+    from ..formats.report import COLUMNS, FILE_COLUMNS, one_per_cause
+
+    if list_files:
+        print_rows(FILE_COLUMNS, plan.files, row_format)
+    elif row_format is RowFormat.TABLE:  # the long messages follow as errors
+        rows = [row for row in plan.rows if row["part"] not in ("skipped", "question")]
+        print_rows(COLUMNS, rows, row_format)
+    else:
+        print_rows(COLUMNS, plan.rows, row_format)
+    for note in plan.notes:
+        if not note.startswith(("Passed over", "These photos have no mask")):  # rows say so
+            say(f"Note: {note}")
+    exit_on_problems([*one_per_cause(plan.problems), *map(str, plan.questions)])
+
+
 def tell(reports: Sequence[Imported]) -> None:
     """Say what each import did, and exit non-zero if anything was skipped."""
+    from ..formats.report import one_per_cause
+
     for report in reports:
         if report.photos:
             say(report.summary)
         for note in report.notes:
             say(f"Note: {note}")
-    exit_on_problems([problem for report in reports for problem in report.problems])
+    exit_on_problems(one_per_cause(problem for report in reports for problem in report.problems))
 
 
 def _old_and_new(text: str) -> tuple[str, str]:

@@ -1,10 +1,10 @@
-"""What every format gives: photos, each with a mask that is read only when asked for."""
+"""A planned data set: photos, each with a mask that is read only when asked for."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Literal
+from typing import NamedTuple
 
 from ..arrays import SizeWH
 from ..errors import InputError
@@ -13,9 +13,20 @@ from ..masks.mask import Mask
 from ..photos.pictures import read_bytes
 from ..photos.read import Photo, decode_photo
 from ..text import printable
-from .placing import Frame, placed
+from .choices import AmbiguityError, MaskFrame
+from .choices import Split as Split
+from .placing import Canvas, Frame
 
-Split = Literal["train", "val", "test"]
+GIVEN = "given"
+"""The reason for a decision that the user made."""
+
+
+class Decision(NamedTuple):
+    """How one part of a plan was settled, and why."""
+
+    part: str
+    value: str
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -27,11 +38,26 @@ class Annotation:
     name
         What messages call it.
     draw
-        Returns the mask in the annotation's own frame, given the upright photo's size.
+        Returns the mask, upright.
+    size_wh
+        Gives the size that it is drawn at, if it states one, without drawing it.
+    mask_frame, stretch
+        As in `Canvas`. A reader sets the frame that its tool is known to use.
+    split
+        The split that the annotation's file belongs to.
     """
 
     name: str
-    draw: Callable[[SizeWH], Mask]
+    draw: Callable[[Canvas], Mask]
+    size_wh: Callable[[], SizeWH | None] | None = None
+    mask_frame: MaskFrame | None = None
+    stretch: bool = False
+    split: Split | None = None
+
+    def read(self, photo: Frame) -> Mask:
+        """Return the mask, upright."""
+        with blaming(self.name):
+            return self.draw(Canvas(photo, self.name, self.mask_frame, self.stretch))
 
 
 @dataclass(frozen=True)
@@ -59,6 +85,11 @@ class Entry:
     split: Split | None = None
     segmentations: Callable[[Frame], list[Mask]] | None = None
 
+    @property
+    def annotated(self) -> bool:
+        """Whether the photo has a mask or segmentations."""
+        return bool(self.annotation or self.segmentations)
+
     def read_bytes(self) -> bytes:
         """Return the photo's file."""
         return self.read_file(self.path)
@@ -69,11 +100,7 @@ class Entry:
 
     def read_mask(self, photo: Frame) -> Mask | None:
         """Return the mask, upright, or None for a photo without one."""
-        if self.annotation is None:
-            return None
-        with blaming(self.annotation.name):
-            mask = self.annotation.draw(photo.size_wh)
-        return placed(mask, photo, self.annotation.name, lambda: self.read_photo().pixels)
+        return self.annotation.read(photo) if self.annotation else None
 
     def read_segmentations(self, photo: Frame) -> list[Mask]:
         """Return the segmentations without classes, upright, one for each annotator.
@@ -86,7 +113,7 @@ class Entry:
 
 @dataclass(frozen=True)
 class Dataset:
-    """Photos that belong together.
+    """Photos that belong together, and how they are to be read.
 
     Attributes
     ----------
@@ -96,6 +123,14 @@ class Dataset:
         Files that cannot be used, each with its cause.
     notes
         What the user may want to know, though nothing is wrong.
+    decisions
+        The pairing, encoding, legend and frame that were settled.
+    used
+        The annotation files and legends that are read, or that `skipped` names.
+    passed_over
+        Every other file that is no photo -> why it is not read.
+    question
+        What the user has to decide before any of this data set is read.
     """
 
     name: str
@@ -104,29 +139,55 @@ class Dataset:
     entries: list[Entry]
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    used: frozenset[Path] = frozenset()
+    passed_over: dict[Path, str] = field(default_factory=dict)
+    question: AmbiguityError | None = None
 
 
 @dataclass
 class Found:
-    """What a format finds in a folder. Files are named by their paths inside that folder.
+    """What a reader finds in a folder. Files are named by their paths inside that folder.
 
     Attributes
     ----------
-    annotations
-        Photo -> its annotation.
+    annotations, segmentations
+        Photo -> what its `Entry` is to have.
     not_photos
         Pictures that are masks, or are otherwise no photos.
     embedded
         Annotation file -> how to get the photo that it holds.
+    skipped, notes, decisions, used, passed_over
+        As in `Dataset`.
     """
 
     format: str
     classes: Collection[str] = ()
     annotations: dict[str, Annotation] = field(default_factory=dict)
+    segmentations: dict[str, Callable[[Frame], list[Mask]]] = field(default_factory=dict)
     not_photos: set[str] = field(default_factory=set)
     embedded: dict[str, Callable[[Path], bytes]] = field(default_factory=dict)
     skipped: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    decisions: list[Decision] = field(default_factory=list)
+    used: set[str] = field(default_factory=set)
+    passed_over: dict[str, str] = field(default_factory=dict)
+
+    def decide(self, part: str, value: object, reason: str) -> None:
+        """Record a decision for the plan."""
+        self.decisions.append(Decision(part, str(value), reason))
+
+    @contextmanager
+    def reading(self, root: Path, file: str) -> Iterator[None]:
+        """Count `file` as used, and a fault in it as the cause for skipping it."""
+        self.used.add(file)
+        try:
+            with blaming(root / file):
+                yield
+        except AmbiguityError:
+            raise
+        except InputError as error:
+            self.skipped.append(str(error))
 
 
 @contextmanager
@@ -142,9 +203,9 @@ def blaming(name: object) -> Iterator[None]:
         raise InputError(f"{name}: the annotation is not well formed ({error})") from error
 
 
-def label(text: str) -> str:
+def label(text: str | int) -> str:
     """Return the class that an annotation calls `text`."""
-    if not (name := printable(class_name(text))):
+    if not isinstance(text, str | int) or not (name := printable(class_name(str(text)))):
         raise ValueError("a class has no name")
     return name
 

@@ -1,17 +1,15 @@
 """Laying a mask on its photo, which may be larger, and may be turned by its EXIF orientation."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass
 from typing import Protocol
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Pixels, SizeWH
+from ..arrays import SizeWH
 from ..errors import InputError
-from ..masks.mask import Mask
 from ..photos.pictures import upright
+from .choices import AmbiguityError, Choices, MaskFrame
 
 
 class Frame(Protocol):
@@ -33,43 +31,90 @@ def same_shape(size_wh: SizeWH, other_wh: SizeWH) -> bool:
     return abs(across - down) <= max(*large, 0.01 * across)
 
 
-def placed(mask: Mask, photo: Frame, name: str, pixels: Callable[[], Pixels] | None) -> Mask:
-    """Return `mask` upright, whether it was drawn on the upright photo or on the file's pixels.
+def turned_size(size_wh: SizeWH, orientation: int) -> SizeWH:
+    """Return a size after, or before, an EXIF orientation is applied."""
+    return (size_wh[1], size_wh[0]) if orientation >= 5 else size_wh
 
-    Its shape tells the two apart after a quarter turn. Where it cannot, the mask counts as upright
-    unless its outlines clearly follow the edges of `pixels` only when it is turned.
+
+def fitting_frames(size_wh: SizeWH, photo_wh: SizeWH, orientation: int) -> set[MaskFrame]:
+    """Return the frames in which a mask of `size_wh` has the shape of its upright photo."""
+    sizes: dict[MaskFrame, SizeWH] = {
+        "upright": size_wh,
+        "stored": turned_size(size_wh, orientation),
+    }
+    return {frame for frame, size in sizes.items() if same_shape(size, photo_wh)}
+
+
+def frame_question(name: object) -> AmbiguityError:
+    """Return the error that asks which frame the masks are in, with `name` as the example."""
+    return AmbiguityError(
+        f"{name}: this mask fits both with and without the turn that an EXIF orientation asks "
+        "for. Which frame are the masks in?",
+        {
+            "drawn on the photos as viewers show them": Choices(mask_frame="upright"),
+            "drawn on the pixels as stored, before the turn": Choices(mask_frame="stored"),
+        },
+    )
+
+
+@dataclass(frozen=True)
+class Canvas:
+    """A photo to place an annotation on, and what the plan says about how.
+
+    Attributes
+    ----------
+    name
+        What messages call the annotation.
+    mask_frame
+        The frame of a mask whose shape fits both. With None, such a mask is refused.
+    stretch
+        Whether a mask covers the photo whatever its shape.
     """
-    height, width = mask.values.shape
-    fits = same_shape((width, height), photo.size_wh)
-    turned_wh = (height, width) if photo.orientation >= 5 else (width, height)
-    if photo.orientation != 1 and same_shape(turned_wh, photo.size_wh):
-        turned = upright(mask.values, photo.orientation)
-        if not fits or (pixels and _only_turned_follows_edges(mask.values, turned, pixels())):
-            return replace(mask, values=turned)
-    if not fits:
-        raise InputError(
-            f"{name}: the mask is {width}x{height}, which is not the shape of its photo, "
-            f"{photo.size_wh[0]}x{photo.size_wh[1]}"
-        )
-    return mask
 
+    photo: Frame
+    name: str
+    mask_frame: MaskFrame | None = None
+    stretch: bool = False
 
-def _only_turned_follows_edges(
-    values: NDArray[np.int32], turned: NDArray[np.int32], pixels: Pixels
-) -> bool:
-    scale = min(1, 128 / max(pixels.shape))
-    size_wh = max(1, round(pixels.shape[1] * scale)), max(1, round(pixels.shape[0] * scale))
-    small = cv2.resize(pixels, size_wh, interpolation=cv2.INTER_AREA)
-    edges = cv2.morphologyEx(small, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8)).max(axis=2) + 1.0
+    def size_wh(self) -> SizeWH:
+        """Return the size at which to draw an annotation that states none."""
+        if self.mask_frame is None and self.photo.orientation >= 5:
+            raise frame_question(self.name)
+        stored = self.mask_frame == "stored"
+        return turned_size(self.photo.size_wh, self.photo.orientation if stored else 1)
 
-    def sharpness(labels: NDArray[np.int32]) -> float:
-        """Compare the edges on the outlines with those just beside them."""
-        grid = cv2.resize(labels, size_wh, interpolation=cv2.INTER_NEAREST_EXACT).astype(np.float32)
-        on, near = (
-            cv2.morphologyEx(grid, cv2.MORPH_GRADIENT, np.ones((side, side), np.uint8)) > 0
-            for side in (3, 9)
-        )
-        beside = near & ~on
-        return float(edges[on].mean() / edges[beside].mean()) if beside.any() else 1.0
+    def place(self, values: NDArray[np.int32], orientation: int = 1) -> NDArray[np.int32]:
+        """Return a mask's values upright.
 
-    return sharpness(turned) > max(1.5, 1.3 * sharpness(values))
+        Parameters
+        ----------
+        values
+            Shape (height, width), as the annotation stores them.
+        orientation
+            The mask file's EXIF orientation. Editors copy it from the photo whether or not they
+            turned the pixels, so it says which turn may be needed, but not that it is.
+
+        Raises
+        ------
+        InputError
+            If the shape fits in neither frame. `AmbiguityError` if it fits in both, they differ,
+            and `mask_frame` is None.
+        """
+        turn = self.photo.orientation if orientation == 1 else orientation
+        height, width = values.shape
+        frames = fitting_frames((width, height), self.photo.size_wh, turn)
+        if self.stretch:
+            frames = {"upright", "stored"}
+        if not frames:
+            raise InputError(
+                f"{self.name}: the mask is {width}x{height}, which is not the shape of its photo, "
+                f"{self.photo.size_wh[0]}x{self.photo.size_wh[1]}. If it was resized to that "
+                "shape, give --stretch."
+            )
+        frame = frames.pop() if len(frames) == 1 else self.mask_frame
+        if turn == 1 or frame == "upright":
+            return values
+        turned = upright(values, turn)
+        if frame is None and not np.array_equal(turned, values):
+            raise frame_question(self.name)
+        return turned

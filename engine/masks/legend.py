@@ -18,7 +18,13 @@ Names = tuple[str, ...]
 _ALIASES = {
     "background": OTHER_NAME,
     "_background_": OTHER_NAME,
+    "__background__": OTHER_NAME,
     "__ignore__": UNKNOWN_NAME,
+    "_ignore_": UNKNOWN_NAME,
+    "ignore": UNKNOWN_NAME,
+    "ignored": UNKNOWN_NAME,
+    "unlabeled": UNKNOWN_NAME,
+    "unlabelled": UNKNOWN_NAME,
     "void": UNKNOWN_NAME,
 }
 ALWAYS_MAY_CONTAIN = {"person": ("skin",)}

@@ -15,6 +15,7 @@ import numpy as np
 from db.saved_views import save_view
 from engine.classify.detectors.builtin import detect
 from engine.classify.maps.files import builtin_model
+from engine.features.cells import describe
 from engine.photos.casts import bluish_gains, cast
 from engine.workflows.labelling import Labeller
 from PIL import Image
@@ -24,7 +25,6 @@ from db.workspace import Workspace
 from engine.commands.main import app
 from engine.correct.auto.content import content_of
 from engine.correct.auto.cues import measure, peak_image
-from engine.features.cells import describe
 from engine.features.light import light_features
 from engine.features.sky import sky_features
 from engine.masks.edits import Edit

@@ -8,7 +8,7 @@ _NUMBER = re.compile(r"'?([+-]?\d{1,9})(?:[.,]0{1,2}|[.,]0{4,})?")
 _EXPONENT = re.compile(r"[+-]?\d(?:[.,]\d+)?e\+?0?\d")
 _RANGE = re.compile(r"(\d{1,9})\s*(?:-|\.\.+|to)\s*(\d{1,9})")
 _HEX = re.compile(r"(?:#|0x)([0-9a-f]{6})(?:[0-9a-f]{2})?")
-_TRIPLE = re.compile(r"(?:rgb)?[(\[]?\s*(\d{1,3})[\s,;]+(\d{1,3})[\s,;]+(\d{1,3})\s*[)\]]?")
+_TRIPLE = re.compile(r"(?:rgb)?[(\[]?\s*(\d{1,3})[\s,;:|-]+(\d{1,3})[\s,;:|-]+(\d{1,3})\s*[)\]]?")
 _NUMERIC = re.compile(r"[+-]?\d[\d.,/' -]*%?")
 _DASHES = str.maketrans("\u2212\u2013\u2014", "---")
 
@@ -26,6 +26,11 @@ def is_key(cell: str) -> bool:
     """Say whether a cell is meant as a number, a range or a colour, rather than as a name."""
     plain = _plain(cell)
     return any(form.fullmatch(plain) for form in (_NUMBER, _RANGE, _HEX, _TRIPLE, _NUMERIC))
+
+
+def as_name(cell: str) -> str:
+    """Mark a cell as a name, though it may look like a number."""
+    return f'"{cell}"' if is_key(cell) else cell
 
 
 def has_key(cells: list[str]) -> bool:

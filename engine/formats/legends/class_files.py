@@ -4,22 +4,23 @@ import csv
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from charset_normalizer import from_bytes
 
 from ...errors import InputError
-from ...masks.legend import UNKNOWN_NAME, Names, class_name
+from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
 from ...photos.pictures import read_bytes
-from .cells import Row, has_key, parse_row
-from .columns import Line, data_rows, split_lines
+from ..choices import AmbiguityError, Choices
+from .cells import Row, as_name, has_key, is_key, parse_row
+from .columns import Line, data_rows, plain_list, split_lines
 
 MAX_LEGEND_BYTES = 2_000_000
 MAX_LEGEND_VALUES = 200_000
 
-
+_JSON_TABLES = ("id2label", "label2id", "classes", "labels", "categories", "names", "class_names")
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _MAY_CONTAIN = re.compile(r"(.+?)\W+may[ _]contain\W+(\w.*)", re.IGNORECASE)
 _COMMENT = re.compile(r"(#(?![0-9a-f]{6}([0-9a-f]{2})?\b)|//|\"?sep=)", re.IGNORECASE)
@@ -39,6 +40,10 @@ class Classes:
         A class as the data set calls it -> as the user does.
     may_contain
         Class -> the classes that may lie unmarked inside it.
+    counted
+        Whether the file lists only names, so that `values` merely count them from 0.
+    source
+        The file.
     """
 
     values: dict[int, Names] = field(default_factory=dict)
@@ -46,29 +51,71 @@ class Classes:
     range_starts: dict[int, int] = field(default_factory=dict)
     renaming: dict[str, str] = field(default_factory=dict)
     may_contain: dict[str, Names] = field(default_factory=dict)
+    counted: bool = field(default=False, compare=False)
+    source: Path | None = field(default=None, compare=False)
 
     @property
     def names(self) -> frozenset[str]:
         """The classes of the values and colours. Empty unless this is a legend."""
         return frozenset().union(*self.values.values(), *self.colours.values())
 
+    def numbered(self, count_from: int | None) -> "Classes":
+        """Return the legend of mask files, with the values of a plain list settled.
 
-def read_classes(path: Path) -> Classes:
-    """Read a class file, or raise `InputError` with the line and the cause."""
+        A list that has the background counts from 0, or from -1 if LabelMe's ``__ignore__``
+        comes before the background.
+
+        Raises
+        ------
+        AmbiguityError
+            If the list omits the background, and `count_from` is None.
+        """
+        if not self.counted:
+            return self
+        names = list(self.values.values())
+        if count_from is None and names[:2] == [(UNKNOWN_NAME,), (OTHER_NAME,)]:
+            count_from = -1
+        elif count_from is None and not self.names & {OTHER_NAME, UNKNOWN_NAME}:
+            first = " + ".join(names[0])
+            raise AmbiguityError(
+                f"{self.source}: this list has neither values nor a background. "
+                f"Which value is '{first}'?",
+                {
+                    f"0 is {first}": Choices(count_from=0),
+                    f"1 is {first}, and 0 is the background": Choices(count_from=1),
+                },
+            )
+        background: dict[int, Names] = {0: (OTHER_NAME,)}
+        values = background | dict(enumerate(names, count_from or 0))
+        return replace(self, values=values, counted=False)
+
+
+def read_text(path: Path) -> str:
+    """Return the text of a class file."""
     data = read_bytes(path, MAX_LEGEND_BYTES)
     readings = from_bytes(data, threshold=100, cp_isolation=["utf_8", "utf_16", "cp1252"])
     # Not `best()`: in a few short names, it takes sound UTF-8 for Windows-1252.
     text = min(readings, key=lambda reading: reading.encoding == "cp1252", default=None)
     if text is None or "\0" in str(text):
         raise InputError(f"{path}: not a text file. Save it as CSV, in UTF-8.")
-    classes = Classes()
+    return str(text)
+
+
+def read_classes(path: Path) -> Classes:
+    """Read a class file, or raise `InputError` with the line and the cause."""
+    text = read_text(path)
+    classes = Classes(source=path)
     place = str(path)
     try:
         if path.suffix.lower() == ".json":
-            rows = list(enumerate(_json_rows(json.loads(str(text))), 1))
+            rows = list(enumerate(_json_rows(json.loads(text, object_pairs_hook=_unique)), 1))
         else:
-            rows = _text_rows(str(text), classes)
-        table = list(data_rows(rows))
+            rows = _text_rows(text, classes)
+        if names := plain_list(rows):
+            classes.counted = True
+            table = [(n, [str(value), *cells], "") for value, (n, cells) in enumerate(names)]
+        else:
+            table = [] if names == [] else list(data_rows(rows))
         is_legend = any(has_key(cells) for _, cells, _ in table)
         for number, cells, inner in table:
             place = f"{path}, line {number}"
@@ -99,18 +146,44 @@ def _text_rows(text: str, classes: Classes) -> list[Line]:
     return split_lines(lines)
 
 
+def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    fields: dict[str, Any] = {}
+    for key, value in pairs:
+        if fields.setdefault(key, value) != value:
+            raise ValueError(f"'{key}' is given two meanings")
+    return fields
+
+
 def _json_rows(document: Any) -> Iterator[list[str]]:
+    """Yield the rows of a mapping, a list of records or of rows, or a list of names."""
     if isinstance(document, dict):
-        inner = [document.get(key) for key in ("id2label", "classes", "labels", "categories")]
+        palette = document.get("palette") or document.get("colors")
+        inner = [document.get(key) for key in _JSON_TABLES]
         document = next((part for part in inner if isinstance(part, dict | list)), document)
+        if isinstance(document, list) and isinstance(palette, list):  # as MMSegmentation has it
+            document = [[n, *pair] for n, pair in enumerate(zip(document, palette, strict=True))]
+    if isinstance(document, dict) and all(isinstance(item, dict) for item in document.values()):
+        document = [{"value" if is_key(k) else "class": k, **v} for k, v in document.items()]
     if isinstance(document, dict):
-        yield from ([key, str(value)] for key, value in document.items())
+        for key, value in document.items():
+            yield [key, as_name(value) if is_key(key) and isinstance(value, str) else _cell(value)]
     elif isinstance(document, list) and all(isinstance(item, dict) for item in document):
-        header = list(document[0]) if document else []
+        header = list(dict.fromkeys(key for item in document for key in item))
         yield header
-        yield from ([str(item.get(key, "")) for key in header] for item in document)
+        yield from (
+            ["" if item.get(key) is None else str(item[key]) for key in header] for item in document
+        )
     elif isinstance(document, list):
-        yield from ([str(item)] for item in document)
+        for item in document:
+            yield list(map(_cell, item)) if isinstance(item, list) else [_cell(item)]
+
+
+def _cell(value: Any) -> str:
+    if value is None or isinstance(value, bool | dict):
+        raise ValueError(f"{json.dumps(value)[:40]} is not a name, a value or a colour")
+    if isinstance(value, list) and not is_key(str(value)):
+        raise ValueError(f"{json.dumps(value)[:40]} is not a colour. Give each value a row.")
+    return str(value)
 
 
 def _listed(text: str) -> list[str]:
@@ -128,6 +201,8 @@ def _add(classes: Classes, row: Row, inner: str) -> None:
         if len(row.words) > 2:
             raise ValueError("expected a value and its class, or an old name and a new one")
         new = class_name(row.words[-1])
+        if not all(re.search(r"[^\W\d]", word) for word in row.words):
+            raise ValueError(f"{row.words} is not a value or a colour with its class")
         if len(row.words) == 2:
             _set(classes.renaming, class_name(row.words[0]), new)
         _declare(classes, new, inner)

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from .cells import has_key, is_key
+from .cells import as_name, has_key, is_key
 
 Line = tuple[int, list[str]]
 """A line's number, and its cells."""
@@ -52,6 +52,15 @@ def split_lines(lines: dict[int, str]) -> list[Line]:
     return list(rows.items())
 
 
+def plain_list(rows: list[Line]) -> list[Line] | None:
+    """Return the rows of a list that has only names, without its header. None for a table."""
+    rows = [(number, cells) for number, cells in rows if cells]
+    if any(any(cells[1:]) for _, cells in rows):
+        return None
+    headed = rows and _header(rows[0][1]).keys() & {"class", "name", "label"}
+    return [(number, [as_name(cells[0])]) for number, cells in rows[bool(headed) :]]
+
+
 def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
     """Yield each row's number, the cells that matter, and what its class may contain."""
     rows = [(number, _with_colour_words(cells)) for number, cells in rows if cells]
@@ -62,9 +71,6 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
         rows = rows[headed[0] + 1 :]
     elif keyed:
         rows = rows[keyed[0] :]
-    if not headed and not any(any(cells[1:]) for _, cells in rows):
-        yield from _counted(rows)
-        return
     columns = _header(header)
     inner_at = columns.pop("may contain", None)
     rows = [(number, cells) for number, cells in rows if cells != header and not _is_remark(cells)]
@@ -72,6 +78,9 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
     positions = _old_and_new(columns) if renames else list(columns.values())
     for number, cells in rows:
         padded = cells + [""] * len(header)
+        name_at = columns.get("class", columns.get("name"))
+        if name_at is not None and len(columns) > 1 and all(is_key(padded[at]) for at in positions):
+            padded[name_at] = as_name(padded[name_at])
         chosen = [padded[at] for at in positions]
         whole = renames or (has_key(chosen) and any(cell and not is_key(cell) for cell in chosen))
         fits = header and whole and not any(cells[len(header) :])
@@ -83,7 +92,7 @@ def _cvat_lines(lines: dict[int, str]) -> Iterator[Line]:
     listed = [(number, line) for number, line in lines.items() if line.count(":") > 1]
     for value, (number, line) in enumerate(listed):
         if match := _CVAT_LINE.fullmatch(line):
-            yield number, [str(value), match[1].strip('"'), re.sub(r"\D+", ",", match[2])]
+            yield number, [str(value), as_name(match[1].strip('"')), re.sub(r"\D+", ",", match[2])]
         else:
             raise ValueError(f"line {number} is not of the form `sky:0,0,255::`")
 
@@ -119,14 +128,6 @@ def _header(cells: list[str]) -> dict[str, int]:
         if (positions := [plain.index(word) for word in spellings.split() if word in plain])
         and not has_key(cells)
     }
-
-
-def _counted(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
-    """Number a plain list of classes from 0, or from -1 where LabelMe's ``__ignore__`` is first."""
-    if rows and _header(rows[0][1]).keys() & {"class", "name", "label"}:
-        rows = rows[1:]
-    first = -1 if rows and rows[0][1][0] == "__ignore__" else 0
-    yield from ((n, [str(value), cells[0]], "") for value, (n, cells) in enumerate(rows, first))
 
 
 def _old_and_new(columns: dict[str, int]) -> list[int]:

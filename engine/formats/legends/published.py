@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ...errors import InputError
@@ -16,6 +16,11 @@ _VOC = (
     "other aeroplane bicycle bird boat bottle bus car cat chair cow diningtable dog horse "
     "motorbike person pottedplant sheep sofa train tvmonitor"
 )
+_ADE20K_PHRASES = (
+    "chest of drawers", "pool table", "screen door", "coffee table", "kitchen island",
+    "swivel chair", "arcade machine", "dirt track", "conveyer belt", "swimming pool",
+    "trade name", "traffic light", "crt screen", "bulletin board",
+)  # fmt: skip
 _STANFORD = "sky vegetation road vegetation water building mountain other"
 _MSRC = {
     0x000000: "unknown", 0x800000: "building", 0x008000: "grass", 0x808000: "tree",
@@ -47,18 +52,25 @@ class Layout:
     complete: Callable[[Classes], Classes]
 
 
-def read_legend(path: Path) -> Classes:
+def read_legend(path: Path, count_from: int | None = None) -> Classes:
+    """Read the legend of mask files. See `Classes.numbered` for `count_from`."""
+    return read_class_file(path).numbered(count_from)
+
+
+def read_class_file(path: Path) -> Classes:
     """Read any class file, or the list of classes of ADE20K or Clothing Co-Parsing."""
     if path.suffix.lower() == ".mat":
         return _matlab_list(path)
     classes = read_classes(path)
     if path.stem.lower() != "objectinfo150":
         return classes
-    first_synonyms: dict[int, Names] = {
-        value: (re.split("[,;]", names[0])[0],) for value, names in classes.values.items()
-    }
-    # The CSV has lost the spaces of "screen door", which would otherwise be a screen.
-    return Classes({0: _UNKNOWN} | first_synonyms | {59: ("screen door",)})
+    values: dict[int, Names] = {0: _UNKNOWN}
+    for value, (synonyms, *_) in classes.values.items():
+        # The CSV has semicolons for spaces as well as for commas.
+        spaced = synonyms.replace(";", " ")
+        phrases = (phrase for phrase in _ADE20K_PHRASES if f"{spaced} ".startswith(f"{phrase} "))
+        values[value] = (next(phrases, re.split("[,;]", synonyms)[0]),)
+    return Classes(values, source=path)
 
 
 def _matlab_list(path: Path) -> Classes:
@@ -67,7 +79,8 @@ def _matlab_list(path: Path) -> Classes:
         names = list(map(class_name, name_list(data)))
     except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{path}: holds no readable list of classes") from error
-    return Classes(_numbered([OTHER_NAME if name == "null" else name for name in names]))
+    values = _numbered([OTHER_NAME if name == "null" else name for name in names])
+    return Classes(values, counted=True, source=path)
 
 
 def _numbered(names: list[str]) -> dict[int, Names]:
@@ -84,18 +97,18 @@ def _voc(found: Classes) -> Classes:
         return found
     values = {255: _UNKNOWN, -1: _UNKNOWN} | (found.values or _numbered(_VOC.split()))
     colours = {_voc_colour(value): names for value, names in values.items() if 0 <= value < 256}
-    return Classes(values, colours, found.range_starts, found.renaming, found.may_contain)
+    return replace(found, values=values, colours=colours)
 
 
 def _stanford(found: Classes) -> Classes:
     negative = dict.fromkeys(range(-256, 0), _UNKNOWN)
-    return Classes(negative | (found.values or _numbered(_STANFORD.split())))
+    return replace(found, values=negative | (found.values or _numbered(_STANFORD.split())))
 
 
 def _msrc(found: Classes) -> Classes:
     colours: dict[int, Names] = {colour: (name,) for colour, name in _MSRC.items()}
-    own = Classes(colours=colours, may_contain={"body": ("skin",), "face": ("skin",)})
-    return found if found.names else own
+    built_in = Classes(colours=colours, may_contain={"body": ("skin",), "face": ("skin",)})
+    return found if found.names else built_in
 
 
 def _layout(name: str, masks: str, photos: str, complete: Callable[[Classes], Classes]) -> Layout:

@@ -2,7 +2,7 @@
 
 import io
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
 
+from ...arrays import SizeWH
 from ...errors import InputError
+from ...photos.batch import PHOTO_SUFFIXES
 from ...photos.pictures import (
     MAX_PIXELS,
     exif_orientation,
@@ -20,13 +22,18 @@ from ...photos.pictures import (
     read_bytes,
     upright,
 )
-from .matlab import only_matrix
+from ..dataset import some
+from ..detect.headers import read_head, read_header, turns_itself
+from ..placing import Canvas, turned_size
+from .matlab import label_matrices
 
 Values = NDArray[np.int32]
 
 ARRAY_SUFFIXES = (".npy", ".mat")
+MASK_SUFFIXES = PHOTO_SUFFIXES | {*ARRAY_SUFFIXES}
 GREY = 0x010101
 MAX_TEXT_BYTES = 50_000_000
+_BLACK_AND_WHITE = np.array([0, 0xFFFFFF], np.int32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,26 +50,77 @@ class Raster:
         The colour of each palette index.
     lossy
         Whether compression has changed the values.
+    orientation
+        The file's EXIF orientation, which has not been applied.
     """
 
     values: Values
     kind: str = "numbers"
     palette: Values | None = None
     lossy: bool = False
+    orientation: int = 1
+
+    def on(self, canvas: Canvas) -> "Raster":
+        """Return the raster upright on a photo."""
+        return replace(self, values=canvas.place(self.values, self.orientation), orientation=1)
 
 
-def read_raster(path: Path) -> Raster:
-    """Read a picture, a ``.npy`` or ``.mat`` array, or a text matrix."""
+def read_raster(path: Path, matrix: str | None = None) -> Raster:
+    """Read a picture, a ``.npy`` or ``.mat`` array, or a text matrix, as it is stored.
+
+    `matrix` names the one to read from a MATLAB file that holds several.
+    """
+    rasters = read_rasters(path, matrix)
+    if len(rasters) > 1:
+        raise InputError(f"{path}: holds several masks, {some(rasters)}. Choose with --matrix.")
+    return rasters.popitem()[1]
+
+
+def read_rasters(path: Path, matrix: str | None = None) -> dict[str, Raster]:
+    """Read every mask in a file, by name. Only a MATLAB file has names, or more than one."""
     suffix = path.suffix.lower()
     if suffix not in (*ARRAY_SUFFIXES, ".txt"):
-        return decode_raster(read_bytes(path), str(path))
+        return {"": decode_raster(read_bytes(path), str(path))}
     data = read_bytes(path, MAX_TEXT_BYTES) if suffix == ".txt" else read_bytes(path)
     try:
-        array = {".npy": _npy, ".mat": only_matrix, ".txt": _text}[suffix](data)
-        _check_size(array.shape)
+        if suffix == ".mat":
+            arrays = label_matrices(data, matrix)
+        else:
+            arrays = {"": _npy(data) if suffix == ".npy" else _text(data)}
+        for array in arrays.values():
+            _check_size(array.shape)
     except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{path}: cannot be read as a mask ({error})") from error
-    return _of_array(array if array.ndim == 2 else array.squeeze(), str(path))
+    return {
+        name: raster_of(array if array.ndim == 2 else array.squeeze(), str(path))
+        for name, array in arrays.items()
+    }
+
+
+def raster_size(path: Path, matrix: str | None = None) -> SizeWH:
+    """Return the size of a mask as it is stored. A picture is not decoded."""
+    if path.suffix.lower() in PHOTO_SUFFIXES:
+        header = read_header(path)
+        return turned_size(header.size_wh, header.orientation)
+    height, width = read_rasters(path, matrix).popitem()[1].values.shape
+    return width, height
+
+
+def read_palette(path: Path) -> Values | None:
+    """Return the colour of each value of a palette or 1-bit picture, without decoding it."""
+    if path.suffix.lower() not in PHOTO_SUFFIXES:
+        return None
+    head = read_head(path, 26)
+    if head.startswith(b"\x89PNG") and head[24:25] != b"\1" and head[25:] != b"\3":
+        return None  # neither 1 bit deep nor of the palette type
+    with open_picture(read_bytes(path), str(path)) as image:
+        if image.mode == "1":
+            return _BLACK_AND_WHITE
+        if image.mode != "P" or not image.palette:
+            return None
+        if image.format == "PNG":  # `getpalette` would decode the pixels
+            return packed(np.frombuffer(image.palette.getdata()[1], np.uint8).reshape(-1, 3))
+        return _palette(image)
 
 
 def decode_raster(data: bytes, name: str) -> Raster:
@@ -72,20 +130,26 @@ def decode_raster(data: bytes, name: str) -> Raster:
             raise InputError(f"{name}: over the limit of {MAX_PIXELS // 10**6} megapixels")
         lossy = is_jpeg(image) or (image.format == "WEBP" and b"VP8L" not in data[:4096])
         deep = image.mode in ("RGB", "RGBA") and any(";16" in str(t.args) for t in image.tile)
+        orientation = image.info.get("original_orientation") or exif_orientation(image)
         image.load()
-        turn = exif_orientation(image)
+        levels: Any = None
         if deep and image.format == "PNG":  # Pillow would keep only the upper 8 bits
-            levels: Any = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
-            if (levels[..., :3] == levels[..., :1]).all():
-                return _of_array(upright(levels[..., 0], turn), name)
-        if image.mode == "P":
-            table = np.zeros((256, 3), np.uint8)
-            entries = np.array(image.getpalette() or [], np.uint8).reshape(-1, 3)
-            table[: len(entries)] = entries
-            indices = upright(np.asarray(image), turn).astype(np.int32)
-            return Raster(indices, "palette", packed(table))
-        array = _flattened(image) if len(image.getbands()) > 1 else np.asarray(image)
-        return _of_array(upright(array, turn), name, lossy)
+            levels = cv2.imdecode(np.frombuffer(data, np.uint8), cv2.IMREAD_UNCHANGED)
+        if levels is not None and (levels[..., :3] == levels[..., :1]).all():
+            raster = raster_of(levels[..., 0], name)
+        elif image.mode == "P":
+            palette = _palette(image)
+            palette = np.pad(palette, (0, 256 - len(palette)))
+            raster = Raster(np.asarray(image).astype(np.int32), "palette", palette)
+        else:
+            array = _flattened(image) if len(image.getbands()) > 1 else np.asarray(image)
+            raster = raster_of(array, name, lossy)
+        undo = {6: 8, 8: 6}.get(orientation, orientation) if turns_itself(image) else 1
+        return replace(raster, values=upright(raster.values, undo), orientation=orientation)
+
+
+def _palette(image: Image.Image) -> Values:
+    return packed(np.array(image.getpalette() or [], np.uint8).reshape(-1, 3))
 
 
 def packed(rgb: NDArray[Any]) -> Values:
@@ -120,7 +184,8 @@ def _flattened(image: Image.Image) -> NDArray[Any]:
     return painted if painted.any() else rgba[..., 3]
 
 
-def _of_array(array: NDArray[Any], name: str, lossy: bool = False) -> Raster:
+def raster_of(array: NDArray[Any], name: str, lossy: bool = False) -> Raster:
+    """Return the raster of an array of whole numbers, probabilities, or 8-bit RGB colours."""
     if array.ndim == 3 and array.shape[2] == 3 and array.dtype == np.uint8 and array.size:
         if (array[..., 0] != array[..., 1]).any() or (array[..., 0] != array[..., 2]).any():
             return Raster(packed(array), "colours", lossy=lossy)

@@ -1,11 +1,13 @@
-"""Matrices and lists of names in MATLAB's files of versions 5 to 7.
+"""Matrices, also inside structs and cells, and lists of names in MATLAB's files of versions 5 to 7.
 
 SciPy's reader is not used because one damaged byte can crash the process inside it.
 """
 
+import re
 import struct
 import zlib
 from collections.abc import Iterator
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -15,7 +17,9 @@ from ...photos.pictures import MAX_FILE_BYTES
 
 _HEADER_BYTES = 128
 _MATRIX, _COMPRESSED = 14, 15  # types of element
-_CELL, _NUMERIC = 1, range(6, 16)  # classes of matrix
+_CELL, _STRUCT, _NUMERIC = 1, 2, range(6, 16)  # classes of matrix
+_MAX_DEPTH = 8
+_MAX_MATRICES = 1000
 _NUMBERS = {
     1: "i1", 2: "u1", 3: "<i2", 4: "<u2", 5: "<i4", 6: "<u4", 7: "<f4", 9: "<f8", 12: "<i8",
     13: "<u8",
@@ -25,18 +29,57 @@ Element = tuple[int, memoryview]
 """A type, and the content."""
 
 
-def only_matrix(data: bytes) -> NDArray[Any]:
-    """Return the file's one numeric matrix. Numbers and vectors beside it are passed over."""
-    matrices = {}
-    for name, kind, shape, content in _variables(data):
-        if kind in _NUMERIC and sum(side > 1 for side in shape) > 1:
-            numbers = np.frombuffer(content[0][1], _NUMBERS[content[0][0]])
-            matrices[name] = numbers.reshape(shape, order="F")
-        if len(matrices) > 1:
-            raise ValueError(f"it should hold one matrix, but has {' and '.join(matrices)}")
+def label_matrices(data: bytes, wanted: str | None = None) -> dict[str, NDArray[Any]]:
+    """Return the matrices that may be masks, by names such as ``groundTruth{2}.Segmentation``.
+
+    Numbers and vectors are passed over. Where there are fields called ``Segmentation``, as in the
+    Berkeley, CrackForest and SBD files, only those count.
+
+    Parameters
+    ----------
+    data
+        The file's content.
+    wanted
+        The name of a matrix, or of a cell or struct whose matrices are wanted.
+
+    Raises
+    ------
+    ValueError
+        If there is no such matrix.
+    """
+    every = (found for name, *rest in _variables(data) for found in _matrices(name, rest, 0))
+    matrices = dict(islice(every, _MAX_MATRICES + 1))
+    if len(matrices) > _MAX_MATRICES:
+        raise ValueError(f"it is over the limit of {_MAX_MATRICES} matrices")
+    if wanted:
+        names = ", ".join(list(matrices)[:8])
+        part = re.compile(rf"(^|\.){re.escape(wanted)}($|[.{{(])")
+        if not (matrices := {name: m for name, m in matrices.items() if part.search(name)}):
+            raise ValueError(f"it holds no matrix {wanted}, but {names or 'none at all'}")
     if not matrices:
         raise ValueError("it holds no matrix")
-    return matrices.popitem()[1]
+    named = {name: m for name, m in matrices.items() if name.lower().endswith(".segmentation")}
+    return named or matrices
+
+
+def _matrices(name: str, variable: list[Any], depth: int) -> Iterator[tuple[str, NDArray[Any]]]:
+    kind, shape, content = variable
+    if kind in _NUMERIC and sum(side > 1 for side in shape) > 1:
+        numbers = np.frombuffer(content[0][1], _NUMBERS[content[0][0]])
+        yield name, numbers.reshape(shape, order="F")
+    elif kind in (_CELL, _STRUCT) and depth < _MAX_DEPTH:
+        parts = [f"{{{number}}}" for number in range(1, len(content) + 1)]
+        if kind == _STRUCT:
+            (_, length), (_, text), *content = content
+            width = int.from_bytes(length, "little")
+            padded = (bytes(text[at : at + width]) for at in range(0, len(text), width or 1))
+            keys = [key.partition(b"\0")[0].decode("latin-1") for key in padded]
+            count = len(content) // (len(keys) or 1)
+            numbered = [f"({number})" for number in range(1, count + 1)] if count > 1 else [""]
+            parts = [f"{number}.{key}" for number in numbered for key in keys]
+        for part, (_, inner) in zip(parts, content, strict=True):
+            if len(inner):
+                yield from _matrices(name + part, list(_fields(inner)[1:]), depth + 1)
 
 
 def name_list(data: bytes) -> list[str]:

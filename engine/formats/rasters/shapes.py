@@ -1,6 +1,8 @@
 """Shapes and one-class masks, which may overlap, gathered into one mask."""
 
+import math
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,19 +12,26 @@ from ...arrays import Bools, SizeWH
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Legend
 from ...masks.mask import Mask
 from ...photos.pictures import MAX_PIXELS
+from ..placing import Canvas
 from .files import distinct
 
 MAX_OUTLINE_PIXELS = 2_000_000
 MAX_OVERLAPS = 10_000
 
+Points = np.ndarray[Any, np.dtype[np.float64]]
+"""Shape (n, 2): x and y in pixels."""
+
 Layer = tuple[str, Bools]
 """A class, and where it is."""
 
 
-def gathered(layers: Iterable[Layer], size_wh: SizeWH, looked_for: Collection[str]) -> Mask:
+def gathered(
+    layers: Iterable[Layer], size_wh: SizeWH, looked_for: Collection[str], *, cover: bool = False
+) -> Mask:
     """Return the mask in which each pixel has the classes of all the layers that cover it.
 
     A layer of ``other`` or ``unknown`` wipes what lies under it: that is how a hole is drawn.
+    With `cover`, every layer does.
     """
     values = np.zeros(size_wh[::-1], np.int32)
     numbers: dict[tuple[str, ...], int] = {(OTHER_NAME,): 0}
@@ -33,7 +42,7 @@ def gathered(layers: Iterable[Layer], size_wh: SizeWH, looked_for: Collection[st
         known = list(numbers)
         becomes = np.zeros(len(known), np.int32)
         for value in distinct(under):
-            kept = () if name in (OTHER_NAME, UNKNOWN_NAME) else known[value]
+            kept = () if cover or name in (OTHER_NAME, UNKNOWN_NAME) else known[value]
             names = tuple(sorted({*kept} - {OTHER_NAME, UNKNOWN_NAME} | {name}))
             becomes[value] = numbers.setdefault(names, len(numbers))
         if len(numbers) > MAX_OVERLAPS:
@@ -44,15 +53,45 @@ def gathered(layers: Iterable[Layer], size_wh: SizeWH, looked_for: Collection[st
     return Mask(values, legend, frozenset(looked_for) - {OTHER_NAME, UNKNOWN_NAME})
 
 
-def frame_size(width: Any, height: Any, otherwise_wh: SizeWH) -> SizeWH:
-    """Return the size that an annotation states, or `otherwise_wh` if it states none."""
-    width, height = (int(width), int(height)) if width and height else otherwise_wh
+def placed(mask: Mask, canvas: Canvas) -> Mask:
+    """Return a drawn mask upright on its photo."""
+    return replace(mask, values=canvas.place(mask.values))
+
+
+def stated_size(width: Any, height: Any) -> SizeWH | None:
+    """Return the size that an annotation states, if it states one."""
+    return _checked_size(int(width), int(height)) if width and height else None
+
+
+def drawing_size(stated_wh: SizeWH | None, canvas: Canvas) -> SizeWH:
+    """Return the size that an annotation states, else that of its photo."""
+    return stated_wh or _checked_size(*canvas.size_wh())
+
+
+def _checked_size(width: int, height: int) -> SizeWH:
     if min(width, height) < 1 or width * height > MAX_PIXELS:
         raise ValueError(f"{width}x{height} is not within {MAX_PIXELS // 10**6} megapixels")
     return width, height
 
 
-def checked_points(points: Any, size_wh: SizeWH) -> np.ndarray[Any, np.dtype[np.float64]]:
+def box(left: float, top: float, right: float, bottom: float) -> Points:
+    """Return the corners of a rectangle."""
+    return np.array([[left, top], [right, top], [right, bottom], [left, bottom]], np.float64)
+
+
+def ellipse(radius_x: float, radius_y: float) -> Points:
+    """Return the outline of an ellipse about the origin."""
+    angles = np.linspace(0, 2 * np.pi, 180, endpoint=False)
+    return np.stack([np.cos(angles) * radius_x, np.sin(angles) * radius_y], axis=1)
+
+
+def rotated(points: Points, degrees: float) -> Points:
+    """Turn points about the origin, clockwise on the screen."""
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    return np.asarray(points @ np.array([[cos, sin], [-sin, cos]]))
+
+
+def checked_points(points: Any, size_wh: SizeWH) -> Points:
     """Return an outline as shape (n, 2), unless it strays far from the frame or is too long."""
     xy = np.asarray(points, np.float64).reshape(-1, 2)
     if not (np.abs(xy) <= 10 * max(size_wh)).all():

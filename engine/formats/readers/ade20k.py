@@ -4,35 +4,36 @@ from functools import partial
 from pathlib import Path
 from posixpath import splitext
 
-from ...arrays import SizeWH
 from ...errors import InputError
 from ...masks.legend import UNKNOWN_NAME, Names
 from ...masks.mask import Mask
 from ..dataset import Annotation, Found, blaming, label
-from ..detect.folder import Folder, read_json
+from ..detect.folder import Folder
+from ..documents import read_json
 from ..legends.class_files import Classes
-from ..rasters.files import Raster, colours_of, read_raster
+from ..placing import Canvas
+from ..rasters.files import Raster, colours_of, raster_size, read_raster
 from ..rasters.meanings import by_legend
 
 
 def find(folder: Folder) -> Found | None:
     """Find the photos that have both files. Pictures of parts and instances are passed over."""
-    if not folder.json_files("ade20k"):
+    if not folder.documents("ade20k"):
         return None
     pictures = set(folder.pictures)
     found = Found("ADE20K", not_photos={file for file in pictures if file.endswith(".png")})
     legend = Classes({0: (UNKNOWN_NAME,)})
-    for file in folder.json_files("ade20k"):
+    for file in folder.truth(folder.documents("ade20k")):
         base = splitext(file)[0]
-        try:
+        with found.reading(folder.path, file):
             if not {f"{base}.jpg", f"{base}_seg.png"} <= pictures:
                 raise InputError(f"{folder.path / file}: its photo or its _seg.png is not there")
             legend.values.update(_objects(folder.path / file))
-        except InputError as error:
-            found.skipped.append(str(error))
-            continue
-        path = folder.path / f"{base}_seg.png"
-        found.annotations[f"{base}.jpg"] = Annotation(str(path), partial(_draw, path, legend))
+            path = folder.path / f"{base}_seg.png"
+            draw, size = partial(_draw, path, legend), partial(raster_size, path)
+            found.annotations[f"{base}.jpg"] = Annotation(str(path), draw, size)
+            found.used.add(f"{base}_seg.png")
+    found.decide("legend", "each photo's JSON file", "the format says so")
     found.classes = legend.names
     return found if found.annotations else None
 
@@ -47,6 +48,6 @@ def _objects(path: Path) -> dict[int, Names]:
         }
 
 
-def _draw(path: Path, legend: Classes, photo_wh: SizeWH) -> Mask:
-    colours = colours_of(read_raster(path))
+def _draw(path: Path, legend: Classes, canvas: Canvas) -> Mask:
+    colours = colours_of(read_raster(path).on(canvas))
     return by_legend(Raster((colours >> 16) // 10 * 256 + (colours >> 8 & 255)), legend, str(path))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,39 @@ from ...arrays import Bools, SizeWH
 from ...errors import InputError
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME
 from ...masks.mask import Mask
+from ..choices import MaskFrame, Unannotated
 from ..dataset import Annotation, Found, blaming, label, some
-from ..detect.folder import Folder, Lookup, read_json
-from ..detect.names import splits, stem, suffix
+from ..detect.folder import Folder
+from ..detect.lookup import Lookup, listed_photos
+from ..detect.names import file_split, most_held_back, stem, suffix
+from ..detect.versions import check_files
+from ..documents import read_json
+from ..placing import Canvas
 from ..rasters.files import colours_of, distinct, read_raster
-from ..rasters.shapes import Layer, filled, frame_size, from_runs, gathered
+from ..rasters.shapes import (
+    Layer,
+    box,
+    drawing_size,
+    filled,
+    from_runs,
+    gathered,
+    placed,
+    stated_size,
+)
+from ..sidecar import SIDECAR
+from .common import HAS_SCORES, ONLY_BOXES, keeps_unannotated
+
+_LABEL_STUDIO, _CVAT = "Label Studio", "CVAT"
+
+
+@dataclass(frozen=True)
+class _File:
+    """What holds for a whole JSON file. `tool` is the one that exported it, if that shows."""
+
+    categories: dict[str, str]
+    used_classes: frozenset[str]
+    is_panoptic: bool
+    tool: str | None
 
 
 @dataclass(frozen=True)
@@ -25,95 +53,154 @@ class _Listing:
     """What one JSON file says about one photo."""
 
     name: str
-    splits: frozenset[str]
+    file: _File
     size: tuple[Any, Any]
-    categories: dict[str, str]
     annotations: list[dict[str, Any]]
     panoptic: Path | None = None
 
+    @property
+    def categories(self) -> dict[str, str]:
+        return self.file.categories
+
 
 def find(folder: Folder) -> Found | None:
-    """Find the photos that COCO files list. Several files about one photo add up."""
-    files = [file for file in folder.json_files("coco") if "person_keypoints" not in file]
-    if not files or not folder.photos:
+    """Find the photos that COCO files list. Files about different classes of a photo add up."""
+    files = folder.truth(folder.documents("coco"))
+    if not files or not folder.likely_photos:
         return None
     found = Found("COCO")
-    listings: dict[str, list[_Listing]] = defaultdict(list)
-    pngs = Lookup(file for file in folder.pictures if suffix(file) == ".png")
+    by_file: dict[str, dict[str, _Listing]] = {}
     for file in files:
-        try:
-            with blaming(folder.path / file):
-                for photo, listing in _listings(folder, file, pngs, found):
-                    listings[photo].append(listing)
-        except InputError as error:
-            found.skipped.append(str(error))
-    for photo, own in listings.items():
-        # Where train.json and val.json both list a 1.jpg, val/1.jpg is only the latter's.
-        own = [each for each in own if not each.splits or each.splits & splits(photo)] or own
-        found.annotations[photo] = Annotation(own[0].name, partial(_draw, own))
-    categories = {id(each.categories): each.categories for own in listings.values() for each in own}
-    found.classes = {name for names in categories.values() for name in names.values()}
-    return found if listings or found.skipped else None
+        with found.reading(folder.path, file):
+            document = read_json(folder.path / file)
+            if reason := _not_masks(file, document["annotations"], bool(folder.given_masks)):
+                found.passed_over[file] = reason
+            else:
+                by_file[file] = dict(_listings(folder, file, document, found))
+    check_files(folder, by_file, lambda a, b, photo: _clash(by_file[a][photo], by_file[b][photo]))
+    exported = SIDECAR in folder.files
+    files_of = defaultdict(list)
+    for file, listings in by_file.items():
+        for photo in listings:
+            files_of[photo].append(file)
+    for photo, names in files_of.items():
+        parts = [by_file[name][photo] for name in names]
+        frame: MaskFrame | None = "upright" if parts[0].file.tool or exported else None
+        size = partial(_stated, parts[0])
+        split = most_held_back(map(file_split, names))
+        found.annotations[photo] = Annotation(
+            parts[0].name, partial(_draw, parts), size, frame, split=split
+        )
+    kinds = [next(iter(listings.values())).file for listings in by_file.values() if listings]
+    found.classes = {name for kind in kinds for name in kind.categories.values()}
+    found.decide("legend", "the files' categories", "the format says so")
+    if not found.annotations:
+        boxed = [file for file, reason in found.passed_over.items() if reason == ONLY_BOXES]
+        found.skipped += [f"{folder.path / file}: {found.passed_over.pop(file)}" for file in boxed]
+    return found
+
+
+def _not_masks(file: str, annotations: list[dict[str, Any]], chosen: bool) -> str | None:
+    """Say why a file that has COCO's keys holds no true masks."""
+    if "person_keypoints" in file and not chosen:
+        return "holds key points, not masks"
+    if not annotations:
+        return None
+    if all("caption" in each for each in annotations):
+        return "holds captions, not masks"
+    if all(map(_is_box, annotations)):
+        return ONLY_BOXES
+    scores = [each.get("score") for each in annotations]
+    return HAS_SCORES if not chosen and None not in scores and {*scores} - {0, 1} else None
+
+
+def _describe(document: dict[str, Any]) -> _File:
+    annotations = document["annotations"]
+    parts = [part for each in annotations for part in each.get("segments_info", [each])]
+    used = {str(part.get("category_id")) for part in parts}
+    groups = {each.get("supercategory") for each in document["categories"]}
+    categories = {
+        str(each["id"]): label(each["name"])
+        for each in document["categories"]
+        # Roboflow adds a category that only groups the others.
+        if str(each["id"]) in used
+        or not (each.get("supercategory") == "none" and each["name"] in groups)
+    }
+    info, tool = document.get("info"), None
+    if isinstance(info, dict) and info.get("contributor") == _LABEL_STUDIO:
+        tool = _LABEL_STUDIO
+    elif annotations and "occluded" in (annotations[0].get("attributes") or ()):
+        tool = _CVAT
+    names = frozenset(categories[key] for key in used & categories.keys())
+    return _File(categories, names, any("segments_info" in each for each in annotations), tool)
 
 
 def _listings(
-    folder: Folder, file: str, pngs: Lookup, found: Found
+    folder: Folder, file: str, document: dict[str, Any], found: Found
 ) -> Iterator[tuple[str, _Listing]]:
-    path = folder.path / file
-    document = read_json(path)
-    categories = {str(each["id"]): label(each["name"]) for each in document["categories"]}
-    by_image, pictures = defaultdict(list), {}
+    path, kind = folder.path / file, _describe(document)
+    by_image = defaultdict(list)
     for annotation in document["annotations"]:
         by_image[str(annotation["image_id"])].append(annotation)
-        if "segments_info" in annotation:
-            picture = pngs.find(f"{stem(file)}/{annotation['file_name']}", file)
-            pictures[str(annotation["image_id"])] = picture
-    found.not_photos.update(filter(None, pictures.values()))
-    photos = folder.photos
-    if pictures:
-        photos = Lookup(each for each in folder.pictures if each not in found.not_photos)
-    boxes = sum(_is_box(each) for each in document["annotations"])
-    if boxes and boxes == len(document["annotations"]):
-        raise InputError(f"{path}: holds only boxes, which are no masks")
-    missing, claims = [], defaultdict(list)
+    pictures = _panoptic_pictures(folder, file, document["annotations"])
+    found.not_photos.update(pictures.values())
+    found.used.update(pictures.values())
+    candidates = folder.pictures if pictures and not folder.given_photos else folder.likely_photos
+    lookup = Lookup((f for f in candidates if f not in found.not_photos), folder.choices.pair_by)
+    images = defaultdict(list)
     for image in document["images"]:
-        reference = image.get("file_name") or image["coco_url"]
-        try:
-            photo = photos.find(reference, file)
-        except InputError as error:
-            found.skipped.append(str(error))
-            continue
-        if photo is None:
-            missing.append(reference)
-        else:
-            claims[photo].append((reference, image))
-    for photo, claimants in claims.items():
-        image = _claimant(photo, claimants)
-        if image is None:
+        images[image.get("file_name") or image["coco_url"]].append(image)
+    paired = listed_photos(folder, lookup, file, images, found)
+    bare = [each for each in paired if not any(str(i["id"]) in by_image for i in images[each])]
+    # These tools list every task, whether or not anybody has looked at it.
+    usual: Unannotated = "unlabelled" if kind.tool else "empty"
+    keep = keeps_unannotated(folder, found, file, [paired[each] for each in bare], usual, kind.tool)
+    for reference, photo in paired.items():
+        annotated = [image for image in images[reference] if str(image["id"]) in by_image]
+        if len(annotated) > 1 and kind.tool != _LABEL_STUDIO:  # which lists the latest first
             found.skipped.append(f"{path}: lists {photo} more than once, so it gets no mask")
-            continue
-        picture = pictures.get(str(image["id"]))
-        size = image.get("width"), image.get("height")
-        own = by_image.get(str(image["id"]), [])
-        panoptic = folder.path / picture if picture else None
-        yield photo, _Listing(f"{path}, {photo}", splits(file), size, categories, own, panoptic)
-    if missing:
-        found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.")
+        elif annotated or keep:
+            image = (annotated or images[reference])[0]
+            key, size = str(image["id"]), (image.get("width"), image.get("height"))
+            panoptic = folder.path / pictures[key] if key in pictures else None
+            yield photo, _Listing(f"{path}, {photo}", kind, size, by_image.get(key, []), panoptic)
     if unlisted := sorted(by_image.keys() - {str(image["id"]) for image in document["images"]}):
         found.notes.append(f"{file} annotates images that it does not list: {some(unlisted, 3)}.")
-    if boxes:
+    if boxes := sum(map(_is_box, document["annotations"])):
         found.notes.append(f"{file} has {boxes} boxes without a mask; their pixels are unknown.")
 
 
-def _claimant(photo: str, claimants: list[tuple[str, Any]]) -> Any:
-    """Choose among listed images, such as ``a/1.jpg`` and ``b/1.jpg``, that found one photo."""
-    if len(claimants) > 1:
-        claimants = [
-            (reference, image)
-            for reference, image in claimants
-            if f"/{photo}".endswith("/" + reference.replace("\\", "/").removeprefix("./"))
-        ]
-    return claimants[0][1] if len(claimants) == 1 else None
+def _panoptic_pictures(folder: Folder, file: str, annotations: list[Any]) -> dict[str, str]:
+    """Return the picture of each image id. It lies in a folder that is named like `file`."""
+    panoptic = [annotation for annotation in annotations if "segments_info" in annotation]
+    pngs = Lookup(each for each in folder.pictures if panoptic and suffix(each) == ".png")
+    pictures = {}
+    for annotation in panoptic:
+        name = annotation["file_name"]
+        named = pngs.find(f"{stem(file)}/{name}", file) or pngs.find(name, file)
+        if len(named) == 1:
+            pictures[str(annotation["image_id"])] = named[0]
+    return pictures
+
+
+def _clash(one: _Listing, other: _Listing) -> bool:
+    """Say whether two files mark the same classes of a photo, and differently."""
+    if one.file.is_panoptic != other.file.is_panoptic:  # COCO publishes both, to be used together
+        return False
+    if not one.file.used_classes & other.file.used_classes:
+        return False
+    return _content(one) != _content(other)
+
+
+def _content(listing: _Listing) -> set[tuple[str, ...]]:
+    with np.printoptions(threshold=2**31):
+        return {
+            (
+                listing.categories.get(str(each.get("category_id")), ""),
+                str(each.get("segmentation") or each.get("segments_info") or each.get("bbox")),
+            )
+            for each in listing.annotations
+        }
 
 
 def _is_box(annotation: dict[str, Any]) -> bool:
@@ -122,24 +209,45 @@ def _is_box(annotation: dict[str, Any]) -> bool:
     return is_empty and "segments_info" not in annotation
 
 
-def _draw(listings: list[_Listing], photo_wh: SizeWH) -> Mask:
-    size_wh = frame_size(*listings[0].size, photo_wh)
+def _stated(listing: _Listing) -> SizeWH | None:
+    return None if listing.file.tool == _LABEL_STUDIO else stated_size(*listing.size)
+
+
+def _draw(listings: list[_Listing], canvas: Canvas) -> Mask:
+    listings = [_rescaled(each, canvas) for each in listings]
+    size_wh = drawing_size(stated_size(*listings[0].size), canvas)
 
     def layers() -> Iterator[Layer]:
         for listing in listings:  # first, so that whatever is marked there stays known
-            for box in filter(_is_box, listing.annotations):
-                left, top, width, height = box["bbox"]
-                right, bottom = left + width, top + height
-                corners = [left, top, right, top, right, bottom, left, bottom]
-                yield UNKNOWN_NAME, filled([corners], size_wh)
+            for each in filter(_is_box, listing.annotations):
+                left, top, width, height = each["bbox"]
+                yield UNKNOWN_NAME, filled([box(left, top, left + width, top + height)], size_wh)
         for listing in sorted(listings, key=lambda listing: listing.panoptic is None):
             with blaming(listing.name):
-                if frame_size(*listing.size, photo_wh) != size_wh:
+                if drawing_size(stated_size(*listing.size), canvas) != size_wh:
                     raise ValueError("another file gives the photo another size")
                 yield from _layers(listing, size_wh)
 
     looked_for = {name for listing in listings for name in listing.categories.values()}
-    return gathered(layers(), size_wh, looked_for)
+    return placed(gathered(layers(), size_wh, looked_for), canvas)
+
+
+def _rescaled(listing: _Listing, canvas: Canvas) -> _Listing:
+    """Undo Label Studio's scaling of polygons, drawn on the upright photo, by the stored size."""
+    if listing.file.tool != _LABEL_STUDIO or canvas.photo.orientation < 5:
+        return listing
+    stated_wh = stated_size(*listing.size)
+    width, height = canvas.size_wh()
+    if stated_wh is None or (stated_wh[0] > stated_wh[1]) == (width > height):
+        return listing
+    scale = np.divide(stated_wh[::-1], stated_wh)
+    annotations = [
+        {**each, "segmentation": [(np.reshape(xy, (-1, 2)) * scale).ravel() for xy in outlines]}
+        if isinstance(outlines := each.get("segmentation"), list)
+        else each
+        for each in listing.annotations
+    ]
+    return replace(listing, size=stated_wh[::-1], annotations=annotations)
 
 
 def _layers(listing: _Listing, size_wh: SizeWH) -> Iterator[Layer]:
@@ -194,5 +302,5 @@ def _panoptic_layers(
         if colour not in names:
             raise InputError(f"{listing.panoptic}: colour #{colour:06x} is not a listed segment")
         by_class[names[colour]].append(colour)
-    for name, own in sorted(by_class.items()):
-        yield name, np.isin(colours, own, kind="sort")
+    for name, segments in sorted(by_class.items()):
+        yield name, np.isin(colours, segments, kind="sort")

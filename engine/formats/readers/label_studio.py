@@ -1,7 +1,6 @@
-"""Label Studio's JSON and JSON-MIN exports: polygons, rectangles, ellipses and brush strokes."""
+"""Label Studio's JSON and JSON-MIN exports: polygons, vectors, boxes, ellipses, brush strokes."""
 
 import base64
-import math
 import re
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,54 +11,74 @@ from urllib.parse import parse_qs, unquote, urlsplit
 import numpy as np
 
 from ...arrays import Bools, SizeWH
-from ...errors import InputError
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME
 from ...masks.mask import Mask
 from ...photos.batch import PHOTO_SUFFIXES
-from ..dataset import Annotation, Found, blaming, label, some
-from ..detect.folder import Folder, read_json
-from ..detect.names import stem, suffix
+from ..dataset import Annotation, Found, label, some
+from ..detect.folder import Folder
+from ..detect.lookup import Lookup, listed_photos
+from ..detect.names import file_split, stem, suffix
+from ..detect.versions import check_files
+from ..documents import read_json
+from ..placing import Canvas
 from ..rasters.files import decode_raster
-from ..rasters.meanings import inside
-from ..rasters.shapes import Layer, filled, frame_size, gathered
+from ..rasters.one_class import inside
+from ..rasters.shapes import (
+    Layer,
+    Points,
+    box,
+    drawing_size,
+    ellipse,
+    filled,
+    gathered,
+    placed,
+    rotated,
+    stated_size,
+)
 
 Region = dict[str, Any]
 """A region's geometry, labels and frame, side by side as JSON-MIN has them."""
 
+_CURVE_STEPS = np.linspace(0, 1, 24, endpoint=False)[:, None]
+
 
 def find(folder: Folder) -> Found | None:
     """Find the photos of tasks. Of a task's annotations, the ground truth or the last counts."""
-    if not folder.json_files("label studio") or not folder.photos:
+    files = folder.truth(folder.documents("label studio"))
+    if not files or not folder.likely_photos:
         return None
     found = Found("Label Studio")
-    drawn: dict[str, tuple[str, list[Region]]] = {}
+    lookup = Lookup(folder.likely_photos, folder.choices.pair_by)
+    by_file: dict[str, dict[str, list[Region]]] = {}
     labels: set[str] = set()
-    for file in folder.json_files("label studio"):
-        path, missing, before = folder.path / file, [], len(drawn)
-        own_labels: set[str] = set()
-        try:
-            with blaming(path):
-                for reference, regions in _tasks(read_json(path)):
-                    own_labels.update(name for region in regions for name in _labels(region))
-                    photo = folder.photos.find(reference, file)
-                    if photo is None:
-                        missing.append(reference.rpartition("/")[2])
-                    elif photo in drawn:
-                        found.skipped.append(
-                            f"{path}: {photo} already has a mask, from another task"
-                        )
-                    else:
-                        drawn[photo] = f"{path}, {photo}", regions
-        except InputError as error:
-            found.skipped.append(str(error))
-        if len(drawn) > before:
-            labels |= own_labels
-        if missing:
-            found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.")
+    for file in files:
+        with found.reading(folder.path, file):
+            tasks = defaultdict(list)
+            for reference, regions in _tasks(read_json(folder.path / file)):
+                tasks[reference].append(regions)
+            every = [region for each in tasks.values() for regions in each for region in regions]
+            used = {name for region in every if _has_area(region) for name in _labels(region)}
+            by_file[file] = {}
+            for reference, photo in listed_photos(folder, lookup, file, tasks, found).items():
+                first, *others = tasks[reference]
+                if any(regions != first for regions in others):
+                    found.skipped.append(f"{folder.path / file}: several tasks annotate {photo}")
+                else:
+                    by_file[file][photo] = list(filter(_has_area, first))
+                    labels |= used
+            if flat := sorted({name for r in every if not _has_area(r) for name in _labels(r)}):
+                found.notes.append(f"{file}: points and open lines are left out: {some(flat)}.")
+    check_files(folder, by_file, lambda a, b, photo: by_file[a][photo] != by_file[b][photo])
     found.classes = frozenset(labels)
-    for photo, (name, regions) in drawn.items():
-        found.annotations[photo] = Annotation(name, partial(_draw, regions, found.classes))
-    return found if drawn or found.skipped else None
+    for file, drawn in by_file.items():
+        for photo, regions in drawn.items():
+            draw, size = partial(_draw, regions, found.classes), partial(_stated_size, regions)
+            name = f"{folder.path / file}, {photo}"
+            found.annotations[photo] = Annotation(
+                name, draw, size, "upright", split=file_split(file)
+            )
+    found.decide("legend", "the regions' labels", "the format says so")
+    return found
 
 
 def is_brush_file(file: str) -> bool:
@@ -68,25 +87,58 @@ def is_brush_file(file: str) -> bool:
 
 
 def _tasks(document: Any) -> Iterator[tuple[str, list[Region]]]:
-    """Yield the address of each annotated task's photo, and its regions that have an area."""
-    for task in document if isinstance(document, list) else [document]:
-        if "result" in task:  # one annotation, as sent to cloud storage
-            task = {**task["task"], "annotations": [task]}
-        if "data" in task:
-            annotations = task.get("annotations") or task.get("completions") or []
-            done = [each for each in annotations if not each.get("was_cancelled")]
-            if not done:
-                continue
+    """Yield the address of each annotated photo, and its regions."""
+    tasks: dict[object, tuple[dict[str, Any], list[dict[str, Any]]]] = {}
+    for position, row in enumerate(document if isinstance(document, list) else [document]):
+        if "result" in row:  # one annotation, as sent to cloud storage
+            row = {**row["task"], "annotations": [row]}
+        if "data" in row:
+            tasks[position] = row["data"], row.get("annotations") or row.get("completions") or []
+            continue
+        # JSON-MIN has a row for each annotation, the latest first.
+        lists = [value for value in row.values() if isinstance(value, list)]
+        regions = [region for each in lists for region in each if isinstance(region, dict)]
+        if regions or row.get("annotation_id"):
+            key = (row["id"], *_addresses(row).values()) if "id" in row else position
+            annotation = {"updated_at": row.get("updated_at"), "regions": regions}
+            tasks.setdefault(key, (row, []))[1].append(annotation)
+    for fields, annotations in tasks.values():
+        if done := [a for a in annotations if not (a.get("was_cancelled") or a.get("skipped"))]:
             best = max(done, key=lambda a: (bool(a.get("ground_truth")), a.get("updated_at") or ""))
-            fields, regions = task["data"], _regions(best["result"])
-        else:
-            lists = [value for value in task.values() if isinstance(value, list)]
-            fields, regions = task, [r for each in lists for r in each if isinstance(r, dict)]
-            if not regions and not task.get("annotation_id"):
-                continue
-        texts = [unquote(value) for value in fields.values() if isinstance(value, str)]
-        addresses = [address for text in texts if suffix(address := _path(text)) in PHOTO_SUFFIXES]
-        yield (addresses or [fields["image"]])[0], [r for r in regions if _has_area(r)]
+            regions = best["regions"] if "regions" in best else _regions(best["result"])
+            yield from _by_photo(fields, regions)
+
+
+def _addresses(fields: dict[str, Any]) -> dict[object, str]:
+    """Return a task's photos by their field, with the position where a field lists several."""
+    texts: dict[object, Any] = {}
+    for key, value in fields.items():
+        texts[key] = value
+        if isinstance(value, list):
+            texts |= {(key, position): text for position, text in enumerate(value)}
+    paths = {key: _path(unquote(text)) for key, text in texts.items() if isinstance(text, str)}
+    return {key: path for key, path in paths.items() if suffix(path) in PHOTO_SUFFIXES}
+
+
+def _by_photo(fields: dict[str, Any], regions: list[Region]) -> Iterator[tuple[str, list[Region]]]:
+    """Give each region to the photo that its ``to_name`` and ``item_index`` say."""
+    addresses = _addresses(fields) or {"image": fields["image"]}
+    if len(distinct := set(addresses.values())) == 1:
+        yield distinct.pop(), regions
+        return
+    lists = {key[0] for key in addresses if isinstance(key, tuple)}
+    by_key = defaultdict(list)
+    for region in regions:
+        name, position = region.get("to_name"), region.get("item_index")
+        name = next(iter(lists)) if position is not None and len(lists) == 1 else name
+        key = name if position is None else (name, position)
+        if key not in addresses:
+            raise ValueError(
+                f"a task shows several photos, {some(distinct, 3)}, and does not say which a "
+                "region is on. Export as JSON, with each Image tag named like its data field"
+            )
+        by_key[key].append(region)
+    yield from ((addresses[key], drawn) for key, drawn in by_key.items())
 
 
 def _regions(results: list[dict[str, Any]]) -> list[Region]:
@@ -94,11 +146,11 @@ def _regions(results: list[dict[str, Any]]) -> list[Region]:
     regions: dict[object, Region] = defaultdict(dict)
     for position, result in enumerate(results):
         if "original_width" in result:
-            frame = {key: result[key] for key in ("original_width", "original_height")}
+            kept = ("original_width", "original_height", "to_name", "item_index")
             key = result.get("id", position)
             is_new_shape = _has_area(result["value"]) and _labels(result["value"])
             key = position if is_new_shape and _labels(regions.get(key, {})) else key
-            regions[key].update(result["value"], **frame)
+            regions[key].update(result["value"], **{name: result.get(name) for name in kept})
     return list(regions.values())
 
 
@@ -119,23 +171,27 @@ def _labels(region: Region) -> list[str]:
 
 
 def _has_area(region: Region) -> bool:
+    if "vertices" in region:
+        return bool(region.get("closed"))
     return any(key in region for key in ("rle", "points", "radiusX", "height", "imageDataURL"))
 
 
-def _draw(regions: list[Region], looked_for: frozenset[str], photo_wh: SizeWH) -> Mask:
-    sizes = {
-        frame_size(r.get("original_width"), r.get("original_height"), photo_wh) for r in regions
-    }
+def _stated_size(regions: list[Region]) -> SizeWH | None:
+    sizes = {stated_size(r.get("original_width"), r.get("original_height")) for r in regions}
     if len(sizes) > 1:
-        raise ValueError(f"its regions were drawn on photos of different sizes, {sorted(sizes)}")
-    size_wh = sizes.pop() if sizes else frame_size(*photo_wh, photo_wh)
+        raise ValueError("its regions were drawn on photos of different sizes")
+    return sizes.pop() if sizes else None
+
+
+def _draw(regions: list[Region], looked_for: frozenset[str], canvas: Canvas) -> Mask:
+    size_wh = drawing_size(_stated_size(regions), canvas)
 
     def layers() -> Iterator[Layer]:
         for region in sorted(regions, key=lambda r: not {*_labels(r)} <= {OTHER_NAME}):
             area = _area(region, size_wh)
             yield from ((name, area) for name in _labels(region) or [UNKNOWN_NAME])
 
-    return gathered(layers(), size_wh, looked_for)
+    return placed(gathered(layers(), size_wh, looked_for), canvas)
 
 
 def _area(region: Region, size_wh: SizeWH) -> Bools:
@@ -150,14 +206,37 @@ def _area(region: Region, size_wh: SizeWH) -> Bools:
     percent = np.array(size_wh) / 100
     if "points" in region:
         return filled([np.array(region["points"], float).reshape(-1, 2) * percent], size_wh)
+    if "vertices" in region:
+        return filled([_vector_outline(region["vertices"]) * percent], size_wh)
     if "radiusX" in region:
-        angles = np.linspace(0, 2 * math.pi, 180, endpoint=False)
-        outline = np.c_[np.cos(angles) * region["radiusX"], np.sin(angles) * region["radiusY"]]
+        outline = ellipse(region["radiusX"], region["radiusY"])
     else:
-        outline = np.array([[0, 0], [1, 0], [1, 1], [0, 1]]) * [region["width"], region["height"]]
-    turn = math.radians(region.get("rotation") or 0)  # clockwise, about (x, y)
-    rotation = np.array([[math.cos(turn), math.sin(turn)], [-math.sin(turn), math.cos(turn)]])
-    return filled([outline * percent @ rotation + percent * [region["x"], region["y"]]], size_wh)
+        outline = box(0, 0, region["width"], region["height"])
+    turned = rotated(outline * percent, region.get("rotation") or 0)
+    return filled([turned + percent * [region["x"], region["y"]]], size_wh)
+
+
+def _vector_outline(vertices: list[dict[str, Any]]) -> Points:
+    """Follow a closed path's links. A Bezier vertex has a control point towards each neighbour."""
+    following = {vertex.get("prevPointId"): vertex for vertex in vertices}
+    if any(following):
+        ordered = [following.get(None, vertices[0])]
+        while len(ordered) < len(vertices):
+            if len(following) < len(vertices) or ordered[-1]["id"] not in following:
+                raise ValueError("a closed vector branches, or is in pieces")
+            ordered.append(following[ordered[-1]["id"]])
+        vertices = ordered
+
+    def xy(vertex: dict[str, Any], control: str = "") -> Points:
+        point = (vertex.get("isBezier") and vertex.get(control)) or vertex
+        return np.array([point["x"], point["y"]], np.float64)
+
+    t = _CURVE_STEPS
+    return np.concatenate([
+        (1 - t) ** 3 * xy(start) + 3 * (1 - t) ** 2 * t * xy(start, "controlPoint2")
+        + 3 * (1 - t) * t**2 * xy(end, "controlPoint1") + t**3 * xy(end)
+        for start, end in zip(vertices, [*vertices[1:], vertices[0]], strict=True)
+    ])  # fmt: skip
 
 
 def decode_brush(data: bytes, size_wh: SizeWH) -> Bools:

@@ -1,94 +1,146 @@
-"""Data sets whose masks are files: one mask for each photo, or one for each photo and class."""
+"""Data sets whose masks are files, in a published layout or in any other."""
 
-import re
+import glob
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from posixpath import commonpath, dirname
+from posixpath import commonpath
 
-import cv2
-import numpy as np
-
-from ...arrays import SizeWH
 from ...errors import InputError
-from ...masks.legend import DEFAULT_CLASSES, OTHER_NAME, UNKNOWN_NAME, class_name
+from ...masks.legend import DEFAULT_CLASSES, OTHER_NAME
 from ...masks.mask import Mask
-from ..dataset import Annotation, Found, some
-from ..detect.folder import Folder
-from ..detect.names import ASIDE_WORDS, lies_in, splits, suffix
+from ..choices import AmbiguityError, Choices, MaskFrame
+from ..dataset import GIVEN, Annotation, Found, some
+from ..detect.encodings import legend_encoding
+from ..detect.folder import YAML_SUFFIXES, Folder
+from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, suffix, words
 from ..detect.pairing import Pair, Photos
 from ..detect.sorting import sort_pictures
+from ..detect.versions import check_pairs, series
 from ..legends.class_files import Classes
-from ..legends.published import LAYOUTS, Layout, read_legend
-from ..placing import same_shape
-from ..rasters.files import read_raster
-from ..rasters.meanings import by_legend, inside, unnamed
-from ..rasters.shapes import gathered
+from ..legends.published import LAYOUTS, Layout, read_class_file
+from ..placing import Canvas
+from ..rasters.files import raster_size, read_raster
+from ..rasters.meanings import by_legend, unnamed
 from ..renaming import rename
+from ..sidecar import SIDECAR
+from . import class_masks, regions
 
-_NO_CLASS = re.compile(r".{0,2}|[\d\W]+|colou?r\w*|rgb|gr[ae]y|npy|index\w*|targets?|alpha|maps?")
+_RENDERINGS = frozenset({"color", "colour", "colored", "coloured", "rgb", "preview"})
+_SAMPLED = 40
+
+ByPhoto = dict[str, list[Pair]]
 
 
 def find(folder: Folder) -> Found | None:
-    """Find mask files and their photos, in a published layout or in any other."""
+    """Find mask files and their photos. They hold classes, one class each, or bare regions."""
     layout, photos, masks = _sorted_files(folder)
     if not masks:
         return None
-    pairs = Photos(photos).pair_all(masks, {*DEFAULT_CLASSES, *folder.classes.renaming})
+    classes = {*class_masks.COMMON_CLASSES, *folder.classes.names, *folder.classes.renaming}
+    pairs = Photos(photos, folder.choices.pair_by).pair_all(masks, classes)
     if not any(pair.photos for pair in pairs):
         return None
     found = Found(layout.name if layout else "mask images")
     found.not_photos = set(folder.pictures).difference(photos)
-    by_photo: dict[str, list[Pair]] = defaultdict(list)
-    for pair in pairs:
-        if len(pair.photos) == 1:
-            by_photo[pair.photos[0]].append(pair)
-        else:
-            cause = f"could be the mask of {some(pair.photos)}" if pair.photos else "has no photo"
-            found.skipped.append(f"{folder.path / pair.mask}: this mask {cause}")
-    legend = find_legend(folder, masks)
-    tags = {pair.tag for pairs in by_photo.values() for pair in pairs}
-    if layout is None and _name_classes(tags, legend):
-        _add_by_class(found, folder, by_photo)
-    else:
-        _add_by_legend(found, folder, by_photo, layout.complete(legend) if layout else legend)
-        if layout is LAYOUTS[0] and not legend.names:
+    by_photo = _paired(folder, pairs, found)
+    if regions.add(found, folder, by_photo):
+        return found
+    legend = find_legend(folder, masks, found, numbered=False)
+    if layout is None and class_masks.add(found, folder, by_photo, legend):
+        return found
+    check_pairs(folder, by_photo)
+    legend = legend.numbered(folder.choices.count_from)
+    if layout and not legend.names and layout.complete(legend).names:
+        found.decide("legend", f"the classes of {layout.name}", "the layout says so")
+        if layout is LAYOUTS[0]:
             found.notes.append("No legend was found, so the classes are the 20 of Pascal VOC.")
-    if unused := sorted(found.not_photos.difference(masks)):
-        found.notes.append(f"Passed over, as neither photos nor their masks: {some(unused, 3)}.")
+    by_cvat = legend.source and legend.source.name == "labelmap.txt" and legend.colours
+    frame: MaskFrame | None = "upright" if by_cvat or SIDECAR in folder.files else None
+    files = {photo: pairs[0].mask for photo, pairs in by_photo.items()}
+    tags = {pairs[0].tag for pairs in by_photo.values()}
+    hint = f" If {some(tags)} is their class, give --read-as class-masks." if all(tags) else ""
+    add_by_legend(found, folder, files, layout.complete(legend) if layout else legend, frame, hint)
     return found
 
 
-def find_legend(folder: Folder, masks: list[str]) -> Classes:
+def find_legend(
+    folder: Folder, masks: Sequence[str], found: Found, *, numbered: bool = True
+) -> Classes:
     """Return the user's legend, else the one that lies closest to the masks, else an empty one.
 
-    The user's renaming is not part of it: that applies to every format alike.
+    The user's renaming is not part of it: that applies to every format alike. Unless `numbered`,
+    the values of a plain list are still to be settled.
+
+    Raises
+    ------
+    AmbiguityError
+        If two legends lie equally close, and disagree.
     """
-    if folder.classes.names:
-        return replace(folder.classes, renaming={}, may_contain={})
-    place = commonpath(list({dirname(mask) for mask in masks}))
-    places = [*(p.as_posix() for p in (Path(place), *Path(place).parents) if p.name), ""]
-    paths = [path for place in places for path in folder.legends(place)]
-    paths += folder.legends_above
-    if paths:
-        return read_legend(paths[0])
-    for file in folder.files:  # a table under a name of the user's own
-        if "/" not in file and suffix(file) in (".csv", ".tsv"):
-            with suppress(InputError):
-                if (classes := read_legend(folder.path / file)).names & {
-                    *DEFAULT_CLASSES,
-                    OTHER_NAME,
-                }:
-                    return classes
-    return Classes()
+    legend = replace(folder.classes, renaming={}, may_contain={})
+    if legend.names:
+        found.decide("legend", legend.source, GIVEN)
+    elif legends := _closest_legends(folder, masks):
+        legend = legends[0]
+        names = [folder.from_top(each.source) for each in legends if each.source]
+        if any(_disagree(legend, other) for other in legends[1:]):
+            raise AmbiguityError(
+                f"{folder.path}: the legends {some(names)} disagree. Which is to be read?",
+                {
+                    f"read {name}": Choices(exclude=[glob.escape(n) for n in names if n != name])
+                    for name in names
+                },
+            )
+        found.decide("legend", names[0], "it lies with the masks")
+    return legend.numbered(folder.choices.count_from) if numbered else legend
+
+
+def add_by_legend(
+    found: Found,
+    folder: Folder,
+    files: Mapping[str, str],
+    legend: Classes,
+    frame: MaskFrame | None = None,
+    hint: str = "",
+) -> None:
+    """Give each photo of `files` its mask file. Without a legend, refuse them with `hint`."""
+    paths = {photo: folder.path / file for photo, file in files.items()}
+    choices = folder.choices
+    found.used.update(files.values())
+    found.classes = legend.names
+    if legend.names:
+        encoding, decision = legend_encoding(list(paths.values()), legend, choices)
+        found.decisions.append(decision)
+        choices = replace(choices, encoding=encoding)
+    elif paths:
+        found.classes = _unnamed_classes(list(paths.values()), choices)
+        if not folder.unnamed:
+            raise InputError(
+                f"{folder.path}: the masks hold {some(found.classes, 8)}, but no legend says what "
+                "these are. Add classes.csv, or give --classes FILE, with rows such as `255,sky`."
+                f"{hint} For regions without classes, give --read-as regions."
+            )
+        found.decide("legend", "none", "the values keep their numbers until they are renamed")
+    seen = frozenset(found.classes)
+    for photo, path in paths.items():
+        found.annotations[photo] = Annotation(
+            str(path),
+            partial(_draw, path, legend, seen, choices),
+            partial(raster_size, path, choices.matrix),
+            frame,
+            split=folder_split(parent(files[photo])),
+        )
 
 
 def _sorted_files(folder: Folder) -> tuple[Layout | None, list[str], list[str]]:
-    for layout in LAYOUTS:
-        if masks := [file for file in folder.files if layout.masks.fullmatch(file)]:
-            photos = [file for file in folder.pictures if layout.photos.fullmatch(file)]
+    for layout in LAYOUTS if folder.choices.read_as in (None, "masks") else ():
+        if masks := folder.truth(file for file in folder.files if layout.masks.fullmatch(file)):
+            photos = folder.given_photos or [
+                f for f in folder.pictures if layout.photos.fullmatch(f)
+            ]
             # Without their photos, neither the masks nor their by-products may stand in.
             others = [] if photos else sort_pictures(folder)[0]
             others = [
@@ -98,74 +150,74 @@ def _sorted_files(folder: Folder) -> tuple[Layout | None, list[str], list[str]]:
     return None, *sort_pictures(folder)
 
 
-def _name_classes(tags: set[str], legend: Classes) -> bool:
-    """Say whether the folders or suffixes of the masks are their classes."""
-    names = set(map(class_name, tags))
-    if all(map(splits, names)):
-        return False
-    if legend.names:
-        return names <= legend.names and len(legend.names - {OTHER_NAME, UNKNOWN_NAME}) > 1
-    return not any(_NO_CLASS.fullmatch(name) for name in names)
-
-
-def _add_by_class(found: Found, folder: Folder, by_photo: dict[str, list[Pair]]) -> None:
-    found.format = "one mask for each class"
-    found.classes = {class_name(pair.tag) for pairs in by_photo.values() for pair in pairs}
-    for photo, pairs in by_photo.items():
-        files = [(class_name(pair.tag), folder.path / pair.mask) for pair in pairs]
-        found.annotations[photo] = Annotation(str(files[0][1]), partial(_draw_by_class, files))
-
-
-def _draw_by_class(files: list[tuple[str, Path]], photo_wh: SizeWH) -> Mask:
-    # Named classes come last, so that a mask of the background wipes none of them.
-    files = sorted(files, key=lambda file: file[0] not in (OTHER_NAME, UNKNOWN_NAME))
-    layers = [inside(read_raster(path), str(path)) for _, path in files]
-    height, width = max(layer.shape for layer in layers)
-    for at, (layer, (_, path)) in enumerate(zip(layers, files, strict=True)):
-        if not same_shape((layer.shape[1], layer.shape[0]), (width, height)):
-            raise InputError(f"{path}: its shape differs from that of the photo's other masks")
-        exact = cv2.INTER_NEAREST_EXACT
-        layers[at] = cv2.resize(layer.view(np.uint8), (width, height), interpolation=exact) > 0
-    names = [name for name, _ in files]
-    return gathered(zip(names, layers, strict=True), (width, height), names)
-
-
-def _add_by_legend(
-    found: Found, folder: Folder, by_photo: dict[str, list[Pair]], legend: Classes
-) -> None:
-    paths = {}
-    for photo, pairs in by_photo.items():
-        plain = [pair for pair in pairs if not pair.tag] or pairs
-        if len(plain) == 1:
-            paths[photo] = folder.path / plain[0].mask
+def _paired(folder: Folder, pairs: Sequence[Pair], found: Found) -> ByPhoto:
+    """Gather masks by their photo, without the coloured copies that are made to be looked at."""
+    by_photo: ByPhoto = defaultdict(list)
+    for pair in pairs:
+        if len(pair.photos) == 1:
+            by_photo[pair.photos[0]].append(pair)
         else:
-            masks = some([pair.mask for pair in plain])
-            found.skipped.append(f"{folder.path / photo}: has several masks ({masks}); keep one")
-    if paths and not legend.names:
-        found.classes = _unnamed_classes(list(paths.values()))
-        if not folder.unnamed:
-            raise InputError(
-                f"{folder.path}: the masks hold {some(found.classes, 8)}, but no legend says what "
-                "these are. Add classes.csv, or give --classes FILE, with rows such as `255,sky`."
-            )
-    else:
-        found.classes = legend.names
-    for photo, path in paths.items():
-        draw = partial(_draw_by_legend, path, legend, frozenset(found.classes))
-        found.annotations[photo] = Annotation(str(path), draw)
+            cause = f"could be the mask of {some(pair.photos)}" if pair.photos else "has no photo"
+            found.skipped.append(f"{folder.path / pair.mask}: this mask {cause}")
+            found.used.add(pair.mask)
+    for photo, several in by_photo.items() if not folder.given_masks else ():
+        if exact := [pair for pair in several if _RENDERINGS.isdisjoint(words(pair.tag))]:
+            copies = [pair.mask for pair in several if pair not in exact]
+            found.passed_over |= dict.fromkeys(copies, "a coloured copy of a mask")
+            by_photo[photo] = exact
+    for photo, (first, *_) in list(by_photo.items())[:1]:
+        reason = GIVEN if folder.choices.pair_by else "the names match"
+        found.decide("pairing", f"{series(first)}, as {first.mask} with {photo}", reason)
+    return by_photo
 
 
-def _unnamed_classes(paths: list[Path]) -> list[str]:
+def _closest_legends(folder: Folder, masks: Sequence[str]) -> list[Classes]:
+    place = commonpath(list(set(map(parent, masks))))
+    places = [*(p.as_posix() for p in (Path(place), *Path(place).parents) if p.name), ""]
+    paths = [*(path for place in places for path in folder.legends(place)), *folder.legends_above]
+    paths = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES]
+    if paths:
+        legends = [read_class_file(paths[0])]
+        for path in paths[1:]:
+            with suppress(InputError):  # labels.csv may be any table
+                legends += [read_class_file(path)] if path.parent == paths[0].parent else []
+        return sorted(legends, key=lambda legend: (not legend.names, legend.counted))
+    legends = []
+    for file in folder.files:  # a table under a name of the user's own
+        if "/" not in file and suffix(file) in (".csv", ".tsv"):
+            with suppress(InputError):
+                legend = read_class_file(folder.path / file)
+                legends += [legend] if legend.names & {*DEFAULT_CLASSES, OTHER_NAME} else []
+    return legends
+
+
+def _disagree(one: Classes, other: Classes) -> bool:
+    if one.counted != other.counted:
+        return False  # a table states the values, which a list only suggests
+    tables = (one.values, other.values), (one.colours, other.colours)
+    return any(a[key] != b[key] for a, b in tables for key in a.keys() & b.keys())
+
+
+def _unnamed_classes(paths: Sequence[Path], choices: Choices) -> list[str]:
     names: set[str] = set()
-    for path in paths[:: len(paths) // 40 + 1]:
-        with suppress(InputError):
-            names |= unnamed(read_raster(path), str(path)).looked_for
+    faults = []
+    for path in spread(paths, _SAMPLED):
+        try:
+            raster = read_raster(path, choices.matrix)
+            names |= unnamed(raster, str(path), choices.encoding).looked_for
+        except InputError as error:
+            faults.append(error)
+    if not names:
+        raise faults[0]
     return sorted(names, key=lambda name: (len(name), name))
 
 
-def _draw_by_legend(path: Path, legend: Classes, seen: frozenset[str], photo_wh: SizeWH) -> Mask:
+def _draw(
+    path: Path, legend: Classes, seen: frozenset[str], choices: Choices, canvas: Canvas
+) -> Mask:
+    raster = read_raster(path, choices.matrix).on(canvas)
     if legend.names:
-        mask = by_legend(read_raster(path), legend, str(path))
+        mask = by_legend(raster, legend, str(path), choices.encoding)
         return rename(mask, legend.renaming, legend.may_contain)
-    mask = unnamed(read_raster(path), str(path))
+    mask = unnamed(raster, str(path), choices.encoding)
     return replace(mask, looked_for=mask.looked_for | seen)

@@ -15,13 +15,14 @@ from ....db.queries.masks import NewMask, add_masks
 from ....db.queries.members import Place
 from ....db.workspace import Workspace
 from ...errors import InputError
+from ...formats.choices import NO_CHOICES, AmbiguityError, Choices
+from ...formats.dataset import Decision
 from ...formats.placing import Frame
 from ...formats.planning import find_datasets
 from ...formats.readers.label_maps import find_label_maps
 from ...formats.sidecar import read_sidecar
 from ...masks.mask import Mask
 from ...photos.batch import folded
-from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
 from ...text import counted
@@ -43,6 +44,15 @@ class Match:
     read: Callable[[Frame], Mask]
 
 
+@dataclass(frozen=True)
+class Matches:
+    """The maps that have a stored photo, a message for each other file, and how they are read."""
+
+    matches: list[Match]
+    skipped: list[str]
+    decisions: list[Decision]
+
+
 def import_maps(
     workspace: Workspace,
     paths: Path | Sequence[Path],
@@ -51,6 +61,7 @@ def import_maps(
     datasets: Sequence[str] = (),
     classes_file: Path | None = None,
     renames: Mapping[str, str] | None = None,
+    choices: Choices = NO_CHOICES,
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Imported:
@@ -68,9 +79,9 @@ def import_maps(
         matches: dict[int, Match] = {}
         for path in [paths] if isinstance(paths, Path) else paths:
             folder = stack.enter_context(unpacked(workspace, path))
-            found, problems = matched_maps(workspace, folder, classes_file, datasets)
-            report.problems += problems
-            for match in found:
+            found = matched_maps(workspace, folder, classes_file, datasets, choices)
+            report.problems += found.skipped
+            for match in found.matches:
                 if matches.setdefault(match.photo.photo_id, match) is not match:
                     report.problems.append(f"{path}: {match.path} has a map in an earlier path")
         results: list[tuple[Match, NewMask] | str] = []
@@ -127,9 +138,13 @@ def _replace_maps(
 
 
 def matched_maps(
-    workspace: Workspace, folder: Path, classes_file: Path | None, datasets: Sequence[str]
-) -> tuple[list[Match], list[str]]:
-    """Return the maps that have a photo in the workspace, and a message for each other file."""
+    workspace: Workspace,
+    folder: Path,
+    classes_file: Path | None,
+    datasets: Sequence[str],
+    choices: Choices = NO_CHOICES,
+) -> Matches:
+    """Match the maps in `folder` to the photos of `datasets`, by default of all data sets."""
     with workspace.read() as cursor:
         for dataset in datasets:
             catalogue.dataset_named(cursor, dataset)
@@ -139,21 +154,26 @@ def matched_maps(
     if not paths:
         raise InputError("Maps attach to photos in the workspace. Import the photos first.")
     by_digest = {digest: r.photo_id for digest, r in records.items() if r.photo_id in paths}
-    drawn, skipped = _second_opinions(folder, classes_file, by_digest)
+    drawn, skipped = _second_opinions(folder, classes_file, choices, by_digest)
     if drawn:
-        return [Match(photos[key], paths[key], read) for key, read in drawn.items()], skipped
-    readers, skipped = find_label_maps(folder, classes_file).match(
-        paths, lambda key: decode_photo(workspace.pictures.get(photos[key].picture), "").pixels
-    )
-    return [Match(photos[key], paths[key], read) for key, read in readers.items()], list(skipped)
+        matches = [Match(photos[key], paths[key], read) for key, read in drawn.items()]
+        return Matches(
+            matches, skipped, [Decision("pairing", "by content", "the photos are there")]
+        )
+    maps = find_label_maps(folder, classes_file, choices)
+    readers, skipped = maps.match(paths, photos.__getitem__)
+    matches = [Match(photos[key], paths[key], read) for key, read in readers.items()]
+    return Matches(matches, skipped, maps.decisions)
 
 
 def _second_opinions(
-    path: Path, classes_file: Path | None, photo_ids: Mapping[str, int]
+    path: Path, classes_file: Path | None, choices: Choices, photo_ids: Mapping[str, int]
 ) -> tuple[dict[int, Callable[[Frame], Mask]], list[str]]:
     """Where `path` is a whole data set, in any format, find its photos by their digests."""
     try:
-        datasets = find_datasets(path, classes_file)
+        datasets = find_datasets(path, classes_file, choices)
+    except AmbiguityError:
+        raise
     except InputError:
         return {}, []
     readers, notes_in = {}, cache(read_sidecar)

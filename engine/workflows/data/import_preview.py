@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,20 +11,22 @@ from ....db.workspace import Workspace
 from ...arrays import Pixels
 from ...errors import InputError
 from ...figures.overlays import fitted, scaled
+from ...formats.choices import AmbiguityError
+from ...formats.detect.names import spread
 from ...formats.renaming import rename
+from ...formats.report import COLUMNS, Plan
 from ...masks.mask import Mask
 from ...photos.read import decode_photo
 from ...runtime.workers import threads
 from ..jobs.scratch import as_given
-from .import_maps import FORMAT, matched_maps
+from .import_maps import FORMAT
 from .import_options import ImportOptions
-from .import_sources import Item, Renaming, found_sources, unpacked
+from .import_plan import add_maps, plan_of
+from .import_sources import Item, Renaming, planned_paths, sources_of, unpacked
 
 MAX_COUNTED = 200
 SHOWN = 6
 _SIDE = 300
-
-Thing = TypeVar("Thing")
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,17 @@ class Sample:
 
 @dataclass(frozen=True)
 class Preview:
-    """The data sets that were found, as (name, format, photos), and an even sample of them."""
+    """The data sets that were found, as (name, format, photos), and an even sample of them.
+
+    `plan` has the columns of a dry run. `question` is the first that the user has to answer.
+    """
 
     datasets: Sequence[tuple[str, str, int]]
     samples: Sequence[Sample]
     problems: Sequence[str]
-    notes: Sequence[str] = ()
+    notes: Sequence[str]
+    plan: pd.DataFrame
+    question: AmbiguityError | None
 
     @property
     def photos(self) -> int:
@@ -54,7 +60,7 @@ class Preview:
 
     def shown(self, renames: Mapping[str, str]) -> list[tuple[str, Pixels, Mask | None]]:
         """Return a few paths, photos and renamed masks; photos with masks if there are any."""
-        few = _spread([sample for sample in self.samples if sample.mask] or self.samples, SHOWN)
+        few = spread([sample for sample in self.samples if sample.mask] or self.samples, SHOWN)
         return [(each.path, each.pixels, each.mask and rename(each.mask, renames)) for each in few]
 
     def class_counts(self) -> pd.DataFrame:
@@ -67,55 +73,64 @@ class Preview:
         return counts.sort_values("photos", ascending=False, kind="stable", ignore_index=True)
 
 
-def preview_photos(workspace: Workspace, path: Path, classes_file: Path | None) -> Preview:
-    """Find the data sets in `path`, and read up to `MAX_COUNTED` of their photos."""
-    found = found_sources(
-        workspace, [path], ImportOptions(classes_file=classes_file), Renaming({}), unnamed=True
-    )
-    with found as (sources, problems), threads() as workers:
+def preview_photos(workspace: Workspace, path: Path, options: ImportOptions) -> Preview:
+    """Plan the data sets in `path`, and read up to `MAX_COUNTED` of their photos."""
+    found = planned_paths(workspace, [path], options, unnamed=True)
+    with found as (planned, problems), threads() as workers:
+        plan, sources = plan_of(planned, problems, options), sources_of(planned, Renaming({}))
         items = [item for source in sources for item in source.items]
-        results = list(workers.map(_read_sample, _spread(items, MAX_COUNTED)))
-    return _preview(
-        workspace,
-        [(source.name, source.format, len(source.items)) for source in sources],
-        [*problems, *(message for source in sources for message in source.skipped), *results],
-        [message for source in sources for message in source.notes],
-    )
+        results = list(workers.map(_read_sample, spread(items, MAX_COUNTED)))
+    datasets = [(source.name, source.format, len(source.items)) for source in sources]
+    return _preview(workspace, datasets, plan, results)
 
 
 def preview_maps(
-    workspace: Workspace, path: Path, classes_file: Path | None, datasets: Sequence[str]
+    workspace: Workspace, path: Path, options: ImportOptions, datasets: Sequence[str]
 ) -> Preview:
     """Match the label maps in `path` to stored photos, and read up to `MAX_COUNTED` of them."""
-    results: list[Sample | str] = []
+    plan = Plan()
+    results: list[Sample | InputError] = []
     with unpacked(workspace, path) as folder:
-        matches, problems = matched_maps(workspace, folder, classes_file, datasets)
-        for match in _spread(matches, MAX_COUNTED):
+        matches = add_maps(plan, workspace, path.stem, folder, options, datasets).matches
+        for match in spread(matches, MAX_COUNTED):
             try:
                 photo = decode_photo(workspace.pictures.get(match.photo.picture), match.path)
                 results.append(_sample(match.path, photo.pixels, match.read(match.photo)))
             except InputError as error:
-                results.append(str(error))
-    return _preview(workspace, [(path.stem, FORMAT, len(matches))], [*problems, *results], [])
+                results.append(error)
+    return _preview(workspace, [(path.stem, FORMAT, len(matches))], plan, results)
 
 
 def _preview(
     workspace: Workspace,
     datasets: list[tuple[str, str, int]],
-    results: Sequence[Sample | str],
-    notes: list[str],
+    plan: Plan,
+    results: Sequence[Sample | InputError],
 ) -> Preview:
     samples = [result for result in results if isinstance(result, Sample)]
-    problems = [result for result in results if isinstance(result, str)]
-    return Preview(datasets, samples, as_given(workspace, problems), as_given(workspace, notes))
+    problems = [*plan.problems, *(str(each) for each in results if isinstance(each, InputError))]
+    questions = [*plan.questions, *(each for each in results if isinstance(each, AmbiguityError))]
+    asked = [AmbiguityError(as_given(workspace, [q.question])[0], q.answers) for q in questions[:1]]
+    rows = pd.DataFrame(plan.rows, columns=COLUMNS).astype({"count": "Int64"})
+    rows = rows[~rows["part"].isin(["skipped", "question"])]
+    rows = rows.assign(value=as_given(workspace, rows["value"].tolist()))
+    return Preview(
+        datasets,
+        samples,
+        as_given(workspace, problems),
+        as_given(workspace, plan.notes),
+        rows,
+        asked[0] if asked else None,
+    )
 
 
-def _read_sample(item: Item) -> Sample | str:
+def _read_sample(item: Item) -> Sample | InputError:
     try:
         photo = item.entry.read_photo()
-        return _sample(item.relative, photo.pixels, item.read_mask(photo))
+        mask = item.read_mask(photo) or next(iter(item.read_segmentations(photo)), None)
+        return _sample(item.relative, photo.pixels, mask)
     except InputError as error:
-        return str(error)
+        return error
 
 
 def _sample(path: str, pixels: Pixels, mask: Mask | None) -> Sample:
@@ -123,8 +138,3 @@ def _sample(path: str, pixels: Pixels, mask: Mask | None) -> Sample:
     if mask is None:
         return Sample(path, pixels, None, {})
     return Sample(path, pixels, fitted(mask, pixels), mask.shares() if mask.looked_for else {})
-
-
-def _spread(things: Sequence[Thing], most: int) -> list[Thing]:
-    count = min(most, len(things))
-    return [things[number * len(things) // count] for number in range(count)]

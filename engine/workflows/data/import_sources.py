@@ -5,6 +5,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from ....db.workspace import Workspace
 from ...errors import InputError
@@ -12,7 +13,7 @@ from ...formats.archives import is_archive, unpack
 from ...formats.dataset import Dataset, Entry, Split
 from ...formats.detect.siblings import grouped
 from ...formats.placing import Frame
-from ...formats.planning import find_datasets
+from ...formats.planning import plan_path, readable
 from ...formats.rasters.meanings import UNNAMED_PREFIXES
 from ...formats.renaming import rename
 from ...formats.sidecar import PhotoNote, read_sidecar
@@ -79,50 +80,81 @@ class Source:
     notes: Sequence[str] = ()
 
 
+@dataclass(frozen=True)
+class Planned:
+    """A path that the user named, the folder with its content, and the data sets in that."""
+
+    path: Path
+    content: Path
+    datasets: Sequence[Dataset]
+
+
 @contextmanager
-def unpacked(workspace: Workspace, path: Path) -> Iterator[Path]:
-    """Lend `path` itself, or a folder with its content if it is an archive."""
+def unpacked(workspace: Workspace | None, path: Path) -> Iterator[Path]:
+    """Yield `path` itself, or a temporary folder with its content if it is an archive."""
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if not (path.is_file() and is_archive(path)):
         yield path
         return
-    with scratch_folder(workspace) as scratch:
-        folder = scratch / path.stem.removesuffix(".tar")
+    with scratch_folder(workspace) if workspace else TemporaryDirectory() as scratch:
+        folder = Path(scratch) / path.stem.removesuffix(".tar")
         folder.mkdir()
         unpack(path, folder)
         yield folder
 
 
 @contextmanager
-def found_sources(
-    workspace: Workspace,
+def planned_paths(
+    workspace: Workspace | None,
     paths: Sequence[Path],
     options: ImportOptions,
-    renaming: Renaming,
     *,
     unnamed: bool = False,
-) -> Iterator[tuple[list[Source], list[str]]]:
-    """Lend the data sets in `paths`, and a message for each path that gave none.
+) -> Iterator[tuple[list[Planned], list[str]]]:
+    """Yield the plans of `paths`, and a message for each path that has none.
 
-    What comes from one place, such as photos of one folder that are named one by one, is joined.
-    Masks need a legend, unless they may stay `unnamed` or `renaming` names their values.
+    Masks need a legend, unless they may stay `unnamed` or the options rename their values.
     """
-    unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in renaming.new_names)
-    by_origin: dict[str, list[Source]] = {}
-    problems = []
+    unnamed = unnamed or any(old.startswith(UNNAMED_PREFIXES) for old in options.renames)
+    planned, problems = [], []
     with ExitStack() as stack:
-        for path, *beside in grouped(paths):
+        for path, *beside in grouped(paths, options.choices):
             try:
-                folder = stack.enter_context(unpacked(workspace, path))
-                for dataset in find_datasets(
-                    folder, options.classes_file, unnamed=unnamed, beside=beside
-                ):
-                    origin = printable(str(_origin(dataset, path, folder).resolve()))
-                    by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
+                content = stack.enter_context(unpacked(workspace, path))
+                datasets = plan_path(
+                    content, options.classes_file, options.choices, unnamed=unnamed, beside=beside
+                )
+                if not any(dataset.question for dataset in datasets):
+                    readable(datasets, content)
+                planned.append(Planned(path, content, datasets))
             except InputError as error:
                 problems.append(str(error))
-        yield [joined(same, same[0].name) for same in by_origin.values()], problems
+        yield planned, problems
+
+
+@contextmanager
+def found_sources(
+    workspace: Workspace, paths: Sequence[Path], options: ImportOptions, renaming: Renaming
+) -> Iterator[tuple[list[Source], list[str]]]:
+    """Yield the data sets in `paths` that can be read, and a message for each that cannot."""
+    with planned_paths(workspace, paths, options) as (planned, problems):
+        questions = [str(d.question) for each in planned for d in each.datasets if d.question]
+        yield sources_of(planned, renaming), [*problems, *questions]
+
+
+def sources_of(planned: Sequence[Planned], renaming: Renaming) -> list[Source]:
+    """Return the data sets that have no open question.
+
+    What comes from one place, such as photos of one folder that are named one by one, is joined.
+    """
+    by_origin: dict[str, list[Source]] = {}
+    for each in planned:
+        for dataset in each.datasets:
+            if not dataset.question:
+                origin = printable(str(_origin(dataset, each.path, each.content).resolve()))
+                by_origin.setdefault(origin, []).append(_source(dataset, origin, renaming))
+    return [joined(same, same[0].name) for same in by_origin.values()]
 
 
 def joined(sources: Sequence[Source], name: str) -> Source:

@@ -10,12 +10,14 @@ from streamlit.runtime.uploaded_file_manager import UploadedFile
 from ....db.queries.catalogue import DatasetSummary
 from ....engine.workflows.data import uploads
 from ....engine.workflows.data.datasets import checked_name
+from ....engine.workflows.data.import_options import ImportOptions
 from ....engine.workflows.data.import_preview import preview_maps, preview_photos
 from ....engine.workflows.jobs.job import Job
 from ..cache import current_workspace
 from ..navigation import PAGES, link
 from ..widgets.job_progress import job_outcome, job_progress
 from ..widgets.text import bold
+from .choices import chosen
 from .preview import show_preview
 from .storing import storing_options
 
@@ -85,16 +87,18 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
         return
 
     key = f"{path}-{legend}-{maps}-{of}-{turn}"
+    choices = chosen(key)
+    reading = ImportOptions(classes_file=legend, choices=choices)
     again = way == _PATH and main.button("Read again", icon=":material/refresh:", type="tertiary")
-    if again or st.session_state.get("preview", (None,))[0] != key:
+    if again or st.session_state.get("preview", (None,))[0] != (key, choices):
         with st.spinner("Reading the files"):
             workspace = current_workspace()
             preview = (
-                preview_maps(workspace, path, legend, of)
+                preview_maps(workspace, path, reading, of)
                 if maps
-                else preview_photos(workspace, path, legend)
+                else preview_photos(workspace, path, reading)
             )
-        st.session_state["preview"] = key, preview
+        st.session_state["preview"] = (key, choices), preview
     preview = st.session_state["preview"][1]
     renames = show_preview(preview, key)
     if renames is None:
@@ -107,7 +111,7 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
         if options is not None and st.button("Import", type="primary", key="start-import"):
             job = import_job()
             options += [f"--rename={old}={new}" for old, new in renames.items()]
-            options += storing
+            options += [*storing, *choices.arguments()]
             options += [f"--dataset={name}" for name in of]
             if staged_legend:
                 legend = uploads.content_of(uploads.hand_over(staged_legend, job))
@@ -153,8 +157,8 @@ def _staged(slot: str, files: Sequence[UploadedFile]) -> Path | None:
 
 
 _PHOTOS_HELP = (
-    "Photos alone, or with mask images, Pascal VOC, CVAT, ADE20K, COCO, LabelMe or Label Studio "
-    "annotations. You see what was found before anything is stored."
+    "Photos alone, or with mask images, COCO, YOLO, CVAT, LabelMe, Label Studio, Pascal VOC, "
+    "Cityscapes, ADE20K or MATLAB annotations. You see what was found before anything is stored."
 )
 _MAPS_HELP = (
     "One picture for each photo that is already here, with the photo's name, whose values number "

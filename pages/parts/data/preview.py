@@ -6,16 +6,23 @@ import pandas as pd
 import streamlit as st
 
 from ....engine.formats.rasters.meanings import UNNAMED_PREFIXES
+from ....engine.formats.report import one_per_cause
 from ....engine.masks.legend import class_name
 from ....engine.workflows.data.import_preview import Preview
 from ..widgets.text import bold, listed, plain
 from .browse import CLASS_COLUMNS, picture_grid
+from .choices import ask
 
 _MOST_NAMED = 6
 
 
 def show_preview(preview: Preview, key: str) -> dict[str, str] | None:
     """Draw `preview`. Return the user's names for classes, or None if it cannot be imported yet."""
+    if preview.question:
+        st.subheader("One question first", anchor=False)
+        ask(preview.question, key)
+        _plan(preview)
+        return None
     if not preview.samples:
         st.error("Nothing here can be imported.", icon=":material/error:")
         _messages("Why", preview.problems, expanded=True)
@@ -29,6 +36,7 @@ def show_preview(preview: Preview, key: str) -> dict[str, str] | None:
     st.markdown(
         f"Found {listed([*found, f'{more} more'] if more else found)}. Nothing is stored yet."
     )
+    _plan(preview)
     read = len(preview.samples)
     sampled = read + len(preview.problems) < preview.photos
     if sampled:
@@ -43,6 +51,21 @@ def show_preview(preview: Preview, key: str) -> dict[str, str] | None:
         picture_grid(preview.shown(renames))
     unnamed = {name for name in counts["class"] if name.startswith(UNNAMED_PREFIXES)}
     return None if unnamed and unnamed.isdisjoint(renames) else renames
+
+
+def _plan(preview: Preview) -> None:
+    if len(preview.plan):
+        several = preview.plan["dataset"].nunique() > 1
+        st.dataframe(
+            preview.plan.assign(count=preview.plan["count"].astype("string").fillna("")),
+            hide_index=True,
+            column_order=[*["dataset"] * several, "part", "count", "value", "reason"],
+            column_config={
+                "dataset": "Data set", "part": "Plan", "count": "Files", "value": "What",
+                "reason": "Why",
+            },
+            key="import-plan",
+        )  # fmt: skip
 
 
 def _renames(counts: pd.DataFrame, key: str) -> dict[str, str]:
@@ -71,8 +94,11 @@ def _renames(counts: pd.DataFrame, key: str) -> dict[str, str]:
 
 def _messages(title: str, messages: Sequence[str], *, expanded: bool) -> None:
     if messages:
-        text = "\n".join(messages[:500])
+        text = "\n".join(one_per_cause(messages)[:500])
         with st.expander(title, expanded=expanded):
             st.code(
-                text, language=None, wrap_lines=True, height=200 if len(messages) > 6 else "content"
+                text,
+                language=None,
+                wrap_lines=True,
+                height=200 if text.count("\n") > 5 else "content",
             )

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from eigenregions.engine.formats.choices import AmbiguityError, Choices
 from eigenregions.engine.formats.planning import find_datasets
 
 
@@ -42,23 +43,35 @@ class Files:
         values[:rows], values[rows:] = inside, outside
         return values
 
-    def dataset(self, classes=None):
-        (dataset,) = find_datasets(self.root, classes)
+    def dataset(self, classes=None, **choices):
+        (dataset,) = find_datasets(self.root, classes, Choices(**choices))
         return dataset
 
-    def masks(self, classes=None):
-        entries = self.dataset(classes).entries
+    def masks(self, classes=None, **choices):
+        entries = self.dataset(classes, **choices).entries
         return {entry.relative: entry.read_mask(entry.read_photo()) for entry in entries}
 
-    def shares(self, classes=None):
+    def shares(self, classes=None, **choices):
         return {
             photo: mask and {name: round(share, 3) for name, share in mask.shares().items()}
-            for photo, mask in self.masks(classes).items()
+            for photo, mask in self.masks(classes, **choices).items()
         }
 
-    def only(self, classes=None):
-        (shares,) = self.shares(classes).values()
+    def only(self, classes=None, **choices):
+        (shares,) = self.shares(classes, **choices).values()
         return shares
+
+    def answers(self, match):
+        """Expect a question. Return the shares that each of its answers gives."""
+        with pytest.raises(AmbiguityError, match=match) as asked:
+            self.dataset()
+        return [self.shares(**vars(choices)) for choices in asked.value.answers.values()]
+
+    def turned_photo(self, name, orientation, size_wh=(80, 60)):
+        exif = Image.Exif()
+        exif[274] = orientation
+        pixels = self._random.integers(0, 256, (*size_wh[::-1], 3), np.uint8)
+        self.picture(name, pixels, exif=exif)
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 from types import SimpleNamespace
 
-import cv2
 import numpy as np
 import pytest
 from scipy.io import savemat
@@ -13,7 +12,9 @@ TILES = np.arange(300).reshape(15, 20).repeat(4, 0).repeat(4, 1)
 
 
 def read(files, classes=None, frame=FRAME):
-    readers, skipped = find_label_maps(files.root, classes).match({7: "trip/images/a.jpg"})
+    readers, skipped = find_label_maps(files.root, classes).match(
+        {7: "trip/images/a.jpg"}, lambda key: frame
+    )
     assert not skipped
     return readers[7](frame)
 
@@ -47,7 +48,7 @@ def test_inverted_maps_with_stray_greys(files, tmp_path):
 
 
 def test_a_soft_matte_needs_ranges(files):
-    matte = cv2.GaussianBlur(files.top(30), (0, 0), 4)
+    matte = np.linspace(255, 0, 60).round().astype(np.uint8)[:, None].repeat(80, 1) // 2 * 2
     files.picture("a.png", matte)
     files.text("classes.csv", "0,other\n255,sky")
     with pytest.raises(InputError, match="give ranges"):
@@ -72,12 +73,12 @@ def test_a_fixed_size_is_stretched_but_a_transposed_map_is_refused(files):
 
 
 def test_what_cannot_be_matched_is_named(files):
-    for name in "a.png", "north/b.png", "c.png", "one/d.png", "two/d.png":
+    for name in "a.png", "north/b.png", "c.png":
         files.mask(name)
-    photos = {1: "north/a.jpg", 2: "south/a.jpg", 3: "north/b.jpg", 4: "south/b.jpg", 5: "d.jpg"}
-    readers, skipped = find_label_maps(files.root).match(photos)
+    photos = {1: "north/a.jpg", 2: "south/a.jpg", 3: "north/b.jpg", 4: "south/b.jpg"}
+    readers, skipped = find_label_maps(files.root).match(photos, lambda key: FRAME)
     assert list(readers) == [3]
-    causes = ["fits several photos", "has no photo", "has several maps"]
+    causes = ["fits several photos", "has no photo"]
     assert all(cause in message for cause, message in zip(causes, skipped, strict=True))
 
 

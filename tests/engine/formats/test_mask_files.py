@@ -5,6 +5,7 @@ from PIL import Image, ImageOps
 from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.formats.choices import AmbiguityError
 from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 
@@ -256,7 +257,13 @@ def test_masks_of_turned_photos(files, orientation, drawn_on, width):
         sky = np.asarray(ImageOps.exif_transpose(image)) > 120
     files.picture("masks/a.png", raw if drawn_on == "file" else sky)
     files.text("classes.csv", BINARY)
-    assert ((files.masks()["images/a.jpg"].truth("sky") == YES) == sky).all()
+    frame = "stored" if drawn_on == "file" else "upright"
+    shape_tells = orientation == 1 or (orientation >= 5 and width == 80)
+    if not shape_tells:
+        with pytest.raises(AmbiguityError, match=r"--mask-frame upright.*--mask-frame stored"):
+            files.dataset()
+    masks = files.masks() if shape_tells else files.masks(mask_frame=frame)
+    assert ((masks["images/a.jpg"].truth("sky") == YES) == sky).all()
 
 
 def test_voc_with_and_without_its_list(files):

@@ -60,7 +60,7 @@ def test_the_networks_score_as_published(shared, tmp_path):
     }
     for network, expected in {"fcn": 0.964, "u2net": 0.960, "unet": 0.689}.items():
         maps = find_label_maps(folder / "predictions" / network, tmp_path / "black.csv")
-        readers, skipped = maps.match({path: path for path in photos})
+        readers, skipped = maps.match({path: path for path in photos}, photos.get)
         assert (len(readers), skipped) == (50, [])
         both = either = 0
         for path, read in readers.items():

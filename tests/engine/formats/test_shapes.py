@@ -255,12 +255,3 @@ def test_a_class_file_renames_shapes(files, tmp_path):
     mine.write_text("from,to\ntree,vegetation\nsky,vegetation\ngras,vegetation")
     assert files.only(mine) == {"vegetation": 0.625}
     assert "not renamed: gras." in files.dataset(mine).notes[0]
-
-
-def test_yolo_labels_are_named_as_unread(tmp_path):
-    for part in ("images", "labels"):
-        (tmp_path / part).mkdir()
-    Image.new("RGB", (8, 6)).save(tmp_path / "images/a.jpg")
-    (tmp_path / "labels/a.txt").write_text("0 0.1 0.1 0.9 0.1 0.5 0.9\n")
-    (dataset,) = find_datasets(tmp_path)
-    assert "labels/a.txt" in " ".join(dataset.notes)

@@ -12,6 +12,7 @@ from eigenregions.engine.workflows.data import import_batches, importing
 from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.data.grouping import group_photos
 from eigenregions.engine.workflows.data.import_maps import import_maps
+from eigenregions.engine.workflows.data.import_options import ImportOptions
 from eigenregions.engine.workflows.data.import_preview import preview_photos
 from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.photo_sources import load_mask
@@ -190,7 +191,11 @@ def test_a_renaming_that_meets_no_class_is_pointed_out(workspace, scenes):
 
 def test_masks_without_a_legend_are_previewed_then_named(workspace, scenes):
     (scenes / "classes.csv").unlink()
-    counts = preview_photos(workspace, scenes, None).class_counts().set_index("class")["photos"]
+    counts = (
+        preview_photos(workspace, scenes, ImportOptions())
+        .class_counts()
+        .set_index("class")["photos"]
+    )
     assert (counts["value 0"], counts["value 1"]) == (6, 5)
     assert not stored_files(workspace)
     assert import_paths(workspace, [scenes])[0].problems

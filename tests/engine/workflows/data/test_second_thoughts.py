@@ -76,7 +76,9 @@ def test_a_folder_without_photos_says_what_it_holds(workspace, tmp_path):
     (tmp_path / "raw").mkdir()
     (tmp_path / "raw" / "IMG_1.CR2").touch()
     [report] = import_paths(workspace, [tmp_path / "raw"])
-    assert report.problems[0].endswith("no photos were found there, only IMG_1.CR2")
+    assert report.problems[0].endswith(
+        "camera raw files cannot be read; convert them to JPEG, PNG or TIFF"
+    )
 
 
 def test_rows_are_utf_8_whatever_the_code_page(cli, workspace, scenes, monkeypatch):

@@ -1,0 +1,126 @@
+"""Where one data set ends and the next begins, in a folder of folders."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .dataset import Dataset
+from .detect.folder import Folder
+from .detect.names import (
+    OLD_WORDS,
+    PHOTO_WORDS,
+    PREDICTION_WORDS,
+    core,
+    folder_split,
+    lies_in,
+    says,
+    stem,
+    suffix,
+    telling,
+)
+from .readers.table import PLAIN, UNREADABLE, folder_name, plain_folder, read_folder
+from .sidecar import SIDECAR
+
+
+def datasets_in(folder: Folder) -> list[Dataset]:
+    """Return the data sets in `folder`. An inner folder with photos and their masks is one.
+
+    Splits, and folders under one legend, are joined. Photos without any masks are one data set.
+    """
+    return _annotated(folder) or [plain_folder(folder)]
+
+
+def _annotated(folder: Folder) -> list[Dataset]:
+    """Return the data sets in `folder` if any has masks."""
+    children = folder.children()
+    inner = {name: found for name, child in children.items() if (found := _annotated(child))}
+    if copies := _copies(folder, children, inner):
+        kept = [file for file in folder.files if file.partition("/")[0] not in copies]
+        first, *others = datasets_in(replace(folder, files=kept))
+        passed_over = {
+            children[name].path / file: reason
+            for name, reason in copies.items()
+            for file in children[name].files
+        }
+        return [replace(first, passed_over=first.passed_over | passed_over), *others]
+    exported = any(SIDECAR in children[name].files for name in inner)  # whole, by any name
+    if not exported and all(_is_half(name, found) for name, found in inner.items()):
+        whole = read_folder(folder)
+        if whole or not inner:
+            return [whole] if whole else []
+    datasets = [dataset for found in inner.values() for dataset in found]
+    rest = replace(folder, files=[f for f in folder.files if f.partition("/")[0] not in inner])
+    if whole := read_folder(rest):
+        datasets.append(whole)
+    else:
+        loose = replace(rest, files=[file for file in rest.files if "/" not in file])
+        parts = map(plain_folder, [loose, *rest.children().values()])
+        datasets += [plain for plain in parts if plain.entries or plain.skipped]
+    one_each = not any(core(stem(e.relative)) for dataset in datasets for e in dataset.entries)
+    one_each &= all(dataset.entries for dataset in datasets)  # as 7/image.jpg and 7/mask.png
+    if all(map(folder_split, inner)) or folder.legends() or one_each:
+        return [_joined(folder, datasets)]
+    return [replace(datasets[0], name=folder_name(folder))] if len(datasets) == 1 else datasets
+
+
+def _copies(
+    folder: Folder, children: dict[str, Folder], inner: dict[str, list[Dataset]]
+) -> dict[str, str]:
+    """Return the inner data sets that are predictions, or copies of photos beside them, and why."""
+    copies = {}
+    for name in inner:
+        child = children[name]
+        outside = [file for file in folder.pictures if not file.startswith(f"{name}/")]
+        if child.given_masks or child.given_photos or not outside:
+            continue
+        if says(name, PREDICTION_WORDS):
+            copies[name] = "named as predictions"
+        elif SIDECAR in child.files:
+            exports = tuple(f"{other}/" for other in children if SIDECAR in children[other].files)
+            originals = {stem(file) for file in outside if not file.startswith(exports)}
+            if originals.intersection(map(stem, child.pictures)):
+                copies[name] = "an export of the photos beside it"
+        elif says(name, OLD_WORDS):
+            beside = _identities(folder.path, outside)
+            if beside & _identities(child.path, child.likely_photos):
+                copies[name] = "an old copy of the photos beside it"
+    return copies
+
+
+def _identities(root: Path, files: Sequence[str]) -> set[tuple[str, int]]:
+    paths = (root / file for file in files)
+    return {(path.name, path.stat().st_size) for path in paths if path.is_file()}
+
+
+def _is_half(name: str, datasets: list[Dataset]) -> bool:
+    """Say whether a folder may hold only the photos or only the annotations of a data set."""
+    photos = [entry.relative for dataset in datasets for entry in dataset.entries]
+    if len(datasets) == 1 and not telling(name):
+        return not any(lies_in(photo, PHOTO_WORDS) for photo in photos)
+    has_own_photos = any(dataset.format == UNREADABLE for dataset in datasets)
+    return set(map(suffix, photos)) <= {".json"} and not has_own_photos
+
+
+def _joined(folder: Folder, parts: list[Dataset]) -> Dataset:
+    """Make one data set of its splits, or of folders that share a legend."""
+    entries = [
+        replace(entry, relative=entry.path.relative_to(folder.path).as_posix())
+        for part in parts
+        for entry in part.entries
+    ]
+    by_part = defaultdict(list)
+    for decision in dict.fromkeys(decision for part in parts for decision in part.decisions):
+        by_part[decision.part].append(decision)
+    return Dataset(
+        folder_name(folder),
+        " and ".join(sorted({part.format for part in parts} - {PLAIN})) or PLAIN,
+        folder.path,
+        entries,
+        [cause for part in parts for cause in part.skipped],
+        list(dict.fromkeys(note for part in parts for note in part.notes)),
+        [decision for alike in by_part.values() for decision in alike],
+        frozenset().union(*(part.used for part in parts)),
+        {path: reason for part in parts for path, reason in part.passed_over.items()},
+        next((part.question for part in parts if part.question), None),
+    )
