@@ -95,8 +95,8 @@ class Entry:
         return self.read_file(self.path)
 
     def read_photo(self) -> Photo:
-        """Return the decoded photo."""
-        return decode_photo(self.read_bytes(), str(self.path))
+        """Return the decoded photo; one of 16 bits by the range that it uses."""
+        return decode_photo(self.read_bytes(), str(self.path), white=None)
 
     def read_mask(self, photo: Frame) -> Mask | None:
         """Return the mask, upright, or None for a photo without one."""
