@@ -22,7 +22,8 @@ from eigenregions.engine.models.maps.model import MapModel
 from eigenregions.engine.photos.colour import cast, srgb_to_lab
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.runtime.workers import threads
-from eigenregions.engine.stats.bootstrap import interval, resampled_sums
+from eigenregions.engine.stats.intervals import estimate
+from eigenregions.engine.stats.tallies import Tallies
 from scripts.build_model import SOURCES, Labelled, fit, read_examples
 
 FOLDS = 3
@@ -83,11 +84,8 @@ def skin_tones(examples: Sequence[LabelledPhoto], counts: Ints) -> Iterator[str]
     lightness = np.array([_skin_lightness(example) for example in examples])
     for title, (low, high) in SKIN_LIGHTNESS.items():
         pixel_counts = counts[(low <= lightness) & (lightness < high), SKIN, 0, :2]
-        drawn = resampled_sums(pixel_counts, np.arange(len(pixel_counts)), seed=0)
-        found, (least, most) = (
-            pixel_counts[:, 0].sum() / pixel_counts.sum(),
-            interval(drawn[:, 0] / drawn.sum(1)),
-        )
+        tallies = Tallies.ratio(pixel_counts[:, 0], pixel_counts.sum(axis=1))
+        found, least, most, _ = estimate(tallies, np.arange(len(pixel_counts)))
         yield f"| {title} | {len(pixel_counts)} | {found:.2f} ({least:.2f}-{most:.2f}) |"
 
 

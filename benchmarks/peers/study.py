@@ -30,7 +30,7 @@ from eigenregions.engine.features.region import FEATURE_NAMES, TABLE_2_FEATURES
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 from eigenregions.engine.runtime.workers import chunks
 from eigenregions.engine.segmenters.table import SegmenterSpec
-from eigenregions.engine.stats.bootstrap import interval, repeats
+from eigenregions.engine.stats.bootstrap import repeats, spread
 from eigenregions.engine.stats.ranking import rank_by_fit
 from eigenregions.engine.stats.rates import confusion_counts, evaluate_classifiers
 
@@ -66,7 +66,7 @@ def glued_study(read: Sequence[Read], pool: Executor) -> dict[str, object]:
             matches = (own["yes"] > own["no"])[:, c] & in_sample[own["photo"]]
             samples.append((own["coverage"][matches], own["photo"][matches]))
         fits = photos["fit"][sample, c]
-        jobs[f"scores {name}"] = pool.submit(rank_by_fit, fits, SEGMENTERS, sample, seed=0)
+        jobs[f"scores {name}"] = pool.submit(rank_by_fit, fits, SEGMENTERS, sample)
         jobs[f"distances {name}"] = pool.submit(_distances, [own for own, _ in samples])
         jobs[f"spreads {name}"] = pool.submit(_spreads, samples)
         jobs[f"subsets {name}"] = pool.submit(_subsets, *samples[0])
@@ -154,7 +154,7 @@ def _spreads(samples: Sequence[tuple[Floats, Ints]]) -> list[tuple[float, float]
         resampled = (own.repeat(taken[np.searchsorted(photos, of)], axis=0) for own, of in samples)
         human, *others = (_basis(own) if len(own) > 1 else Basis.of(own) for own in resampled)
         drawn.append([distance(human, other) for other in others])
-    return list(map(interval, np.transpose(drawn)))
+    return list(map(spread, np.transpose(drawn)))
 
 
 def _subsets(coverages: Floats, photos: Ints) -> pd.DataFrame:
@@ -191,4 +191,4 @@ def _rates(table: Table, photos: int) -> pd.DataFrame:
         for truth, kinds in zip(truths.T, predicted, strict=True)
         for own in kinds
     ]
-    return evaluate_classifiers(np.stack(counts, 1), np.arange(photos), seed=0)
+    return evaluate_classifiers(np.stack(counts, 1), np.arange(photos))

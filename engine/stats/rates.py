@@ -68,7 +68,7 @@ def iou_tallies(counts: Floats | Ints) -> Tallies:
     return Tallies.ratio(counts[..., 0], counts[..., :3].sum(axis=-1))
 
 
-def evaluate_classifiers(counts: Ints, groups: Ints, *, seed: int) -> pd.DataFrame:
+def evaluate_classifiers(counts: Ints, groups: Ints) -> pd.DataFrame:
     """Evaluate classifiers from their predictions on held-out photos.
 
     Parameters
@@ -92,11 +92,11 @@ def evaluate_classifiers(counts: Ints, groups: Ints, *, seed: int) -> pd.DataFra
     table["positives"], table["negatives"] = positives.sum(axis=0), negatives.sum(axis=0)
     table["accuracy"] = Tallies.ratio(hits + rejections, positives + negatives).value
     table["rate"], table["low"], table["high"], table["reason"] = estimate(
-        rate_tallies(counts), groups, seed=seed
+        rate_tallies(counts), groups
     )
     sides = {"found": (hits, positives), "false_alarms": (false_alarms, negatives)}
     for name, parts in sides.items():
-        share = estimate(Tallies.ratio(*parts), groups, seed=seed)
+        share = estimate(Tallies.ratio(*parts), groups)
         table[name], table[f"{name}_low"], table[f"{name}_high"] = share[:3]
     table.loc[table["negatives"] == 0, "reason"] = "nothing here is known not to be the class"
     table.loc[table["positives"] == 0, "reason"] = "nothing here is the class"

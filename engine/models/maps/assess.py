@@ -11,8 +11,8 @@ from ...basis.matching import region_truth
 from ...masks.legend import NO, YES
 from ...photos.read import working_image
 from ...segmenters.table import SegmenterSpec
-from ...stats.bootstrap import enough_groups, interval, resampled_sums
-from ...stats.rates import confusion_counts, iou, rate
+from ...stats.intervals import estimate
+from ...stats.rates import confusion_counts, iou_tallies, rate, rate_tallies
 from .augment import LabelledPhoto
 from .model import MapModel
 
@@ -75,7 +75,7 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
     counts : int, shape (photos, classes, 2, 4)
         From `count_answers`.
     groups : int, shape (photos,)
-        Each photo's group of near-copies. The 95% intervals resample whole groups.
+        Each photo's group of near-copies.
 
     Returns
     -------
@@ -91,14 +91,13 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
         if not showing.any():
             reason = "no test photo shows the class"
         else:
-            scores = {"iou": iou(total[_PIXELS]), "pixel_rate": rate(total[_PIXELS])}
-            scores["rate"] = rate(total[_REGIONS])
-            if not enough_groups(groups[showing]):
+            pixels = estimate(iou_tallies(class_counts[:, _PIXELS]), groups)
+            regions = estimate(rate_tallies(class_counts[:, _REGIONS]), groups)
+            scores = {"pixel_rate": rate(total[_PIXELS])}
+            scores["iou"], scores["iou_low"], scores["iou_high"] = pixels[:3]
+            scores["rate"], scores["low"], scores["high"] = regions[:3]
+            if np.isnan(pixels.low + regions.low):
                 reason = "too few test photos for an interval"
-            else:
-                drawn = resampled_sums(class_counts, groups, seed=0)
-                scores["iou_low"], scores["iou_high"] = interval(iou(drawn[:, _PIXELS]))
-                scores["low"], scores["high"] = interval(rate(drawn[:, _REGIONS]))
             if np.isnan(scores["rate"]):
                 reason = "no region to test on one side"
         row: dict[str, Any] = dict.fromkeys(REPORT_COLUMNS)

@@ -39,7 +39,7 @@ def scores_by(
         cells = [Cell(name, segmenter) for segmenter in settings.segmenters]
         for part, values, groups in _split(workspace, run, cells, by, parts):
             fits, ious, missed = np.moveaxis(values, -1, 0)
-            ranked = rank_by_fit(fits, settings.segmenters, groups, seed=settings.seed)
+            ranked = rank_by_fit(fits, settings.segmenters, groups, missed.mean(axis=0))
             ranked = ranked.assign(iou=ious.mean(axis=0), missed=missed.mean(axis=0))
             keys = {by: part, "class": name, "photos": len(groups)}
             rows += [keys | row for row in ranked.to_dict("records")]
@@ -55,12 +55,12 @@ def rates_by(
 ) -> pd.DataFrame:
     """Return the rates of `cells`, by default all that the run has, within each part."""
     cells = cells or _rated_cells(workspace, run)
-    seed, rows = settings_of(run).seed, []
+    rows = []
     for name in dict.fromkeys(cell.class_name for cell in cells):
         class_cells = [cell for cell in cells if cell.class_name == name]
         for part, values, groups in _split(workspace, run, class_cells, by, parts):
             counts = values[..., : len(COUNTS)].astype(np.int64)
-            evaluated = evaluate_classifiers(counts, groups, seed=seed).to_dict("records")
+            evaluated = evaluate_classifiers(counts, groups).to_dict("records")
             for cell, row in zip(class_cells, evaluated, strict=True):
                 keys = (part, name, cell.segmenter, cell.eigenregions, cell.classifier)
                 rows.append(dict(zip([by, *_KEYS], keys, strict=True), photos=len(groups)) | row)

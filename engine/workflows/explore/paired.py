@@ -9,7 +9,7 @@ from ....db.connection import Cursor
 from ....db.queries.differences import shared_photos
 from ....db.queries.photo_figures import Cell, photo_figures
 from ....db.queries.results import rate_counts
-from ....db.queries.runs import Run, get_run
+from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...arrays import Ints
 from ...figures.explore.measures import MEASURES
@@ -17,7 +17,6 @@ from ...names import GAUSSIAN
 from ...stats.intervals import ROUNDING, difference
 from ...stats.rates import COUNTS, rate_tallies
 from ...stats.tallies import Tallies
-from ..study.settings import settings_of
 
 
 def photo_changes(
@@ -58,8 +57,8 @@ def paired_scores(
             continue
         first, second = (_tallies(side.loc[shared], measure) for side in (before, after))
         scores = {"before": float(first.value), "after": float(second.value), "photos": len(shared)}
-        options = groups.loc[shared].to_numpy(), comparisons, settings_of(baseline).seed
-        results.append(scores | _verdict(first, second, measure, *options))
+        shared_groups = groups.loc[shared].to_numpy()
+        results.append(scores | _verdict(first, second, measure, shared_groups, comparisons))
     return results
 
 
@@ -69,13 +68,13 @@ def specific_gains(cursor: Cursor, run_id: int, segmenter: str) -> pd.DataFrame:
     The columns are ``class``, ``gain``, and its 95% interval ``low`` to ``high``, which is paired
     by photo and NaN where there are too few.
     """
-    seed, rows = settings_of(get_run(cursor, run_id)).seed, []
+    rows = []
     for name, counts in rate_counts(cursor, run_id, segmenter, GAUSSIAN).groupby("class"):
         if counts["eigenregions"].nunique() == 2:
             wide = counts.pivot(index="photo_group", columns="eigenregions", values=list(COUNTS))
             by_kind = wide.fillna(0).to_numpy(float).reshape(len(wide), len(COUNTS), 2)
             general, specific = map(rate_tallies, np.moveaxis(by_kind, -1, 0))
-            gain = difference(general, specific, wide.index.to_numpy(), seed=seed)
+            gain = difference(general, specific, wide.index.to_numpy())
             rows.append((name, float(gain.value), float(gain.low), float(gain.high)))
     return pd.DataFrame(rows, columns=["class", "gain", "low", "high"])
 
@@ -87,14 +86,14 @@ def _tallies(photos: pd.DataFrame, measure: str) -> Tallies:
 
 
 def _verdict(
-    before: Tallies, after: Tallies, measure: str, groups: Ints, comparisons: int, seed: int
+    before: Tallies, after: Tallies, measure: str, groups: Ints, comparisons: int
 ) -> dict[str, object]:
     if np.isnan(before.value + after.value):
         return {"reason": "the shared photos have no region on one side of the class"}
     parts = (before.numerators, after.numerators), (before.denominators, after.denominators)
     if all(np.allclose(*pair, rtol=0, atol=ROUNDING) for pair in parts):
         return {"low": 0, "high": 0, "verdict": "same"}
-    change = difference(before, after, groups, comparisons=comparisons, seed=seed)
+    change = difference(before, after, groups, comparisons=comparisons)
     if reason := change.reason.item():
         return {"reason": reason}
     direction = 1 if MEASURES[measure].best > MEASURES[measure].worst else -1

@@ -17,7 +17,8 @@ from ...masks.legend import YES
 from ...models.maps.model import MapModel
 from ...runtime.workers import threads
 from ...segmenters.table import SegmenterSpec
-from ...stats.bootstrap import mean_interval
+from ...stats.intervals import estimate
+from ...stats.tallies import Tallies
 from ..apply.classifying import choose_model
 from ..photo_sources import load_mask, photo_sources
 from ..photo_work import PhotoWork, map_photos
@@ -98,9 +99,9 @@ def photos_wanted(workspace: Workspace, name: str, dataset_ids: Sequence[int]) -
         coverages, fits = map(np.array, zip(*found, strict=True))
         photos = np.arange(len(found))
         curve = subset_curve(coverages, photos, photos, seed=0)
-    low, high = mean_interval(fits, photos, seed=0)
+    _, low, high, _ = estimate(Tallies.mean(fits), photos)
     sizes, disjoint = [point.size for point in curve], [point.disjoint for point in curve]
-    return photos_needed(len(found), high - low, sizes, disjoint).total
+    return photos_needed(len(found), float(high - low), sizes, disjoint).total
 
 
 def _uncertainty(model: MapModel, classes: Sequence[str], photo: PhotoWork) -> float:

@@ -198,9 +198,7 @@ def _test_scores(
         return {"reason": "no photo of the test split shows the class"}
     before, after = tested
     groups = plan.photos.set_index("photo_id")["photo_group"][[e.photo_id for e in test]].to_numpy()
-    gain = difference(
-        Tallies.mean(before.fits), Tallies.mean(after.fits), groups, seed=plan.settings.seed
-    )
+    gain = difference(Tallies.mean(before.fits), Tallies.mean(after.fits), groups)
     return {
         "start_test_fit": before.fits.mean(),
         "winner_test_fit": after.fits.mean(),

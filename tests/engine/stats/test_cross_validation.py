@@ -64,7 +64,7 @@ def test_examples_must_be_left_whichever_fold_is_held_out():
 def test_the_evaluation_agrees_with_scikit_learn():
     yes, predicted = FEATURES[:, 0] > 0, FEATURES[:, 0] + FEATURES[:, 1] > 0
     counts = confusion_counts(predicted, yes, ~yes, np.arange(60), 60)
-    row = evaluate_classifiers(counts[:, None], np.arange(60), seed=0).iloc[0]
+    row = evaluate_classifiers(counts[:, None], np.arange(60)).iloc[0]
     assert row["rate"] == pytest.approx(balanced_accuracy_score(yes, predicted))
     assert row["found"] == pytest.approx(recall_score(yes, predicted))
     assert row["false_alarms"] == pytest.approx(1 - recall_score(~yes, ~predicted))

@@ -13,7 +13,7 @@ from ....basis.basis import Basis
 from ....basis.distance import distance, frechet_distance
 from ....basis.subsets import subset_curve
 from ....names import GENERAL, HUMAN, NORMAL
-from ....stats.bootstrap import interval, repeats
+from ....stats.bootstrap import repeats, spread
 from ....stats.intervals import enough_groups
 from ....stats.moments import Moments
 from ..regions import RegionTable
@@ -45,14 +45,14 @@ def compare_bases(study: Study) -> Tables:
     classes = study.settings.classes
     spreads = study.map("Resampling distances", partial(_spreads, study), range(len(classes)))
     parts = []
-    for name, spread in zip((*classes, GENERAL, NORMAL), (*spreads, {}, {}), strict=True):
+    for name, class_spreads in zip((*classes, GENERAL, NORMAL), (*spreads, {}, {}), strict=True):
         human = Basis.from_moments(summed[0][name]).signed()
         fitted = {
             segmenter: _Fitted(Basis.from_moments(sums[name]).signed(human), int(sums[name].count))
             for segmenter, sums in zip(study.segmenters, summed, strict=True)
         }
         fitted[HUMAN] = _Fitted(human, fitted[HUMAN].samples)
-        tables = _basis_tables(fitted) | {"distances": _distances(fitted, spread)}
+        tables = _basis_tables(fitted) | {"distances": _distances(fitted, class_spreads)}
         parts.append({table: rows.assign(**{"class": name}) for table, rows in tables.items()})
     return stack(parts)
 
@@ -83,7 +83,7 @@ def _spreads(study: Study, c: int) -> _Spreads:
             for (coverages, _), sample_groups in zip(samples, group_of, strict=True)
         )
         drawn.append([distance(human, other) for other in others])
-    return dict(zip(study.settings.segmenters, map(interval, np.transpose(drawn)), strict=True))
+    return dict(zip(study.settings.segmenters, map(spread, np.transpose(drawn)), strict=True))
 
 
 def _basis_tables(fitted: Mapping[str, _Fitted]) -> Tables:
@@ -108,12 +108,12 @@ def _distances(fitted: Mapping[str, _Fitted], spreads: _Spreads) -> pd.DataFrame
     rows = []
     for pair in permutations(fitted, 2):
         reference, other = (fitted[name].basis for name in pair)
-        spread = spreads.get(pair[1]) if pair[0] == HUMAN else None
+        ends = spreads.get(pair[1]) if pair[0] == HUMAN else None
         lacking = [
             f"{name} has no basis: {fitted[name].reason}" for name in pair if fitted[name].reason
         ]
         distances = (distance(reference, other), frechet_distance(reference, other))
-        rows.append((*pair, *distances, *(spread or (np.nan, np.nan)), "; ".join(lacking) or None))
+        rows.append((*pair, *distances, *(ends or (np.nan, np.nan)), "; ".join(lacking) or None))
     columns = ["reference", "segmenter", "distance", "frechet", "low", "high", "reason"]
     return pd.DataFrame(rows, columns=columns)
 

@@ -60,7 +60,7 @@ class _Task:
         return key | {"labels": labels, "segmenter": "kmeans", "photos": self.photos}
 
     def labels(self, yes: Bools, no: Bools) -> Labels:
-        return Labels(yes, no, self.groups, self.folds, self.seed)
+        return Labels(yes, no, self.groups, self.folds)
 
     def untrained(self, reason: str) -> Tables:
         advice = f"{reason}. Tag more photos '{self.name}', or add photos with masks of sky"
@@ -205,7 +205,7 @@ def _flagged_by_kind(task: _Task, flagged: Mapping[str, Bools]) -> pd.DataFrame:
     members = np.column_stack([(task.truth == -t) & (task.kinds == kind) for t, kind in kinds])
     flags = np.column_stack(list(flagged.values()))
     tallies = Tallies.ratio(members[:, :, None] & flags[:, None], members[:, :, None])
-    shares = estimate(tallies, task.groups, seed=task.seed)
+    shares = estimate(tallies, task.groups)
     rows = [
         {
             "class": task.name,

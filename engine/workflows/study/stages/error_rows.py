@@ -32,7 +32,6 @@ class Labels:
     no: Bools
     groups: Ints
     folds: Ints
-    seed: int
 
     @property
     def known(self) -> Bools:
@@ -50,7 +49,7 @@ class Labels:
         groups, group_of = np.unique(self.groups[known], return_inverse=True)
         sides = self.yes[known], self.no[known]
         counts = confusion_counts(predicted[known], *sides, group_of, len(groups))
-        return evaluate_classifiers(counts[:, None], groups, seed=self.seed)
+        return evaluate_classifiers(counts[:, None], groups)
 
     def tables(self, key: Key, scores: Floats, predicted: Bools) -> Tables:
         """Return one classifier's rows, from its held-out scores and predictions."""

@@ -84,7 +84,7 @@ def _class_tables(study: Study, rows: pd.DataFrame, c: int) -> Tables:
             "false_alarms": by_segmenter["alarm"].mean(),
             "photos_without": by_segmenter["alarm"].count(),
         }
-    ).join(_ranked(rows, sample, study.settings.seed))
+    ).join(_ranked(rows, sample))
     none_without = "no photo lacks the class, so false alarms cannot be told"
     summary["reason"] = summary["reason"].mask(
         summary["reason"].isna() & (summary["photos_without"] == 0), none_without
@@ -96,7 +96,7 @@ def _class_tables(study: Study, rows: pd.DataFrame, c: int) -> Tables:
     }
 
 
-def _ranked(rows: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.DataFrame:
+def _ranked(rows: pd.DataFrame, sample: pd.DataFrame) -> pd.DataFrame:
     """Rank by the mean IoU over the class's sample."""
     ious = rows.pivot(index="photo_id", columns="segmenter", values="iou")
     ious = ious.reindex(sample.index).dropna()
@@ -104,7 +104,7 @@ def _ranked(rows: pd.DataFrame, sample: pd.DataFrame, seed: int) -> pd.DataFrame
         reason = "no photo shows the class"
         return pd.DataFrame({"photos": 0, "reason": reason}, ious.columns)
     groups = sample["photo_group"][ious.index].to_numpy()
-    ranking = rank(Tallies.mean(ious.to_numpy()), groups, seed=seed)
+    ranking = rank(Tallies.mean(ious.to_numpy()), groups)
     ranked = pd.DataFrame(ranking._asdict(), ious.columns).rename(columns={"value": "iou"})
     if not ranked["iou"].any():
         ranked = ranked.assign(verdict=None, reason="no map finds any of the class")

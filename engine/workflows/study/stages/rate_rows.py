@@ -74,7 +74,7 @@ def rate_tables(study: Study, name: str, variants: Mapping[Variant, RegionCounts
     """Return the rows of the class `name`. Photos on which it is wholly unknown play no part."""
     known = sum(counts.pixels.sum(axis=1) for counts in variants.values()) > 0
     by_photo = np.stack([counts.regions[known] for counts in variants.values()], axis=1)
-    evaluated = evaluate_classifiers(by_photo, study.groups[known], seed=study.settings.seed)
+    evaluated = evaluate_classifiers(by_photo, study.groups[known])
     scores = evaluated[["rate", "low", "high", *COUNTS, "reason"]].to_dict("records")
     rates: list[dict[Any, Any]] = []
     photo_rates = []

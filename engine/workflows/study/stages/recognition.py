@@ -54,7 +54,7 @@ class _Sample:
     def region_labels(self, c: int) -> Labels:
         settings, regions = self.study.settings, self.regions
         truth = self.table.truth(c, settings.purity)
-        return Labels(truth == YES, truth == NO, regions.groups, regions.folds, settings.seed)
+        return Labels(truth == YES, truth == NO, regions.groups, regions.folds)
 
     def photo_labels(self, c: int) -> Labels:
         """A photo is negative if the class was looked for, or other classes fill the frame."""
@@ -63,7 +63,7 @@ class _Sample:
         looked = np.array([mask is not None and name in mask.looked_for for mask in masks])
         yes = study.measured.in_sample[at, c]
         no = ~yes & (looked | (study.measured.no[at, c].mean(axis=1) > 0.99))
-        return Labels(yes, no, study.groups[at], study.folds[at], study.settings.seed)
+        return Labels(yes, no, study.groups[at], study.folds[at])
 
 
 @dataclass(frozen=True, eq=False)

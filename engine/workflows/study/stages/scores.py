@@ -38,13 +38,14 @@ def _score_class(study: Study, c: int) -> Tables:
         "regions": sample.regions.ravel(),
     }
     if len(positions):
-        fits, groups, seed = sample.fit[:, c], study.groups[positions], study.settings.seed
-        human = rank_by_fit(fits[:, :1], study.segmenters[:1], groups, seed=seed)
-        ranked = rank_by_fit(fits[:, 1:], study.segmenters[1:], groups, seed=seed)
+        fits, groups = sample.fit[:, c], study.groups[positions]
+        missed = (sample.matched[:, c] == 0).mean(axis=0)
+        human = rank_by_fit(fits[:, :1], study.segmenters[:1], groups)
+        ranked = rank_by_fit(fits[:, 1:], study.segmenters[1:], groups, missed[1:])
         human = human.filter(["segmenter", "fit", "low", "high", "reason"])
         scores = pd.concat([human, ranked], ignore_index=True).assign(
             iou=sample.iou[:, c].mean(axis=0),
-            missed=(sample.matched[:, c] == 0).mean(axis=0),
+            missed=missed,
             regions_per_photo=sample.matched[:, c].mean(axis=0),
             all_regions_per_photo=sample.regions.mean(axis=0),
             ms_per_photo=np.median(study.measured.milliseconds, axis=0),
