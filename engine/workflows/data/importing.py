@@ -30,7 +30,7 @@ from ...photos.depth import FULL_WHITE
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
-from ...stats.bootstrap import MIN_GROUPS
+from ...stats.intervals import MIN_GROUPS
 from ...text import counted, printable
 from ..jobs.scratch import as_given, is_scratch
 from ..photo_sources import store_mask
