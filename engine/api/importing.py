@@ -202,7 +202,7 @@ def _renames(rename: object) -> dict[str, str]:
 
 
 def _result(reports: Sequence[Imported]) -> ImportResult:
-    from ..formats.report import one_per_cause
+    from ..formats.dataset import one_per_cause
 
     problems = [problem for report in reports for problem in report.problems]
     rows = [vars(report) for report in reports if report.photos]

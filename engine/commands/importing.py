@@ -161,7 +161,8 @@ def import_(
 
 
 def _print_plan(plan: Plan, list_files: bool, row_format: RowFormat) -> None:
-    from ..formats.report import COLUMNS, FILE_COLUMNS, one_per_cause
+    from ..formats.dataset import one_per_cause
+    from ..formats.report import COLUMNS, FILE_COLUMNS
 
     if list_files:
         print_rows(FILE_COLUMNS, plan.files, row_format)
@@ -178,7 +179,7 @@ def _print_plan(plan: Plan, list_files: bool, row_format: RowFormat) -> None:
 
 def tell(reports: Sequence[Imported]) -> None:
     """Say what each import did, and exit non-zero if anything was skipped."""
-    from ..formats.report import one_per_cause
+    from ..formats.dataset import one_per_cause
 
     for report in reports:
         if report.photos:

@@ -1,6 +1,8 @@
 """A planned data set: photos, each with a mask that is read only when asked for."""
 
-from collections.abc import Callable, Collection, Iterator
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -12,13 +14,16 @@ from ..masks.legend import class_name
 from ..masks.mask import Mask
 from ..photos.pictures import read_bytes
 from ..photos.read import Photo, decode_photo
-from ..text import printable
+from ..text import group_by_cause, printable
 from .choices import AmbiguityError, MaskFrame
 from .choices import Split as Split
 from .placing import Canvas, Frame
 
 GIVEN = "given"
 """The reason for a decision that the user made."""
+
+_MOST_APART = 3
+_DETAILS = re.compile(r"(?<=.{12})[\d(:].*|'.*?'|(?<=mask of ).*|(?<=shapes for ).*", re.DOTALL)
 
 
 class Decision(NamedTuple):
@@ -214,3 +219,19 @@ def some(things: Collection[object], most: int = 5) -> str:
     """List the first few of `things` for a message, and count the rest."""
     shown = ", ".join(map(str, list(things)[:most]))
     return shown if len(things) <= most else f"{shown} and {len(things) - most} more"
+
+
+def one_per_cause(problems: Iterable[str]) -> list[str]:
+    """Merge messages of the form ``FILE: cause``, also where the causes differ in a detail."""
+    by_kind = defaultdict(list)
+    for problem in dict.fromkeys(problems):
+        cause = problem.partition(": ")[2]
+        by_kind[_DETAILS.sub("", cause) or problem].append(problem)
+    messages = []
+    for alike in by_kind.values():
+        grouped = alike if len(alike) <= _MOST_APART else group_by_cause(alike)
+        if len(grouped) > _MOST_APART:
+            others = [problem.partition(": ")[0] for problem in alike[1:]]
+            grouped = [f"{alike[0].rstrip('.')}. Likewise {some(others, 3)}."]
+        messages += grouped
+    return messages

@@ -8,6 +8,8 @@ from pathlib import Path
 from .dataset import Dataset
 from .detect.folder import Folder
 from .detect.names import (
+    ASIDE_WORDS,
+    JPEG_SUFFIXES,
     OLD_WORDS,
     PHOTO_WORDS,
     PREDICTION_WORDS,
@@ -55,7 +57,10 @@ def _annotated(folder: Folder) -> list[Dataset]:
         datasets.append(whole)
     else:
         loose = replace(rest, files=[file for file in rest.files if "/" not in file])
-        parts = map(plain_folder, [loose, *rest.children().values()])
+        kept_apart = [
+            child for name, child in rest.children().items() if not _is_aside(name, child)
+        ]
+        parts = map(plain_folder, [loose, *kept_apart])
         datasets += [plain for plain in parts if plain.entries or plain.skipped]
     one_each = not any(core(stem(e.relative)) for dataset in datasets for e in dataset.entries)
     one_each &= all(dataset.entries for dataset in datasets)  # as 7/image.jpg and 7/mask.png
@@ -71,6 +76,8 @@ def _copies(
     copies = {}
     for name in inner:
         child = children[name]
+        if not (says(name, PREDICTION_WORDS) or says(name, OLD_WORDS) or SIDECAR in child.files):
+            continue
         outside = [file for file in folder.pictures if not file.startswith(f"{name}/")]
         if child.given_masks or child.given_photos or not outside:
             continue
@@ -81,11 +88,18 @@ def _copies(
             originals = {stem(file) for file in outside if not file.startswith(exports)}
             if originals.intersection(map(stem, child.pictures)):
                 copies[name] = "an export of the photos beside it"
-        elif says(name, OLD_WORDS):
+        else:
             beside = _identities(folder.path, outside)
             if beside & _identities(child.path, child.likely_photos):
                 copies[name] = "an old copy of the photos beside it"
     return copies
+
+
+def _is_aside(name: str, child: Folder) -> bool:
+    """Say whether a folder beside data sets holds predictions or by-products, and no photos."""
+    if child.given_photos or not says(name, ASIDE_WORDS):
+        return False
+    return says(name, PREDICTION_WORDS) or {*map(suffix, child.pictures)}.isdisjoint(JPEG_SUFFIXES)
 
 
 def _identities(root: Path, files: Sequence[str]) -> set[tuple[str, int]]:

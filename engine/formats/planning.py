@@ -13,9 +13,8 @@ from pathlib import Path
 from ..errors import InputError
 from ..photos.batch import PHOTO_SUFFIXES
 from ..photos.pictures import unreadable_cause
-from ..text import group_by_cause
 from .choices import NO_CHOICES, Choices
-from .dataset import Dataset, Entry, some
+from .dataset import Dataset, Entry, one_per_cause, some
 from .datasets import datasets_in
 from .detect.folder import Folder
 from .detect.frames import with_frame
@@ -124,7 +123,7 @@ def readable(planned: Sequence[Dataset], path: Path) -> list[Dataset]:
     for dataset in datasets:
         if dataset.question:
             raise dataset.question
-    causes = group_by_cause([cause for dataset in datasets for cause in dataset.skipped])
+    causes = one_per_cause(cause for dataset in datasets for cause in dataset.skipped)
     others = [file.name for dataset in datasets for file in dataset.passed_over]
     only = f", only {some(others, 3)}" if others else ""
     raise InputError("\n".join(causes[:5]) or f"{path}: no photos were found there{only}")
@@ -208,7 +207,7 @@ def _reason(top: Folder, file: str) -> str:
 
 def _with_notes(dataset: Dataset) -> Dataset:
     """Say once for each cause what is not read, and which photos have no mask."""
-    notes = list(dataset.notes)
+    notes = one_per_cause(dataset.notes)
     bare = [entry.relative for entry in dataset.entries if not entry.annotated]
     if 0 < len(bare) < len(dataset.entries):
         notes.append(f"These photos have no mask: {some(bare, 3)}.")

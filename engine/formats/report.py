@@ -1,13 +1,11 @@
-"""A plan as rows for people to read, and problems as one message for each cause."""
+"""A plan as rows for people to read."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
-from ..text import group_by_cause
 from .choices import AmbiguityError
-from .dataset import GIVEN, Dataset, Decision, some
+from .dataset import GIVEN, Dataset, Decision, one_per_cause, some
 from .detect.names import parent
 from .planning import inside_path, passed_over_by_reason
 from .readers.table import PLAIN, UNREADABLE
@@ -20,8 +18,6 @@ _OPTIONS = {
     "legend": "--classes", "encoding": "--encoding", "frame": "--mask-frame",
     "stretch": "--stretch", "unannotated": "--unannotated", "splits": "--split",
 }  # fmt: skip
-_MOST_APART = 3
-_DETAILS = re.compile(r"(?<=.{12})[\d(:].*|'.*?'|(?<=mask of ).*", re.DOTALL)
 
 Row = dict[str, object]
 
@@ -93,22 +89,6 @@ class Plan:
         """Add what has to be decided."""
         self.questions.append(question)
         self.add_row(dataset, "question", str(question))
-
-
-def one_per_cause(problems: Iterable[str]) -> list[str]:
-    """Merge messages of the form ``FILE: cause``, also where the causes differ in a detail."""
-    by_kind = defaultdict(list)
-    for problem in dict.fromkeys(problems):
-        cause = problem.partition(": ")[2]
-        by_kind[_DETAILS.sub("", cause) or problem].append(problem)
-    messages = []
-    for alike in by_kind.values():
-        grouped = alike if len(alike) <= _MOST_APART else group_by_cause(alike)
-        if len(grouped) > _MOST_APART:
-            others = [problem.partition(": ")[0] for problem in alike[1:]]
-            grouped = [f"{alike[0].rstrip('.')}. Likewise {some(others, 3)}."]
-        messages += grouped
-    return messages
 
 
 def _places(files: Iterable[str]) -> str:

@@ -27,6 +27,7 @@ from .names import (
 )
 
 YAML_SUFFIXES = (".yaml", ".yml")
+SETTINGS_SUFFIXES = (*YAML_SUFFIXES, ".names")
 
 _LEGEND_STEMS = (
     "classes", "classnames", "classdict", "labelmap", "legend", "labelcolors", "labelcolours",
@@ -51,7 +52,7 @@ class Folder:
     chosen_photos, chosen_masks
         The files that the user's patterns select, by their paths from the folder that was named.
     legends_above
-        The legends and YAML files of the folders around this one, up to the one that was named.
+        The legends and `settings` of the folders around this one, up to the one that was named.
     """
 
     path: Path
@@ -137,8 +138,8 @@ class Folder:
         return [self.path / file for file in self._legends.get(inside, [])]
 
     def settings(self) -> list[str]:
-        """List the YAML files directly in this folder."""
-        return [f for f in self.files if f.endswith(YAML_SUFFIXES) and "/" not in f]
+        """List YOLO's possible lists of classes directly in this folder."""
+        return [f for f in self.files if f.endswith(SETTINGS_SUFFIXES) and "/" not in f]
 
     @lazy
     def _legends(self) -> dict[str, list[str]]:

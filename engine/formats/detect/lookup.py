@@ -119,7 +119,7 @@ def listed_photos(
                 f" Their namesakes in other folders, such as {namesakes[0]}, count as other "
                 "photos, unless you give --pair-by '.*'."
             )
-        found.notes.append(f"{file} lists photos that are not there: {some(missing, 3)}.{hint}")
+        found.notes.append(f"{file}: lists photos that are not there: {some(missing, 3)}.{hint}")
     if paired:
         pair_by = folder.choices.pair_by
         how = f"by {pair_by}" if pair_by else "by the paths that the annotations list"

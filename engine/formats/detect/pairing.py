@@ -54,12 +54,13 @@ class Photos:
                 by_place[place] = (*by_place.get(place, ()), path)
         self._folders = {name for place in self._counts for name in place}
 
-    def pair_all(self, masks: Collection[str], classes: Collection[str] = ()) -> list[Pair]:
+    def pair_all(self, masks: Iterable[str], classes: Collection[str] = ()) -> list[Pair]:
         """Pair all the masks of a data set.
 
         Where others are named just like their photos, ``beach_night`` is no mask of ``beach``:
         words after a name count only if they recur, or are one of `classes`.
         """
+        masks = list(masks)
         self._mask_folders = {name for mask in masks for name in _place(parent(mask))}
         pairs = [self.pair(mask) for mask in masks]
         counts = Counter(pair.tag for pair in pairs if pair.photos)

@@ -22,6 +22,8 @@ def with_splits(dataset: Dataset, top: Folder) -> Dataset:
     That is the user's; else that of a list such as VOC's ``ImageSets/Segmentation/val.txt``; else
     that of its annotation file; else that of its folder. `top` is the folder that the user named.
     """
+    if not dataset.entries:
+        return dataset
     if given := top.choices.split:
         entries = [replace(e, split=None if given == "none" else given) for e in dataset.entries]
         return _decided(dataset, entries, [GIVEN], [])
@@ -30,10 +32,12 @@ def with_splits(dataset: Dataset, top: Folder) -> Dataset:
     outer = _split_of_root(dataset.root, top)
     entries, reasons = [], set()
     for entry in dataset.entries:
+        by_folder = folder_split(parent(entry.relative)) or outer
+        by_file = entry.annotation.split if entry.annotation else None
         sources = {
             "lists of photos": listed.get(entry.relative),
-            "the annotations' names": entry.annotation.split if entry.annotation else None,
-            "the folders' names": folder_split(parent(entry.relative)) or outer,
+            "the annotations' names": None if by_file == by_folder else by_file,
+            "the folders' names": by_folder,
         }
         reason = next((reason for reason, split in sources.items() if split), None)
         entries.append(replace(entry, split=sources[reason]) if reason else entry)

@@ -10,10 +10,31 @@ from ...photos.batch import folded
 from ..choices import AmbiguityError, Choices
 from ..dataset import some
 from .folder import Folder
-from .names import OLD_WORDS, core, lies_in, mentions, parent, says, stem, suffix, telling
+from .names import (
+    ASIDE_WORDS,
+    OLD_WORDS,
+    PREDICTION_WORDS,
+    core,
+    lies_in,
+    mentions,
+    parent,
+    says,
+    stem,
+    suffix,
+    telling,
+    words,
+)
 from .pairing import Pair
 
 _MOST_ANSWERS = 8
+_RENDERINGS = (ASIDE_WORDS - PREDICTION_WORDS) | {
+    "color",
+    "colour",
+    "colored",
+    "coloured",
+    "rgb",
+    "preview",
+}
 
 
 def check_files(
@@ -45,22 +66,38 @@ def check_files(
         raise _old_question(folder, list(map(glob.escape, old)), list(map(glob.escape, annotating)))
 
 
+def drop_renderings(by_photo: dict[str, list[Pair]]) -> list[str]:
+    """Remove the pictures that only show a photo's other mask to the eye, and return them."""
+    dropped = []
+    for photo, pairs in by_photo.items():
+        if len(pairs) > 1 and (exact := [p for p in pairs if _RENDERINGS.isdisjoint(words(p.tag))]):
+            dropped += [pair.mask for pair in pairs if pair not in exact]
+            by_photo[photo] = exact
+    return dropped
+
+
 def check_pairs(folder: Folder, by_photo: Mapping[str, Sequence[Pair]]) -> None:
     """Ask which to read where a photo has several mask files, or some are named as old."""
-    patterns = {pair: series(pair) for pairs in by_photo.values() for pair in pairs}
-    every = sorted(set(patterns.values()))
+    every = [pair for pairs in by_photo.values() for pair in pairs]
     for photo, pairs in by_photo.items():
         if len(pairs) > 1:
-            rivals = sorted({patterns[pair] for pair in pairs})
+            rivals = sorted(set(map(series, pairs)))
             if len(rivals) < len(pairs):
                 rivals = [glob.escape(pair.mask) for pair in pairs]
-            raise _question(folder, f"each have a mask of {photo}", rivals, len(every))
-    old = sorted({pattern for pair, pattern in patterns.items() if is_old(pair)})
-    if old and len(old) < len(every) and not folder.given_masks:
+            raise _question(
+                folder, f"each have a mask of {photo}", rivals, len(set(map(series, every)))
+            )
+    check_old(folder, every)
+
+
+def check_old(folder: Folder, pairs: Collection[Pair]) -> None:
+    """Ask whether to read mask files that are named as old, where others are not."""
+    old = sorted({series(pair) for pair in pairs if _is_old(pair)})
+    if old and not folder.given_masks and len(old) < len(every := sorted(set(map(series, pairs)))):
         raise _old_question(folder, old, every)
 
 
-def is_old(pair: Pair) -> bool:
+def _is_old(pair: Pair) -> bool:
     """Say whether a mask's path, apart from its photo's name and folders, calls it old."""
     in_old_folder = lies_in(pair.mask, OLD_WORDS) and not lies_in(pair.photos[0], OLD_WORDS)
     return in_old_folder or says(pair.tag, OLD_WORDS)
@@ -75,13 +112,13 @@ def series(pair: Pair) -> str:
         for name in parent(pair.mask).split("/")
         if name
     ]
-    name, words = stem(pair.mask), core(stem(photo))
-    start = folded(name).find(words[0]) if words else -1
-    if start >= 0 and words[-1] in folded(name) and len(folded(name)) == len(name):
-        end = folded(name).rfind(words[-1]) + len(words[-1])
+    name, shared_words = stem(pair.mask), core(stem(photo))
+    start = folded(name).find(shared_words[0]) if shared_words else -1
+    if start >= 0 and shared_words[-1] in folded(name) and len(folded(name)) == len(name):
+        end = folded(name).rfind(shared_words[-1]) + len(shared_words[-1])
         name = f"{glob.escape(name[:start])}*{glob.escape(name[end:])}"
     else:
-        name = "*" if words else glob.escape(name)
+        name = "*" if shared_words else glob.escape(name)
     return "/".join([*folders, name + pair.mask[-len(suffix(pair.mask)) :]])
 
 

@@ -62,8 +62,7 @@ class Classes:
     def numbered(self, count_from: int | None) -> "Classes":
         """Return the legend of mask files, with the values of a plain list settled.
 
-        A list that has the background counts from 0, or from -1 if LabelMe's ``__ignore__``
-        comes before the background.
+        A list counts from 0 if it has the background, or starts with ``unknown``.
 
         Raises
         ------
@@ -73,9 +72,7 @@ class Classes:
         if not self.counted:
             return self
         names = list(self.values.values())
-        if count_from is None and names[:2] == [(UNKNOWN_NAME,), (OTHER_NAME,)]:
-            count_from = -1
-        elif count_from is None and not self.names & {OTHER_NAME, UNKNOWN_NAME}:
+        if count_from is None and (OTHER_NAME,) not in names and names[0] != (UNKNOWN_NAME,):
             first = " + ".join(names[0])
             raise AmbiguityError(
                 f"{self.source}: this list has neither values nor a background. "
@@ -112,8 +109,11 @@ def read_classes(path: Path) -> Classes:
         else:
             rows = _text_rows(text, classes)
         if names := plain_list(rows):
-            classes.counted = True
-            table = [(n, [str(value), *cells], "") for value, (n, cells) in enumerate(names)]
+            by_labelme = [cells[0] for _, cells in names[:2]] == ["__ignore__", "_background_"]
+            classes.counted = not by_labelme
+            table = [
+                (n, [str(value), *cells], "") for value, (n, cells) in enumerate(names, -by_labelme)
+            ]
         else:
             table = [] if names == [] else list(data_rows(rows))
         is_legend = any(has_key(cells) for _, cells, _ in table)

@@ -2,7 +2,6 @@
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from ...arrays import Bools, Floats
 from .files import Values, distinct
@@ -10,8 +9,8 @@ from .files import Values, distinct
 _LEAST_GAP = 16  # between two values of a legend, for a blend or noise to be told from either
 _MOST_CLASSES = 256
 _REACH = np.ones((7, 7), np.uint8)
-_WIDER_REACHES = (15, 31, 63)  # for masks that were enlarged after they were drawn
-_RINGING = 8  # levels by which resampling overshoots, far from an edge
+_THIN, _WIDE = 3, 64  # pixels that a blend reaches, as drawn and after enlarging
+_RINGING = 40  # levels by which resampling overshoots
 _PATCH = np.ones((3, 3), np.uint8)
 
 
@@ -24,7 +23,8 @@ def flat(values: Values, among: Bools) -> Bools:
 def unblended(values: Values, known: list[int], in_colour: bool, lossy: bool) -> Values | None:
     """Give each blended pixel the closest of the `known` values around it.
 
-    Returns None unless the other values look like blends: several of them, along thin lines.
+    Returns None unless the other values look like blends: several of them, along thin lines or
+    in bands between two classes, as enlarging leaves them.
     """
     if len(known) > _MOST_CLASSES:
         return None
@@ -38,14 +38,34 @@ def unblended(values: Values, known: list[int], in_colour: bool, lossy: bool) ->
     blends = len(present) - used.sum() >= 3 and used.sum() >= 2
     if not blends or gaps[used][:, used].min() < _LEAST_GAP:
         return None
-    patches = values[flat(values, stray)]
-    if not patches.size:
-        mended, reached = _from_neighbours(values, values, ~stray, in_colour)
-        if reached.all():
-            return mended
-    elif _distances(np.unique(patches), points, in_colour).max() > _RINGING:
+    patches = flat(values, stray)
+    if patches.any():  # the crests of ringing are flat too, but narrow, and close to a class
+        wide = cv2.erode(patches.view(np.uint8), _REACH, borderValue=(0,)).any()
+        if wide or _distances(np.unique(values[patches]), points, in_colour).max() > _RINGING:
+            return None
+    labels, pixels_away = _two_nearest(values, stray)
+    thin = not patches.any() and pixels_away[0].max() <= _THIN
+    reach = 2 * _THIN if thin else _WIDE
+    between = pixels_away[1] <= reach
+    if not thin and (between.mean() < 0.9 or pixels_away[0].max() > _WIDE / 2):
         return None
-    return _of_enlarged(values, stray, in_colour)
+    levels = _levels(values[stray], in_colour)
+    first, second = (((_levels(each, in_colour) - levels) ** 2).sum(axis=1) for each in labels)
+    mended = values.copy()
+    mended[stray] = np.where(between & (second < first), labels[1], labels[0])
+    return mended
+
+
+def _two_nearest(values: Values, stray: Bools) -> tuple[Values, Floats]:
+    """Return the two other values nearest each stray pixel, and how far: shapes (2, strays)."""
+    labels = np.zeros((3, np.count_nonzero(stray)), np.int32)
+    away = np.full(labels.shape, np.inf, np.float32)
+    for label in distinct(values[~stray]):
+        labels[2] = label
+        away[2] = cv2.distanceTransform((values != label).view(np.uint8), cv2.DIST_C, 3)[stray]
+        order = away.argsort(axis=0)
+        labels, away = np.take_along_axis(labels, order, 0), np.take_along_axis(away, order, 0)
+    return labels[:2], away[:2]
 
 
 def _distances(values: Values, points: Floats, in_colour: bool) -> Floats:
@@ -53,17 +73,6 @@ def _distances(values: Values, points: Floats, in_colour: bool) -> Floats:
     levels = _levels(values, in_colour)
     distances: Floats = np.min([np.abs(levels - point).max(axis=1) for point in points], axis=0)
     return distances
-
-
-def _of_enlarged(values: Values, stray: Bools, in_colour: bool) -> Values | None:
-    """Mend wide blends, provided that nearly all of them lie between two classes."""
-    areas = [(values == label).astype(np.uint8) for label in distinct(values[~stray])]
-    for side in _WIDER_REACHES:
-        reach = np.ones((side, side), np.uint8)
-        around = np.sum([cv2.dilate(area, reach)[stray] for area in areas], axis=0)
-        if around.all() and (around > 1).mean() > 0.9:
-            return _from_neighbours(values, values, ~stray, in_colour, reach)[0]
-    return None
 
 
 def _denoised(values: Values, known: list[int], in_colour: bool, gap: float) -> Values | None:
@@ -86,14 +95,14 @@ def _denoised(values: Values, known: list[int], in_colour: bool, gap: float) -> 
 
 
 def _from_neighbours(
-    values: Values, labels: Values, sure: Bools, in_colour: bool, reach: NDArray[np.uint8] = _REACH
+    values: Values, labels: Values, sure: Bools, in_colour: bool
 ) -> tuple[Values, Bools]:
     """Keep the `sure` labels, and choose each other one among the sure labels within reach."""
     unsure = ~sure
     levels = _levels(values[unsure], in_colour)
     chosen, least = labels[unsure], np.full(len(levels), np.inf)
     for label in distinct(labels[sure]) if sure.any() else []:
-        near = cv2.dilate((sure & (labels == label)).astype(np.uint8), reach)[unsure] > 0
+        near = cv2.dilate((sure & (labels == label)).astype(np.uint8), _REACH)[unsure] > 0
         point = _levels(np.array([label], np.int32), in_colour)
         distance = np.where(near, ((levels - point) ** 2).sum(axis=1), np.inf)
         chosen[distance < least] = label

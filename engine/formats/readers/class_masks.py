@@ -20,7 +20,7 @@ from ..detect.encodings import class_encoding
 from ..detect.folder import Folder
 from ..detect.names import folder_split, spread
 from ..detect.pairing import Pair
-from ..detect.versions import check_pairs, is_old, series, version_answers
+from ..detect.versions import check_old, check_pairs, series, version_answers
 from ..legends.class_files import Classes
 from ..placing import Canvas, same_shape
 from ..rasters.files import raster_size, read_raster
@@ -102,8 +102,9 @@ def _why_classes(
     shared = [several for several in by_photo.values() if len(several) > 1]
     if not shared:
         return None
+    check_old(folder, pairs)
     are_words = all(len(name) > 2 and not any(map(str.isdigit, name)) for name in unknown)
-    if are_words and not any(map(is_old, pairs)) and _are_disjoint(folder, shared, unknown):
+    if are_words and _are_disjoint(folder, shared, unknown):
         return "each photo's masks mark different pixels"
     rivals = sorted(set(map(series, shared[0])))
     raise AmbiguityError(

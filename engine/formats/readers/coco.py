@@ -69,6 +69,7 @@ def find(folder: Folder) -> Found | None:
     if not files or not folder.likely_photos:
         return None
     found = Found("COCO")
+    lookup = Lookup(folder.likely_photos, folder.choices.pair_by)
     by_file: dict[str, dict[str, _Listing]] = {}
     for file in files:
         with found.reading(folder.path, file):
@@ -76,7 +77,7 @@ def find(folder: Folder) -> Found | None:
             if reason := _not_masks(file, document["annotations"], bool(folder.given_masks)):
                 found.passed_over[file] = reason
             else:
-                by_file[file] = dict(_listings(folder, file, document, found))
+                by_file[file] = dict(_listings(folder, lookup, file, document, found))
     check_files(folder, by_file, lambda a, b, photo: _clash(by_file[a][photo], by_file[b][photo]))
     exported = SIDECAR in folder.files
     files_of = defaultdict(list)
@@ -136,17 +137,18 @@ def _describe(document: dict[str, Any]) -> _File:
 
 
 def _listings(
-    folder: Folder, file: str, document: dict[str, Any], found: Found
+    folder: Folder, lookup: Lookup, file: str, document: dict[str, Any], found: Found
 ) -> Iterator[tuple[str, _Listing]]:
     path, kind = folder.path / file, _describe(document)
     by_image = defaultdict(list)
     for annotation in document["annotations"]:
         by_image[str(annotation["image_id"])].append(annotation)
-    pictures = _panoptic_pictures(folder, file, document["annotations"])
-    found.not_photos.update(pictures.values())
-    found.used.update(pictures.values())
-    candidates = folder.pictures if pictures and not folder.given_photos else folder.likely_photos
-    lookup = Lookup((f for f in candidates if f not in found.not_photos), folder.choices.pair_by)
+    pictures = _panoptic_pictures(folder, file, document["annotations"]) if kind.is_panoptic else {}
+    if pictures:
+        found.not_photos.update(pictures.values())
+        found.used.update(pictures.values())
+        photos = set(folder.given_photos or folder.pictures) - found.not_photos
+        lookup = Lookup(sorted(photos), folder.choices.pair_by)
     images = defaultdict(list)
     for image in document["images"]:
         images[image.get("file_name") or image["coco_url"]].append(image)
@@ -165,15 +167,17 @@ def _listings(
             panoptic = folder.path / pictures[key] if key in pictures else None
             yield photo, _Listing(f"{path}, {photo}", kind, size, by_image.get(key, []), panoptic)
     if unlisted := sorted(by_image.keys() - {str(image["id"]) for image in document["images"]}):
-        found.notes.append(f"{file} annotates images that it does not list: {some(unlisted, 3)}.")
+        found.notes.append(f"{file}: annotates images that it does not list: {some(unlisted, 3)}.")
     if boxes := sum(map(_is_box, document["annotations"])):
-        found.notes.append(f"{file} has {boxes} boxes without a mask; their pixels are unknown.")
+        found.notes.append(
+            f"{file}: has boxes without a mask ({boxes:,}), whose pixels are unknown."
+        )
 
 
 def _panoptic_pictures(folder: Folder, file: str, annotations: list[Any]) -> dict[str, str]:
     """Return the picture of each image id. It lies in a folder that is named like `file`."""
     panoptic = [annotation for annotation in annotations if "segments_info" in annotation]
-    pngs = Lookup(each for each in folder.pictures if panoptic and suffix(each) == ".png")
+    pngs = Lookup(each for each in folder.pictures if suffix(each) == ".png")
     pictures = {}
     for annotation in panoptic:
         name = annotation["file_name"]

@@ -31,5 +31,5 @@ def keeps_unannotated(
             "empty": "are free of every class. If nobody looked, give --unannotated unlabelled",
             "unlabelled": "get no mask. If they are free of every class, give --unannotated empty",
         }
-        found.notes.append(f"{source} has no shapes for {some(photos, 3)}. They {advice[choice]}.")
+        found.notes.append(f"{source}: has no shapes for {some(photos, 3)}. They {advice[choice]}.")
     return choice == "empty"

@@ -22,7 +22,7 @@ from ..detect.frames import settle_frame
 from ..detect.listing import list_folder
 from ..detect.names import parent, stem, suffix
 from ..detect.pairing import Pair, Photos
-from ..detect.versions import check_pairs
+from ..detect.versions import check_pairs, drop_renderings
 from ..legends.class_files import Classes
 from ..placing import Canvas, Frame, fitting_frames, frame_question, same_shape, turned_size
 from ..rasters.files import MASK_SUFFIXES, Raster, Values, raster_size, read_raster
@@ -97,6 +97,8 @@ class LabelMaps:
         }
         turned = [(f, annotations[key]) for key, f in photo_frames.items() if f.orientation != 1]
         settled, decision = settle_frame(turned, self.choices.mask_frame)
+        if stretch and turned and not self.choices.mask_frame:
+            decision = decision._replace(reason="stretched maps cover the upright photo")
         self.decisions.append(decision)
         readers: dict[Key, Callable[[Frame], Mask]] = {
             key: replace(each, mask_frame=settled or frame).read
@@ -118,6 +120,8 @@ class LabelMaps:
             else:
                 cause = f"fits several photos: {some(pair.photos)}" if fitting else "has no photo"
                 skipped.append(f"{self.folder.path / name}: this map {cause}")
+        if not self.folder.given_masks:
+            drop_renderings(by_photo)
         check_pairs(self.folder, by_photo)
         return {keys[path][0]: pairs[0].mask for path, pairs in by_photo.items()}, skipped
 

@@ -15,11 +15,11 @@ from ...masks.mask import Mask
 from ..choices import AmbiguityError, Choices, MaskFrame
 from ..dataset import GIVEN, Annotation, Found, some
 from ..detect.encodings import legend_encoding
-from ..detect.folder import YAML_SUFFIXES, Folder
-from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, suffix, words
+from ..detect.folder import SETTINGS_SUFFIXES, Folder
+from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, suffix
 from ..detect.pairing import Pair, Photos
 from ..detect.sorting import sort_pictures
-from ..detect.versions import check_pairs, series
+from ..detect.versions import check_pairs, drop_renderings
 from ..legends.class_files import Classes
 from ..legends.published import LAYOUTS, Layout, read_class_file
 from ..placing import Canvas
@@ -29,7 +29,6 @@ from ..renaming import rename
 from ..sidecar import SIDECAR
 from . import class_masks, regions
 
-_RENDERINGS = frozenset({"color", "colour", "colored", "coloured", "rgb", "preview"})
 _SAMPLED = 40
 
 ByPhoto = dict[str, list[Pair]]
@@ -160,14 +159,15 @@ def _paired(folder: Folder, pairs: Sequence[Pair], found: Found) -> ByPhoto:
             cause = f"could be the mask of {some(pair.photos)}" if pair.photos else "has no photo"
             found.skipped.append(f"{folder.path / pair.mask}: this mask {cause}")
             found.used.add(pair.mask)
-    for photo, several in by_photo.items() if not folder.given_masks else ():
-        if exact := [pair for pair in several if _RENDERINGS.isdisjoint(words(pair.tag))]:
-            copies = [pair.mask for pair in several if pair not in exact]
-            found.passed_over |= dict.fromkeys(copies, "a coloured copy of a mask")
-            by_photo[photo] = exact
+    if not folder.given_masks:
+        found.passed_over |= dict.fromkeys(drop_renderings(by_photo), "a coloured copy of a mask")
     for photo, (first, *_) in list(by_photo.items())[:1]:
         reason = GIVEN if folder.choices.pair_by else "the names match"
-        found.decide("pairing", f"{series(first)}, as {first.mask} with {photo}", reason)
+        found.decide(
+            "pairing",
+            f"by {folder.choices.pair_by or 'name'}, as {first.mask} with {photo}",
+            reason,
+        )
     return by_photo
 
 
@@ -175,7 +175,7 @@ def _closest_legends(folder: Folder, masks: Sequence[str]) -> list[Classes]:
     place = commonpath(list(set(map(parent, masks))))
     places = [*(p.as_posix() for p in (Path(place), *Path(place).parents) if p.name), ""]
     paths = [*(path for place in places for path in folder.legends(place)), *folder.legends_above]
-    paths = [path for path in paths if path.suffix.lower() not in YAML_SUFFIXES]
+    paths = [path for path in paths if path.suffix.lower() not in SETTINGS_SUFFIXES]
     if paths:
         legends = [read_class_file(paths[0])]
         for path in paths[1:]:

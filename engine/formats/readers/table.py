@@ -12,7 +12,15 @@ from ..choices import AmbiguityError, Choices, FormatName
 from ..dataset import Annotation, Dataset, Entry, Found, some
 from ..detect.folder import Folder
 from ..detect.headers import read_header
-from ..detect.names import spread
+from ..detect.names import (
+    ASIDE_WORDS,
+    JPEG_SUFFIXES,
+    PREDICTION_WORDS,
+    lies_in,
+    mentions,
+    spread,
+    suffix,
+)
 from ..detect.sorting import lone_masks, sort_pictures
 from ..legends.class_files import Classes
 from ..placing import Canvas
@@ -77,6 +85,11 @@ def plain_folder(folder: Folder) -> Dataset:
         )
     found.not_photos = masks.union(brushed)
     found.used |= found.not_photos
+    if any(mentions(file, ASIDE_WORDS) for file in folder.pictures):
+        aside = set(folder.pictures).difference(*sort_pictures(folder))
+        found.not_photos |= {
+            f for f in aside if suffix(f) not in JPEG_SUFFIXES or lies_in(f, PREDICTION_WORDS)
+        }
     return _dataset(folder, found)
 
 
@@ -135,7 +148,9 @@ def _complete(found: Found, more: Found) -> None:
         found.decisions += more.decisions
         _with_remarks(found, more)
     else:
-        found.passed_over |= dict.fromkeys(more.used, f"the same masks as in {found.format}")
+        found.passed_over |= dict.fromkeys(
+            more.used, f"the same photos' masks are in {found.format}"
+        )
 
 
 def _check_agreement(folder: Folder, formats: Mapping[FormatName, Found]) -> None:

@@ -128,10 +128,8 @@ def _not_masks(folder: Folder, files: Sequence[str], settings: Mapping[str, Any]
 
 def _settings(folder: Folder, found: Found) -> Mapping[str, Any]:
     """Return the data set's YAML file, which lies here or in a folder above."""
-    here = [folder.path / file for file in folder.settings()]
-    above = [path for path in folder.legends_above if path.suffix.lower() in YAML_SUFFIXES]
-    for paths in here, above:
-        documents = {path: read_yaml(path) for path in paths}
+    for place in map(folder.path.joinpath, folder.settings()), folder.legends_above:
+        documents = {path: read_yaml(path) for path in place if path.suffix in YAML_SUFFIXES}
         named = {p: d for p, d in documents.items() if isinstance(d, dict) and "names" in d}
         if named:
             (path, first), *others = named.items()

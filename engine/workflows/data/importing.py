@@ -319,7 +319,7 @@ class _Import:
         sequence = self._sequence(stem)
         if item.note:
             split, sequence = item.note.split or split, sequence or item.note.sequence
-        if before and not self.options.replace:
+        if before and not (self.options.replace or self.options.choices.split):
             split = split or before.split
         return Place(photo_id, relative, stem, origin, file, split, sequence)
 

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 import pandas as pd
 import streamlit as st
 
+from ....engine.formats.dataset import one_per_cause
 from ....engine.formats.rasters.meanings import UNNAMED_PREFIXES
-from ....engine.formats.report import one_per_cause
 from ....engine.masks.legend import class_name
 from ....engine.workflows.data.import_preview import Preview
 from ..widgets.text import bold, listed, plain
@@ -61,8 +61,10 @@ def _plan(preview: Preview) -> None:
             hide_index=True,
             column_order=[*["dataset"] * several, "part", "count", "value", "reason"],
             column_config={
-                "dataset": "Data set", "part": "Plan", "count": "Files", "value": "What",
-                "reason": "Why",
+                "dataset": "Data set", "reason": "Why",
+                "part": st.column_config.Column("Plan", width=110),
+                "count": st.column_config.Column("Files", width=50),
+                "value": st.column_config.Column("What", width=480),
             },
             key="import-plan",
         )  # fmt: skip

@@ -6,6 +6,7 @@ from PIL import Image
 
 from eigenregions.engine.formats.choices import AmbiguityError, Choices
 from eigenregions.engine.formats.planning import find_datasets
+from tests.engine.formats.documents import sky_in
 
 
 class Files:
@@ -66,6 +67,10 @@ class Files:
         with pytest.raises(AmbiguityError, match=match) as asked:
             self.dataset()
         return [self.shares(**vars(choices)) for choices in asked.value.answers.values()]
+
+    def sky(self, kind, name, photo="a.jpg", rows=15):
+        document, suffix = sky_in(kind, photo, rows)
+        return self.text(name + suffix, document)
 
     def turned_photo(self, name, orientation, size_wh=(80, 60)):
         exif = Image.Exif()

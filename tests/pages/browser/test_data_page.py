@@ -33,7 +33,7 @@ def test_upload_a_zip_rename_a_class_export_and_remove(serve, visit, workspace, 
     assert visitor.main.locator("img").count() == 3
     assert query(workspace, "FROM photos") == []
 
-    grid = visitor.main.get_by_test_id("stDataFrame")
+    grid = visitor.main.get_by_test_id("stDataFrame").last
     grid.scroll_into_view_if_needed()
     box = grid.bounding_box()
     visitor.page.mouse.dblclick(box["x"] + box["width"] - 60, box["y"] + 50, delay=80)
@@ -105,3 +105,18 @@ def test_a_viewer_only_browses(serve, visit, workspace, scenes):
     assert visitor.main.locator("img").count() == 4
     for word in "Remove", "Rename", "Upload", str(scenes):
         assert word not in visitor.text()
+
+
+def test_an_ambiguity_is_asked_as_a_question(serve, visit, workspace, scenes, tmp_path):
+    shutil.copytree(scenes / "masks", scenes / "masks_v2")
+    (scenes / "masks_v2" / "scene-003.png").unlink()
+    visitor = visit(f"{serve(workspace.folder).url}/data")
+    archive = shutil.make_archive(tmp_path / "trip", "zip", scenes)
+    visitor.page.locator("input[type=file]").first.set_input_files(archive)
+    visitor.page.get_by_text("Which is to be read?").wait_for()
+    visitor.settle()
+    assert not visitor.page.locator(".st-key-start-import").count()
+    visitor.click("Read masks_v2/*.png")
+    visitor.page.get_by_role("heading", name="Preview").wait_for()
+    finish_import(visitor)
+    assert query(workspace, "SELECT count(*) FROM current_masks") == [(3,)]

@@ -5,6 +5,7 @@ import pytest
 from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.formats.choices import AmbiguityError, Choices
 from eigenregions.engine.formats.readers.label_maps import find_label_maps
 
 FRAME = SimpleNamespace(size_wh=(160, 120), orientation=1)
@@ -93,4 +94,44 @@ def test_matlab_files_read_as_scipy_wrote_them(files, dtype, compressed):
 def test_a_pickle_is_not_loaded(files):
     np.save(files.path("a.npy"), np.array([[{}, {}], [{}, {}]]))
     with pytest.raises(InputError, match="cannot be read as a mask"):
+        read(files)
+
+
+def frame(width, height, orientation=1):
+    return SimpleNamespace(size_wh=(width, height), orientation=orientation)
+
+
+def read_all(files, frames, **choices):
+    for name in frames:
+        files.mask(f"{name}.png")
+    maps = find_label_maps(files.root, None, Choices(**choices))
+    readers, _ = maps.match({name: f"{name}.jpg" for name in frames}, frames.get)
+    return {name: read(frames[name]).values for name, read in readers.items()}
+
+
+def test_maps_of_one_size_are_stretched_over_every_photo_alike(files):
+    frames = {"land": frame(40, 30), "phone": frame(30, 40, 6), "port": frame(30, 40)}
+    assert np.array_equal(list(read_all(files, frames).values()), [files.top()] * 3)
+
+
+def test_maps_that_may_be_stretched_or_stored_are_a_question(files):
+    frames = {"land": frame(40, 30), "phone": frame(30, 40, 6)}
+    with pytest.raises(AmbiguityError, match="Which frame"):
+        read_all(files, frames)
+    assert np.array_equal(read_all(files, frames, mask_frame="upright")["phone"], files.top())
+    stored = read_all(files, frames, mask_frame="stored")["phone"]
+    assert np.array_equal(stored, np.rot90(files.top(), -1))
+
+
+def test_the_map_of_a_half_turned_photo_is_a_question(files):
+    with pytest.raises(AmbiguityError, match="Which frame"):
+        read_all(files, {"a": frame(80, 60, 3)})
+
+
+def test_maps_of_two_models_are_a_question_but_overlays_are_not(files):
+    files.mask("one/a.png", 15, 1)
+    files.photo("overlays/a.png")
+    assert len(read(files).present) == 2
+    files.mask("two/a.png")
+    with pytest.raises(AmbiguityError, match=r"--masks 'one/\*\.png'"):
         read(files)

@@ -17,30 +17,14 @@ from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.formats.rasters.shapes import from_runs, gathered
 from eigenregions.engine.formats.readers.label_studio import decode_brush
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
+from tests.engine.formats.documents import LEFT, SKY_POLYGON, TOP, coco, labelme, task
 
-TOP = [0, 0, 80, 0, 80, 15, 0, 15]
-LEFT = [0, 0, 40, 0, 40, 60, 0, 60]
 AREAS = arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=70))
-
-
-def coco(*annotations, names=("a.jpg",)):
-    return {
-        "images": [
-            {"id": n, "file_name": f, "width": 80, "height": 60} for n, f in enumerate(names)
-        ],
-        "categories": [{"id": 1, "name": "Sky"}, {"id": 7, "name": "tree"}],
-        "annotations": [{"image_id": 0, "category_id": 1, **each} for each in annotations],
-    }
 
 
 def compressed(area):
     encoded = coco_mask.encode(np.asfortranarray(area, np.uint8))
     return {"size": encoded["size"], "counts": encoded["counts"].decode()}
-
-
-def labelme(*shapes, photo="a.jpg", **fields):
-    listed = [{"label": name, "shape_type": kind, "points": xy} for name, kind, xy in shapes]
-    return {"shapes": listed, "imagePath": photo, "imageWidth": 80, "imageHeight": 60, **fields}
 
 
 def brush(area):
@@ -51,15 +35,6 @@ def brush(area):
         length = len(list(run))
         bits += f"111{length - 1:016b}{value:08b}" if length > 1 else f"000000{value:08b}"
     return [int(bits[at : at + 8].ljust(8, "0"), 2) for at in range(0, len(bits), 8)]
-
-
-def task(*values, image="/data/upload/2/68e4cac7-a.jpg"):
-    frame = {"original_width": 80, "original_height": 60}
-    results = [{"id": str(n), "value": value, **frame} for n, value in enumerate(values)]
-    return {"data": {"image": image}, "annotations": [{"result": results}]}
-
-
-SKY_POLYGON = {"points": [[0, 0], [100, 0], [100, 25], [0, 25]], "polygonlabels": ["Sky"]}
 
 
 @given(AREAS)

@@ -164,3 +164,43 @@ def test_any_table_reads_back(read, legend, separator, newline, header, swapped)
     rows = [("value", "class")] * header + [(str(value), name) for value, name in legend.items()]
     text = newline.join(separator.join(row[::-1] if swapped else row) for row in rows)
     assert read(text).values == {value: (name,) for value, name in legend.items()}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sky = 135:206:235",
+        "sky: 135-206-235",
+        '{"sky": [135, 206, 235]}',
+        '{"sky": {"color": "#87ceeb"}}',
+        '{"classes": ["sky"], "palette": [[135, 206, 235]]}',
+    ],
+)
+def test_more_spellings_of_a_colour(read, text):
+    name = "classes.json" if text[0] == "{" else "classes.txt"
+    assert read(text, name=name).colours == {0x87CEEB: ("sky",)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"0": {"name": "other"}, "1": {"name": "sky"}, "2": {"name": "traffic light"}}',
+        '{"other": {"id": 0}, "sky": {"id": 1}, "traffic light": {"id": 2}}',
+        '[[0, "other"], [1, "sky"], [2, "traffic light"]]',
+        '{"nc": 3, "names": ["other", "sky", "traffic light"]}',
+    ],
+)
+def test_nested_json_legends(read, text):
+    assert read(text, name="classes.json").values == VALUES
+
+
+@pytest.mark.parametrize(
+    "text", ['{"1": "sky", "1": "tree"}', '{"0": null, "1": "sky"}', '{"sky": [1, 2]}']
+)
+def test_json_that_could_be_misread_is_refused(read, text):
+    with pytest.raises(InputError, match=r"classes\.json"):
+        read(text, name="classes.json")
+
+
+def test_a_header_lets_a_class_be_a_number(read):
+    assert read("value,class\n0,other\n1,50").values == {0: ("other",), 1: ("50",)}

@@ -8,16 +8,9 @@ from eigenregions.engine.errors import InputError
 from eigenregions.engine.formats.choices import AmbiguityError
 from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
+from tests.engine.formats.documents import BINARY, SKY, paletted
 
-SKY = {"sky": 0.25}
 RED = [(0, 0, 0), (9, 0, 0)]
-BINARY = "value,class\n0,other\n255,sky\n"
-
-
-def paletted(values, colours):
-    image = Image.fromarray(values)
-    image.putpalette([level for colour in colours for level in colour])
-    return image
 
 
 @pytest.fixture
