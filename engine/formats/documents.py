@@ -27,6 +27,8 @@ def document_kind(path: Path) -> str | InputError:
     try:
         data = read_bytes(path, MAX_DOCUMENT_BYTES).replace(b"\0", b"")  # UTF-16 has the same keys
         if path.suffix.lower() == ".xml":
+            if not data:
+                read_xml(path)
             return "cvat" if b"<annotations" in data[:4096] else ""
         for kind, keys in _JSON_KINDS.items():
             if all(key in data for key in keys):

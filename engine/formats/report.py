@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..text import printable
 from .choices import AmbiguityError
 from .dataset import GIVEN, Dataset, Decision, one_per_cause, some
 from .detect.names import parent
@@ -69,7 +70,7 @@ class Plan:
     ) -> None:
         """Add one part."""
         cells = dataset, part, count, value, reason, _OPTIONS.get(part, "")
-        self.rows.append(dict(zip(COLUMNS, cells, strict=True)))
+        self.rows.append(_row(COLUMNS, cells))
 
     def add_decisions(self, dataset: str, decisions: Iterable[Decision]) -> None:
         """Add a row for each part and reason."""
@@ -91,6 +92,11 @@ class Plan:
         self.add_row(dataset, "question", str(question))
 
 
+def _row(columns: Sequence[str], cells: Sequence[object]) -> Row:
+    texts = (printable(cell) if isinstance(cell, str) else cell for cell in cells)
+    return dict(zip(columns, texts, strict=True))
+
+
 def _places(files: Iterable[str]) -> str:
     """Name a few files, or else their folders."""
     files = list(files)
@@ -100,7 +106,7 @@ def _places(files: Iterable[str]) -> str:
 
 def _files(dataset: Dataset) -> Iterator[Row]:
     def row(*cells: object) -> Row:
-        return dict(zip(FILE_COLUMNS, (dataset.name, *cells), strict=True))
+        return _row(FILE_COLUMNS, (dataset.name, *cells))
 
     start = str(dataset.root / "_")[:-1]
     for entry in dataset.entries:

@@ -12,8 +12,9 @@ from ...photos.pictures import exif_orientation, open_picture, read_bytes
 from ..placing import turned_size
 
 _HEAD_BYTES = 80_000  # more than the largest EXIF segment of a JPEG
+_JPEG_SCAN = b"\xff\xda\0"
 _PNG = b"\x89PNG"
-_ORIENTATION_MARKS = (b"eXIf", b"Raw profile type exif", b"tiff:Orientation")
+_ORIENTATION_MARKS = (b"Exif\0", b"eXIf", b"Raw profile type exif", b"tiff:Orientation")
 
 
 @dataclass(frozen=True)
@@ -59,8 +60,8 @@ def header_of(data: bytes, name: str) -> Header:
 
 def turned_header(path: Path) -> Header | None:
     """Return the header of a photo that has an orientation. None for any other file."""
-    head = read_head(path)
-    if head.startswith(b"\xff\xd8") and b"Exif\0" not in head and not _has_marks(head):
+    head = read_head(path, 4096)
+    if head.startswith((b"\xff\xd8", _PNG)) and not _has_marks(head):
         return None
     try:
         header = read_header(path)
@@ -75,4 +76,6 @@ def turns_itself(image: Image.Image) -> bool:
 
 
 def _has_marks(head: bytes) -> bool:
-    return any(mark in head for mark in _ORIENTATION_MARKS)
+    """Say whether a JPEG or PNG may state an orientation before its pixels begin."""
+    metadata, reached, _ = head.partition(b"IDAT" if head.startswith(_PNG) else _JPEG_SCAN)
+    return not reached or any(mark in metadata for mark in _ORIENTATION_MARKS)

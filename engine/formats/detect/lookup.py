@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import lru_cache
 from posixpath import basename, commonprefix
 
 from ...photos.batch import folded
 from ..dataset import GIVEN, Found, some
 from .folder import Folder
-from .names import file_split, folder_split, parent, stem, telling
+from .names import ASIDE_WORDS, lies_in, words, file_split, folder_split, parent, stem, telling
 from .pairing import pairing_key
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # that Label Studio gives a file
@@ -49,6 +50,7 @@ class Lookup:
         def likeness(file: str) -> tuple[int, ...]:
             folders = folded(file).split("/")[:-1]
             return (
+                not lies_in(file, ASIDE_WORDS),
                 len(commonprefix([folders[::-1], parts[-2::-1]])),
                 len(commonprefix([folders, hints[:-1]])),
                 sum(name in folded(near) for name in folders),
@@ -76,6 +78,9 @@ class Lookup:
         wanted = stated_split or file_split(near)
         if wanted and split:
             return wanted != split
+        hinted = _phrases(near) & self._folders  # as in instances_day.json, beside day/ and night/
+        if hinted and actual and not stated and hinted.isdisjoint(_phrases(f"{parent(file)}/_")):
+            return True
         if stated and stated in self._folders:
             return not _ABSOLUTE.match(reference) or bool(actual)
         renamed = bool(stated and actual and not split and not _ABSOLUTE.match(reference))
@@ -129,6 +134,13 @@ def listed_photos(
 
 def _slashed(reference: str) -> str:
     return reference.replace("\\", "/").removeprefix("./")
+
+
+@lru_cache(maxsize=4096)
+def _phrases(path: str) -> frozenset[str]:
+    """Return the folders and stem of `path`, and their words, that could name a folder."""
+    names = [*parent(path).split("/"), stem(path)]
+    return frozenset({*map(telling, names), *(word for name in names for word in words(name))} - {""})
 
 
 def _folder_name(path: str) -> str:

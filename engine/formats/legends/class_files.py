@@ -14,6 +14,7 @@ from ...errors import InputError
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
 from ...photos.pictures import read_bytes
 from ..choices import AmbiguityError, Choices
+from ..dataset import label
 from .cells import Row, as_name, has_key, is_key, parse_row
 from .columns import Line, data_rows, plain_list, split_lines
 
@@ -122,6 +123,8 @@ def read_classes(path: Path) -> Classes:
             if is_legend and not has_key(cells):
                 raise ValueError(f"{cells} is not a value or a colour with its class")
             _add(classes, parse_row(cells), inner)
+    except json.JSONDecodeError as error:
+        raise InputError(f"{path}: the JSON is truncated or damaged ({error})") from error
     except (ValueError, csv.Error, RecursionError) as error:
         raise InputError(f"{place}: {error}") from error
     if classes == Classes():
@@ -207,7 +210,7 @@ def _add(classes: Classes, row: Row, inner: str) -> None:
             _set(classes.renaming, class_name(row.words[0]), new)
         _declare(classes, new, inner)
         return
-    names = tuple(sorted({class_name(name) for name in row.words[0].split(" + ")}))
+    names = tuple(sorted({label(name) for name in row.words[0].split(" + ")}))
     if row.colour is not None:
         _set(classes.colours, row.colour, names)
     if row.values is not None and len(classes.values) + len(row.values) > MAX_LEGEND_VALUES:

@@ -35,10 +35,13 @@ def gathered(
     """
     values = np.zeros(size_wh[::-1], np.int32)
     numbers: dict[tuple[str, ...], int] = {(OTHER_NAME,): 0}
-    for name, where in layers:
-        under = values[where]
-        if not under.size:
+    for name, area in layers:
+        rows, columns = np.flatnonzero(area.any(axis=1)), np.flatnonzero(area.any(axis=0))
+        if not rows.size:
             continue
+        bounds = np.s_[rows[0] : rows[-1] + 1, columns[0] : columns[-1] + 1]
+        window, where = values[bounds], area[bounds]
+        under = window[where]
         known = list(numbers)
         becomes = np.zeros(len(known), np.int32)
         for value in distinct(under):
@@ -47,7 +50,7 @@ def gathered(
             becomes[value] = numbers.setdefault(names, len(numbers))
         if len(numbers) > MAX_OVERLAPS:
             raise ValueError(f"classes overlap in more than {MAX_OVERLAPS} ways")
-        values[where] = becomes[under]
+        window[where] = becomes[under]
     known = list(numbers)
     legend = Legend({value: known[value] for value in distinct(values)})
     return Mask(values, legend, frozenset(looked_for) - {OTHER_NAME, UNKNOWN_NAME})

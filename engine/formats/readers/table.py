@@ -66,11 +66,13 @@ def plain_folder(folder: Folder) -> Dataset:
         return _dataset(folder, found)
     with suppress(InputError):
         found = replace(_find(folder), format=PLAIN, decisions=[])
-    explained = any(" lists photos that" not in note for note in found.notes)
+    lacking = {note.partition(": lists photos that")[0] for note in found.notes}
     for file in folder.truth(folder.documents()):
-        if file not in found.passed_over and not explained:
+        if file in lacking or file not in found.used:
             found.skipped.append(f"{folder.path / file}: none of its photos is in {folder.path}")
             found.used.add(file)
+        elif file not in found.passed_over:
+            found.notes.append(f"{file}: annotates none of the photos.")
     masks = set() if folder.given_photos else lone_masks(folder)
     if masks and len(masks) == len(folder.pictures):
         found.skipped.append(

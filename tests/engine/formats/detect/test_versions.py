@@ -7,7 +7,7 @@ import pytest
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.photos.write import encode_png, save_map
-from tests.engine.formats.documents import BINARY, LEFT, SKY, TOP, coco
+from tests.engine.formats.documents import BINARY, LEFT, SKY, SKY_POLYGON, TOP, coco, task
 
 HALF = {"sky": 0.5}
 LISTING = ["coco", "label studio", "cvat"]
@@ -211,3 +211,25 @@ def test_legends_that_disagree_are_a_question(files):
     files.text("classes.csv", BINARY)
     files.text("labels.txt", "255 other\n0 sky")
     assert only(files.answers("legends")) == [SKY, {"sky": 0.75}]
+
+
+@pytest.mark.parametrize("kind", LISTING)
+def test_a_file_that_is_named_after_a_folder_keeps_to_it(files, kind):
+    files.photo("images/day/b.jpg", "images/night/a.jpg")
+    files.sky(kind, "annotations/instances_day")
+    assert set(files.shares().values()) == {None}
+
+
+def test_a_listed_photo_is_not_its_overlay(files):
+    files.photo("images/a.jpg", "overlays/a.jpg")
+    files.sky("coco", "x")
+    assert files.shares() == {"images/a.jpg": SKY}
+
+
+def test_an_export_of_predictions_alone_gives_no_masks_and_no_error(files):
+    files.photo("a.jpg")
+    unlabelled = task(SKY_POLYGON)
+    unlabelled["predictions"] = unlabelled.pop("annotations")
+    files.text("export.json", [unlabelled])
+    assert (files.shares(), files.dataset().skipped) == ({"a.jpg": None}, [])
+    assert "annotates none" in files.dataset().notes[0]
