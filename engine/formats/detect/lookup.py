@@ -9,7 +9,7 @@ from posixpath import basename, commonprefix
 from ...photos.batch import folded
 from ..dataset import GIVEN, Found, some
 from .folder import Folder
-from .names import ASIDE_WORDS, lies_in, words, file_split, folder_split, parent, stem, telling
+from .names import ASIDE_WORDS, file_split, folder_split, lies_in, parent, stem, telling, words
 from .pairing import pairing_key
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # that Label Studio gives a file
@@ -140,7 +140,9 @@ def _slashed(reference: str) -> str:
 def _phrases(path: str) -> frozenset[str]:
     """Return the folders and stem of `path`, and their words, that could name a folder."""
     names = [*parent(path).split("/"), stem(path)]
-    return frozenset({*map(telling, names), *(word for name in names for word in words(name))} - {""})
+    return frozenset(
+        {*map(telling, names), *(word for name in names for word in words(name))} - {""}
+    )
 
 
 def _folder_name(path: str) -> str:

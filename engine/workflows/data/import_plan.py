@@ -16,6 +16,10 @@ from .import_sources import Planned, planned_paths, unpacked
 def plan_import(paths: Sequence[Path], options: ImportOptions) -> Plan:
     """Return what importing `paths` would do. No workspace is needed."""
     with planned_paths(None, paths, options) as (planned, problems):
+        if planned:
+            return plan_of(planned, problems, options)
+    # Where all that is missing is a legend, the rest of the plan is still worth seeing.
+    with planned_paths(None, paths, options, unnamed=True) as (planned, _):
         return plan_of(planned, problems, options)
 
 

@@ -162,6 +162,9 @@ def test_a_dry_run_prints_the_plan_and_stores_nothing(unclear, tmp_path):
     assert [parts[part]["count"] for part in ("photos", "masks", "no annotation")] == [2, 1, 1]
     assert (code, parts["frame"]["value"], parts["splits"]["value"]) == (0, "stored", "train 2")
     assert dry_run("--list")[1][0]["annotation"] == "trainannot/a.png"
+    (unclear / "classes.csv").unlink()
+    code, rows = dry_run("--mask-frame=stored")
+    assert (code, rows[1]["count"], "no legend" in rows[-1]["value"]) == (1, 2, True)
     assert not (tmp_path / "ws").exists()
 
 
