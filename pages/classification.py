@@ -46,7 +46,7 @@ def show() -> None:
         "Scores and their counts",
         cached(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),
         caption="The sentence above compares class-specific with general eigenregions by a "
-        "bootstrap that is paired by photo, which is sharper than these separate intervals.",
+        "difference that is paired by photo, which is sharper than these separate intervals.",
         pickable=True,
     )
     follow(run, picked)

@@ -2,10 +2,11 @@
 
 import streamlit as st
 
-from ..engine.figures.study import bases, paper, segmenters, summary
+from ..engine.figures.study import bases, paper, segmenters, summary, verdicts
 from ..engine.figures.study.results import Results
 from .parts.cache import cached
 from .parts.navigation import link
+from .parts.server.access import is_owner
 from .parts.study.shared import CLICK, follow, open_study
 from .parts.widgets.controls import paged
 from .parts.widgets.display import chart, table
@@ -13,6 +14,7 @@ from .parts.widgets.header import header
 from .parts.widgets.text import listed, plain
 
 CARDS = 6
+THIN_NOTICES = 3
 
 
 def show() -> None:
@@ -23,9 +25,11 @@ def show() -> None:
     page.controls.caption(
         f"{run.photos:,} photos from {listed(map(plain, run.datasets))}, {run.created:%d %b %Y}."
     )
+    _thin_classes(run.run_id, results)
     _class_cards(run.run_id, results)
     meaning = (
-        f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0. {CLICK}"
+        f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0; the "
+        f"intervals hold for all pairs of segmenters at once. {CLICK}"
     )
     follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
     table(
@@ -34,6 +38,16 @@ def show() -> None:
         caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' "
         "variance that five eigenregions hold.",
     )
+
+
+def _thin_classes(run_id: int, results: Results) -> None:
+    """Name the classes that are too thin, and offer the run again at a size that suits them."""
+    rows = results.classes.sort_values("thickness")[["class", "thickness", "suggested_size"]]
+    for name, thickness, size in rows[:THIN_NOTICES].to_numpy():
+        if notice := verdicts.thin_notice(name, thickness, size):
+            st.warning(notice)
+            if isinstance(size, str) and is_owner():
+                link("runs", f"Run again at {size}", {"like": run_id, "size_wh": size})
 
 
 def _class_cards(run_id: int, results: Results) -> None:

@@ -56,6 +56,7 @@ def _fill_form_from_address(page: Header, runs: Sequence[Run]) -> None:
     st.query_params.from_dict({"show": "new", **size})
     if earlier := next((run for run in runs if str(run.run_id) == like), None):
         fill_form(settings_of(earlier))
+        st.query_params.update(size)
     elif like:
         page.notices.warning(f"There is no run {plain(like[:20])}. These are the defaults.")
     add_segmenters(added)

@@ -73,6 +73,6 @@ def _pick_tolerances() -> tuple[float, float]:
             default=DISTANCE_TOLERANCE,
             step=1.0,
             format="%.0f°",
-            help="Past half of the photos, the curve is extrapolated as a power law.",
+            help="There are enough photos only once the measured curve reaches this.",
         )
     return fit_tolerance, tolerance

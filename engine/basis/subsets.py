@@ -16,8 +16,8 @@ FIT_TOLERANCE = 0.02
 """By default, fit should be known to within plus or minus this."""
 DISTANCE_TOLERANCE = 35.0
 """By default, the bases of two disjoint samples should be within this many degrees."""
-MOST_PHOTOS = 1_000_000
-"""An extrapolation past this many photos is taken to mean that the tolerance is out of reach."""
+REACH = 5
+"""No estimate is given beyond this many times the photos that there are."""
 
 
 @dataclass(frozen=True)
@@ -74,12 +74,12 @@ def subset_curve(
     return [
         SubsetPoint(
             size,
-            own.mean(),
-            own.min(),
-            own.max(),
+            stray.mean(),
+            stray.min(),
+            stray.max(),
             gap.mean() if 2 * size <= len(groups) else np.nan,
         )
-        for size, own, gap in zip(sizes, strays, gaps, strict=True)
+        for size, stray, gap in zip(sizes, strays, gaps, strict=True)
     ]
 
 
@@ -99,7 +99,10 @@ def _leading_bases(coverages: Floats, place: Ints, sizes: Sequence[int]) -> list
 
 @dataclass(frozen=True)
 class PhotosNeeded:
-    """The photos that a class needs in all, by each measure; None where that cannot be told."""
+    """The photos that a class needs in all, by each measure.
+
+    None means more than it has, by too many to estimate from them.
+    """
 
     for_fit: int | None
     for_basis: int | None
@@ -121,35 +124,69 @@ def photos_needed(
     fit_tolerance: float = FIT_TOLERANCE,
     distance_tolerance: float = DISTANCE_TOLERANCE,
 ) -> PhotosNeeded:
-    """Extrapolate to the number of photos that meets each tolerance.
+    """Estimate the number of photos that meets each tolerance.
 
-    The interval of fit narrows as the root of the number of photos. The distance between disjoint
-    samples is taken to follow a power law, fitted to its last three sizes.
+    The interval of fit narrows as the root of the number of photos. The basis has enough only once
+    the measured curve reaches its tolerance. Until then the estimate is what that would take:
+    two disjoint samples of the size at which `extrapolated_curve` reaches it.
 
     Parameters
     ----------
-    photos, fit_width
-        The class's sample, and ``high - low`` of the best segmenter's fit on it (or NaN).
-    sizes, disjoint
-        The `SubsetPoint` fields of those names.
+    photos : int
+        The size of the class's sample.
+    fit_width : float
+        ``high - low`` of the best segmenter's fit on it, or NaN.
+    sizes, disjoint : sequence
+        The `SubsetPoint` fields of those names; `disjoint` is in degrees.
+
+    Returns
+    -------
+    PhotosNeeded
     """
-    for_fit = photos * (fit_width / 2 / fit_tolerance) ** 2
-    return PhotosNeeded(
-        max(1, math.ceil(for_fit)) if math.isfinite(for_fit) else None,
-        _photos_for_basis(
-            np.asarray(sizes, float), np.asarray(disjoint, float), distance_tolerance
-        ),
+    estimates = (
+        photos * (fit_width / 2 / fit_tolerance) ** 2,
+        _photos_for_basis(photos, *_measured(sizes, disjoint), distance_tolerance),
     )
+    return PhotosNeeded(*(max(1, math.ceil(n)) if n <= REACH * photos else None for n in estimates))
 
 
-def _photos_for_basis(sizes: Floats, disjoint: Floats, tolerance: float) -> int | None:
-    known = np.isfinite(disjoint)
-    log_sizes, disjoint = np.log(sizes[known]), disjoint[known]
-    if len(disjoint) and disjoint[-1] <= tolerance:  # reached: read it off the curve
-        falling = np.maximum.accumulate(disjoint[::-1])
-        return round(math.exp(np.interp(tolerance, falling, log_sizes[::-1])))
-    if len(disjoint) < 2:
-        return None
-    slope = np.polyfit(log_sizes[-3:], np.log(disjoint[-3:]), 1)[0]
-    log_needed = log_sizes[-1] + math.log(tolerance / disjoint[-1]) / min(slope, -1e-9)
-    return math.ceil(math.exp(log_needed)) if log_needed < math.log(MOST_PHOTOS) else None
+def extrapolated_curve(
+    photos: int, sizes: Sequence[int], disjoint: Sequence[float]
+) -> tuple[Floats, Floats]:
+    """Continue the distance between disjoint samples, as a power law through its last three sizes.
+
+    Parameters are as in `photos_needed`.
+
+    Returns
+    -------
+    sizes, degrees : (points,) ndarray of float
+        From the last measured point to half of ``REACH`` times `photos`. Empty if the curve has
+        under two points, or does not fall.
+    """
+    measured, degrees = _measured(sizes, disjoint)
+    if not (exponent := _exponent(measured, degrees)) < 0:
+        return np.empty(0), np.empty(0)
+    further = np.geomspace(measured[-1], REACH * photos / 2, 12)
+    return further, degrees[-1] * (further / measured[-1]) ** exponent
+
+
+def _measured(sizes: Sequence[int], disjoint: Sequence[float]) -> tuple[Floats, Floats]:
+    known = np.isfinite(np.asarray(disjoint, float))
+    return np.asarray(sizes, float)[known], np.asarray(disjoint, float)[known]
+
+
+def _exponent(sizes: Floats, degrees: Floats) -> float:
+    if len(sizes) < 2 or degrees.min() <= 0:
+        return math.nan
+    return float(np.polyfit(np.log(sizes[-3:]), np.log(degrees[-3:]), 1)[0])
+
+
+def _photos_for_basis(photos: int, sizes: Floats, degrees: Floats, tolerance: float) -> float:
+    if len(degrees) and degrees[-1] <= tolerance:  # reached: read it off the curve
+        falling = np.maximum.accumulate(degrees[::-1])
+        return round(math.exp(np.interp(tolerance, falling, np.log(sizes[::-1]))))
+    if not (exponent := _exponent(sizes, degrees)) < 0:
+        return math.inf
+    growth = min(math.log(tolerance / degrees[-1]) / exponent, math.log(REACH * photos))
+    next_size = next(size for size in subset_sizes(REACH * photos) if 2 * size > photos)
+    return 2 * max(float(sizes[-1]) * math.exp(growth), next_size)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from operator import mod
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -59,7 +60,9 @@ def run(
     ] = None,
     matching: Annotated[str | None, _option("RULE", "majority (default), any or union.")] = None,
     size: Annotated[str | None, _option("WxH", "The working size. Default: 64x48.")] = None,
-    grid: Annotated[str | None, _option("WxH", "The grid of coverages. Default: 8x6.")] = None,
+    grid: Annotated[
+        str | None, _option("WxH", "The grid of coverages. Default: 8x6, or near it.")
+    ] = None,
     min_share: Annotated[
         float | None, _option("S", "A class's photos have this share of it. Default: 0.01.")
     ] = None,
@@ -117,7 +120,12 @@ def run(
         if like is not None:
             with workspace.read() as cursor:
                 given = dict(settings_of(get_run(cursor, like))) | given
-        run_id = queue_run(workspace, Settings.checked(**given), name)
+        if size and not grid and any(map(mod, given["size_wh"], given.get("grid_wh", ()))):
+            del given["grid_wh"]  # the earlier run's does not divide the new size
+        settings = Settings.checked(**given)
+        if size and settings.size_wh != given["size_wh"]:
+            say("No grid divides {}, so the working size is {}x{}.".format(size, *settings.size_wh))
+        run_id = queue_run(workspace, settings, name)
     carry_out(workspace, run_id, jobs, scheduler)
 
 
@@ -126,6 +134,8 @@ def carry_out(
 ) -> None:
     """Do a queued run with progress bars, then say what it found and print its id."""
     from ...db.queries.results import view, view_records
+    from ..figures.markdown import as_text
+    from ..figures.study.verdicts import headline, thin_notice
     from ..workflows.study.execute import execute_run
 
     try:
@@ -135,22 +145,19 @@ def carry_out(
         say(f"Run {run_id} is cancelled. `eigenregions runs resume {run_id}` goes on with it.")
         raise
     with workspace.read() as cursor:
-        classes, scores = (view_records(cursor, name, run_id) for name in ("classes", "scores"))
+        classes, scores = view_records(cursor, "classes", run_id), view(cursor, "scores", run_id)
         predictions = view(cursor, "predictions", run_id)
     if len(predictions):
-        from ..figures.markdown import as_text
         from ..figures.predictions import predictions_lead
 
         say(as_text(predictions_lead(predictions)))
     for summary in classes:
-        name = summary["class"]
-        own = [row for row in scores if row["class"] == name]
-        for best in (row for row in own if row["verdict"] == "best"):
-            tied = ", ".join(row["segmenter"] for row in own if row["verdict"] == "tied")
-            say(
-                f"{name}: {best['segmenter']} fits best, {best['fit']:.2f} on {best['photos']} "
-                f"photos{f', tied with {tied}' if tied else ''}."
-            )
+        name, size = summary["class"], summary["suggested_size"]
+        if verdict := headline(name, scores[scores["class"] == name]):
+            say(as_text(verdict))
+        if thin := thin_notice(name, summary["thickness"], size):
+            again = f" Try `eigenregions run --like {run_id} --size {size}`." if size else ""
+            say(as_text(thin) + again)
         if summary["reason"]:
             say(f"Warning: {summary['reason']}.")
     say(f"Run {run_id} is done. See it with `eigenregions serve` or `eigenregions results scores`.")

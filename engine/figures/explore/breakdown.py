@@ -7,6 +7,7 @@ from ...names import HUMAN
 from ..charts import Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
 from ..study.marks import heatmap, layers, names_axis, sized, tooltips
+from ..study.verdicts import MANY_MISSED
 from .measures import MEASURES, NOUNS
 
 PARTS = {"dataset": "data set", "tag": "tag", "orientation": "orientation"}
@@ -69,7 +70,16 @@ def parts_answer(rows: pd.DataFrame, measure: str, class_name: str) -> str:
         for row in (tops.iloc[0], tops.iloc[-1])
     )
     spread = f"For {bold(class_name)}, the best {NOUNS[measure]} goes from {first} to {last}."
-    return f"{spread} {_leaders(rows, by)}" if measure == "fit" else spread
+    if measure != "fit":
+        return spread
+    said = f"{spread} {_leaders(rows, by)}".rstrip()
+    worst = tops.sort_values("missed").iloc[-1]
+    if worst["missed"] >= MANY_MISSED:
+        said += (
+            f" In {plain(worst[by])}, {plain(worst['segmenter'])} misses {worst['missed']:.0%} of "
+            "the photos."
+        )
+    return said
 
 
 def _leaders(rows: pd.DataFrame, by: str) -> str:

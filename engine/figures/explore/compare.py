@@ -17,7 +17,7 @@ PAIRING = (
 )
 PAIRED = (
     "Bars are 95% intervals, paired on the photos that both sides have: a change is real where "
-    "its bar excludes 0."
+    "its bar excludes 0. They hold for all the comparisons of a class and measure at once."
 )
 COLUMNS_MEANING = (
     "`before` and `after` are figures on the shared `photos`, and `low` to `high` is the interval "

@@ -7,7 +7,7 @@ from ...names import HUMAN
 from ..charts import INK, Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
 from ..predictions import predictions_lead
-from . import paper
+from . import paper, verdicts
 from .marks import Measure, heatmap, intervals, layers, sized, tooltips
 from .results import Results, rows_of
 
@@ -35,15 +35,12 @@ _KEYS = ("class", "segmenter")
 
 def ranked(results: Results, class_name: str) -> pd.DataFrame:
     """Return the scores of the segmenters that have a fit on a class, the best first."""
-    scores = rows_of(results.scores, class_name).dropna(subset="fit")
-    return scores[scores["segmenter"] != HUMAN].sort_values("fit", ascending=False, kind="stable")
+    return verdicts.by_fit(rows_of(results.scores, class_name))
 
 
 def leaders(results: Results, class_name: str) -> list[str]:
-    """Return the segmenter with the best fit, and those that are tied with it."""
-    scores = ranked(results, class_name)
-    tied = scores["segmenter"][scores["verdict"] == "tied"]
-    return list(dict.fromkeys([*scores["segmenter"][:1], *tied]))
+    """Return the segmenter with the best fit and those tied with it; none if nothing is found."""
+    return list(verdicts.leading(ranked(results, class_name))["segmenter"])
 
 
 def closest(results: Results, class_name: str) -> pd.DataFrame:
@@ -53,7 +50,9 @@ def closest(results: Results, class_name: str) -> pd.DataFrame:
 
 
 def why_undefined(results: Results, class_name: str) -> str:
-    """Say why a class has no figures."""
+    """Say why a class has no scores, or no winner."""
+    if nothing := verdicts.no_winner(ranked(results, class_name)):
+        return f"For {bold(class_name)} there is no winner: {nothing}."
     tables = (results.classes, results.scores, results.bases)
     reasons = pd.concat([rows_of(table, class_name)["reason"] for table in tables]).dropna()
     reason = next(iter(reasons), "it has too few photos")
@@ -78,6 +77,8 @@ def best_answer(results: Results, class_name: str) -> str:
             f"{bold(names[0])} fits best ({fit}), "
             f"clearly ahead of {plain(second['segmenter'])} ({second['fit']:.2f})"
         )
+    if missed := verdicts.misses(scores):
+        verdict += f", but {missed}"
     lead = predictions_lead(rows_of(results.predictions, class_name))
     return (
         f"{lead} For {bold(class_name)}, {verdict}. {distance_remark(results, class_name)}".lstrip()
@@ -111,7 +112,8 @@ def fit_heatmap(results: Results) -> Figure:
     """Draw fit by segmenter and class."""
     scores = results.scores[results.scores["segmenter"] != HUMAN]
     cells = scores[[*_KEYS, "fit", "low", "high", "missed", "reason"]]
-    notes = scores["verdict"].where(scores["verdict"] != "behind")
+    won = scores["class"].isin([name for name in results.class_names if leaders(results, name)])
+    notes = scores["verdict"].where(won & (scores["verdict"] != "behind"))
     return heatmap(cells.assign(note=notes), "class", "segmenter", FIT, _KEYS)
 
 

@@ -1,12 +1,19 @@
 """Whether a class has enough photos."""
 
+from collections.abc import Sequence
 from typing import Literal
 
 import altair as alt
 import numpy as np
 import pandas as pd
 
-from ...basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE, PhotosNeeded, photos_needed
+from ...basis.subsets import (
+    DISTANCE_TOLERANCE,
+    FIT_TOLERANCE,
+    PhotosNeeded,
+    extrapolated_curve,
+    photos_needed,
+)
 from ...names import NORMAL
 from ..charts import INK, Figure, by_class
 from ..colours import segmenter_colour
@@ -22,6 +29,7 @@ CURVE_MEANING = (
 )
 DISJOINT_MEANING = (
     "How far apart the bases of two samples that share no photo are. The verdict rests on this. "
+    "The dotted line is an extrapolation, not a measurement. "
     "Neither curve is strictly comparable with a segmenter's distance, which shares its photos "
     "with the reference."
 )
@@ -53,8 +61,8 @@ def needed(
 def shortfall(photos: int, total: int | None) -> str:
     """Put the photos that are still needed into a few words."""
     if total is None:
-        return "cannot be told yet"
-    # An extrapolation does not deserve more than two figures.
+        return "not enough, and too few to say how many more"
+    # An extrapolation does not deserve more than two digits.
     return (
         "enough" if total <= photos else f"about {float(f'{total - photos:.2g}'):,.0f} more needed"
     )
@@ -74,10 +82,15 @@ def subsets_answer(
         f"{bold(shortfall(photos, need.for_fit))}. For two separate samples to give bases within "
         f"{distance_tolerance:g}°: {bold(shortfall(photos, need.for_basis))}."
     )
-    if class_name in paper.DISTANCES and (need.for_basis or 0) > paper.ENOUGH_PHOTOS:
+    curve = rows_of(results.subsets, class_name).dropna(subset="disjoint")
+    if len(curve) and (last := curve.iloc[-1])["disjoint"] > distance_tolerance:
+        answer += f" Two samples of {last['size']:,} are still {last['disjoint']:.1f}° apart"
+        answer += "; the estimate is extrapolated from there." if need.for_basis else "."
+    too_far = curve["size"][curve["disjoint"] > distance_tolerance]
+    if class_name in paper.DISTANCES and (too_far >= paper.ENOUGH_PHOTOS).any():
         answer += f" The paper takes {paper.ENOUGH_PHOTOS} photos to be enough; here they are not."
-    own, normal = (rows_of(results.subsets, name)["mean"] for name in (class_name, NORMAL))
-    if class_name in paper.DISTANCES and len(own) and len(normal) and normal.iloc[0] < own.iloc[0]:
+    means, normal = (rows_of(results.subsets, name)["mean"][:1] for name in (class_name, NORMAL))
+    if class_name in paper.DISTANCES and normal.min() < means.min():
         answer += ' Unlike in the paper, "normal" regions settle with fewer photos than the class.'
     return answer
 
@@ -88,7 +101,7 @@ def subset_curve(
     """Draw subsets' distances to the whole sample, beside a segmenter's (Figures 9-11)."""
     rows = _rows(results, class_name, "mean")
     curves = _curves(rows, class_name, "mean", "Degrees from the whole sample")
-    bars = curves.transform_filter("datum.own").mark_rule(strokeWidth=2, opacity=0.55)
+    bars = curves.transform_filter("datum.studied").mark_rule(strokeWidth=2, opacity=0.55)
     parts = [bars.encode(y=alt.Y("min:Q"), y2=alt.Y2("max:Q")), curves]
     for degrees in rows_of(results.to_human(), class_name, segmenter)["distance"].dropna():
         parts += _level(degrees, segmenter, segmenter_colour(segmenter))
@@ -102,24 +115,41 @@ def disjoint_curve(
 ) -> Figure:
     """Draw the distance between two samples that share no photo, against the tolerance."""
     rows = _rows(results, class_name, "disjoint")
-    curves = _curves(rows, class_name, "disjoint", "Degrees between the samples")
-    return sized(layers(curves, *_level(tolerance, "tolerance", INK), data=rows), 300)
+    measured = rows_of(rows, class_name)
+    sizes, degrees = extrapolated_curve(
+        photo_count(results, class_name), list(measured["size"]), list(measured["disjoint"])
+    )
+    reached = bool((measured["disjoint"][-1:] <= tolerance).all())
+    further = pd.DataFrame({"class": class_name, "size": sizes, "disjoint": degrees})
+    ticks = [] if reached else [int(float(f"{size:.2g}")) for size in sizes[-1:]]
+    parts = [_curves(rows, class_name, "disjoint", "Degrees between the samples", ticks)]
+    if len(further) and not reached:
+        base = alt.Chart(further).encode(x="size:Q", y="disjoint:Q")
+        line = base.mark_line(strokeDash=[2, 4], strokeWidth=2)
+        label = base.mark_text(align="right", dy=14, color=INK, fontSize=12)
+        parts += [
+            line.encode(color=by_class([class_name, NORMAL])),
+            label.properties(data=further[-1:]).encode(text=alt.value("extrapolated")),
+        ]
+    return sized(layers(*parts, *_level(tolerance, "tolerance", INK), data=rows), 300)
 
 
 def _rows(results: Results, class_name: str, column: str) -> pd.DataFrame:
     rows = results.subsets[results.subsets["class"].isin([class_name, NORMAL])]
-    return rows.assign(own=rows["class"] == class_name).dropna(subset=column)
+    return rows.assign(studied=rows["class"] == class_name).dropna(subset=column)
 
 
-def _curves(rows: pd.DataFrame, class_name: str, column: str, title: str) -> alt.Chart:
-    sizes = alt.Axis(values=sorted(set(map(int, rows["size"]))), format=",d")
+def _curves(
+    rows: pd.DataFrame, class_name: str, column: str, title: str, ticks: Sequence[int] = ()
+) -> alt.Chart:
+    sizes = alt.Axis(values=sorted({*map(int, rows["size"]), *ticks}), format=",d")
     logarithmic = alt.Scale(type="log", padding=16, nice=False)
     lines = alt.Chart().mark_line(point=alt.OverlayMarkDef(size=55), strokeWidth=2)
     curves: alt.Chart = lines.encode(
         x=alt.X("size:Q", title="Photos", axis=sizes, scale=logarithmic),
         y=alt.Y(f"{column}:Q", title=f"{title} (lower is steadier)", scale={"domain": [0, 90]}),
         color=by_class([class_name, NORMAL]),
-        tooltip=tooltips(rows.drop(columns="own")),
+        tooltip=tooltips(rows.drop(columns="studied")),
     )
     return curves
 

@@ -11,7 +11,7 @@ from ...names import HUMAN
 from ..colours import class_colour
 from ..markdown import bold, listed, plain
 from ..predictions import predictions_lead
-from . import bases, segmenters, subsets
+from . import bases, segmenters, subsets, verdicts
 from .marks import coverage_tile
 from .results import Results
 
@@ -28,6 +28,7 @@ def summary_table(results: Results) -> pd.DataFrame:
                 "class": name,
                 "best": ", ".join(segmenters.leaders(results, name)) or None,
                 "fit": next(iter(scores["fit"]), np.nan),
+                "missed": next(iter(scores["missed"]), np.nan),
                 "closest": next(iter(closest["segmenter"]), None),
                 "distance": next(iter(closest["distance"]), np.nan),
                 "position_score": bases.position(results, name),
@@ -46,8 +47,13 @@ def summary_answer(results: Results) -> str:
 
 def _fit_answer(results: Results) -> str:
     won: dict[str, list[str]] = defaultdict(list)
-    disputed = []
+    disputed, caveats = [], []
     for name in results.class_names:
+        scores = segmenters.ranked(results, name)
+        if verdicts.no_winner(scores):
+            caveats.append(segmenters.why_undefined(results, name))
+        elif missed := verdicts.misses(scores):
+            caveats.append(f"For {plain(name)}, {missed}.")
         if leaders := segmenters.leaders(results, name):
             won[_lead(results, name)].append(name)
             if not set(segmenters.closest(results, name)["segmenter"][:1]) <= set(leaders):
@@ -59,6 +65,9 @@ def _fit_answer(results: Results) -> str:
     answer = f"{'; '.join(parts)}."
     if len(results.segmenters) > 1:
         answer = f"Of {len(results.segmenters)} segmenters, {answer}"
+    answer = " ".join([answer, *caveats[:_MOST_NAMED]])
+    if (more := len(caveats) - _MOST_NAMED) > 0:
+        answer += f" Many photos are missed in {more} more of the classes."
     if disputed:
         answer += f" For {_some(disputed)}, the closest by the paper's distance is another one."
     return answer
@@ -89,10 +98,12 @@ def class_card(results: Results, name: str) -> Card:
     """Give a class's three verdicts, in Markdown."""
     findings = {"distances": ("No segmenter is ranked", segmenters.why_undefined(results, name))}
     if segmenters.leaders(results, name):
-        fit = segmenters.ranked(results, name)["fit"].iloc[0]
+        scores = segmenters.ranked(results, name)
+        fit, missed = scores["fit"].iloc[0], verdicts.misses(scores)
         findings["distances"] = (
             _lead(results, name).removesuffix(","),
-            f"Fit {fit:.2f}. {segmenters.distance_remark(results, name)}",
+            f"Fit {fit:.2f}{f', but {missed}' if missed else ''}. "
+            f"{segmenters.distance_remark(results, name)}",
         )
     score, share = bases.position(results, name), bases.rebuilt_share(results, name)
     if not np.isnan(score + share):

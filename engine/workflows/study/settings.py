@@ -9,6 +9,7 @@ from ....db.queries.runs import Run
 from ...arrays import SizeWH
 from ...basis.coverage import GRID_WH, MAX_CELLS
 from ...basis.matching import Matching
+from ...basis.working_size import fit_grid
 from ...errors import InputError
 from ...masks.colours import ColourRule
 from ...masks.legend import class_name
@@ -21,6 +22,10 @@ MAX_CLASSES = 40
 Orientation = Literal["landscape", "portrait", "square"]
 _Side = Annotated[int, Field(ge=8, le=MAX_SIDE)]
 _Cells = Annotated[int, Field(ge=1)]
+
+
+class _Size(BaseModel):
+    size_wh: tuple[_Side, _Side]
 
 
 class Settings(BaseModel):
@@ -59,8 +64,14 @@ class Settings(BaseModel):
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
-        """Return settings, or raise an `InputError` that names the bad one."""
+        """Return settings, or raise an `InputError` that names the bad one.
+
+        Without a grid, the size gets the one that `fit_grid` chooses.
+        """
         try:
+            if "size_wh" in values and "grid_wh" not in values:
+                size_wh = _Size(size_wh=values["size_wh"]).size_wh
+                values["size_wh"], values["grid_wh"] = fit_grid(size_wh)
             return cls(**values)
         except ValidationError as invalid:
             error = invalid.errors()[0]

@@ -10,6 +10,7 @@ from ....db.queries.catalogue import datasets
 from ....db.queries.planning import class_photo_counts
 from ....db.queries.tags import tag_counts
 from ....engine.basis.matching import Matching
+from ....engine.basis.working_size import fit_grid
 from ....engine.errors import InputError
 from ....engine.segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ....engine.text import counted
@@ -30,7 +31,8 @@ _NUMBERS = {
 _SIZES = {
     "size_wh": "Photos are reduced to this before they are segmented. Parameters that are lengths "
     "or areas are in its pixels.",
-    "grid_wh": "The cells that a region's coverage is measured in. Must divide the working size.",
+    "grid_wh": "The cells that a region's coverage is measured in. "
+    "Leave it empty for 8x6, or the nearest grid that divides the working size.",
 }
 _MATCHING = (
     "When a region counts as the class. Majority: over half of its known pixels are. Any: one "
@@ -83,7 +85,8 @@ def run_form() -> dict[str, Any]:
 
 def form_settings(values: dict[str, Any]) -> Settings:
     """Return the settings that the form holds, or say what is wrong with them."""
-    return Settings.checked(**values | {key: parse_size(values[key]) for key in _SIZES})
+    sizes = {key: parse_size(values[key]) for key in _SIZES if values[key].strip()}
+    return Settings.checked(**{key: values[key] for key in values.keys() - _SIZES.keys()} | sizes)
 
 
 def outline_text(settings: Settings) -> str:
@@ -189,6 +192,7 @@ def _address(settings: Settings) -> dict[str, str | list[str]]:
     return {
         **{key: [*values[key]] or "" for key in ("datasets", "tags", "classes", "segmenters")},
         **{key: size_text(values[key]) for key in _SIZES},
+        **({"grid_wh": ""} if settings.grid_wh == fit_grid(settings.size_wh)[1] else {}),
         **{key: str(values[key]) for key in ("matching", *_NUMBERS)},
         **{f"colour.{name}": rule for name, rule in settings.colours.items()},
         **{f"label.{name}": label for name, label in settings.labels.items()},

@@ -6,13 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from eigenregions.engine.figures.study import bases, rates, segmenters, subsets, summary
+from eigenregions.engine.figures.study import bases, rates, segmenters, subsets, summary, verdicts
 from eigenregions.engine.figures.study.results import Results
 
 NAMES = ["kmeans", "meanshift", "grid"]
 
 
-def made(verdicts=("best", "behind", "behind"), distances=(20, 30, 80), position=0.9, apart=10):
+def made(
+    verdicts=("best", "behind", "behind"),
+    distances=(20, 30, 80),
+    position=0.9,
+    apart=10,
+    missed=0.0,
+):
     def table(**columns):
         return pd.DataFrame({"class": "sky", "reason": None, **columns})
 
@@ -31,7 +37,15 @@ def made(verdicts=("best", "behind", "behind"), distances=(20, 30, 80), position
         ),
         reconstruction=pd.DataFrame(),
         distances=pd.concat([human, general.assign(**{"class": "general"})]),
-        scores=table(segmenter=NAMES, fit=[0.8, 0.7, 0.3], low=0.76, high=0.84, verdict=verdicts),
+        scores=table(
+            segmenter=NAMES,
+            fit=[0.8, 0.7, 0.3],
+            low=0.76,
+            high=0.84,
+            verdict=verdicts,
+            missed=missed,
+            photos=100,
+        ),
         subsets=table(size=[10, 40], mean=[50.0, 20.0], disjoint=[60.0, 30.0]),
         rates=table(
             segmenter="kmeans",
@@ -57,6 +71,39 @@ def test_no_lead_is_claimed_without_an_interval():
     assert "too few photos" in segmenters.best_answer(unsure, "sky")
     assert "fits best" not in summary.summary_answer(unsure)
     assert "fits best" not in str(summary.class_card(unsure, "sky").findings)
+
+
+def test_no_winner_is_named_when_nothing_is_found_even_if_the_run_stored_one():
+    lost = made(missed=1.0)
+    said = [
+        summary.summary_answer(lost),
+        segmenters.best_answer(lost, "sky"),
+        verdicts.headline("sky", lost.scores),
+        str(summary.class_card(lost, "sky").findings),
+    ]
+    assert all("no winner" in text and "kmeans" not in text for text in said)
+
+
+def test_every_headline_says_that_its_winner_misses_many_photos():
+    for missed, expected in ([0.71, 0, 0], True), ([0.02, 0.9, 0.9], False):
+        results = made(missed=missed)
+        said = [
+            summary.summary_answer(results),
+            segmenters.best_answer(results, "sky"),
+            verdicts.headline("sky", results.scores),
+            str(summary.class_card(results, "sky").findings),
+        ]
+        assert [("misses" in text, "kmeans misses 71%" in text) for text in said] == [
+            (expected, expected)
+        ] * 4
+
+
+def test_a_curve_short_of_its_tolerance_is_not_enough_and_goes_on_dotted():
+    results = made()
+    assert "**enough**" not in subsets.subsets_answer(results, "sky", 0.001, 28)
+    assert "still 30.0° apart" in subsets.subsets_answer(results, "sky", 0.001, 28)
+    drawn = (str(subsets.disjoint_curve(results, "sky", limit).to_dict()) for limit in (28, 35))
+    assert ["extrapolated" in chart for chart in drawn] == [True, False]
 
 
 def test_distance_against_fit_and_against_the_paper():

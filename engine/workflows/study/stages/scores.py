@@ -8,6 +8,7 @@ import pandas as pd
 from ....basis.position import position_score
 from ....stats.ranking import rank_by_fit
 from ..study import Study, Tables, stack
+from .thickness import class_thicknesses
 
 FEW_PHOTOS = 11
 """A class with fewer photos has no subset curve, and is reported as too small."""
@@ -16,7 +17,8 @@ FEW_PHOTOS = 11
 def score_segmenters(study: Study) -> Tables:
     """Fill ``scores``, ``photo_scores``, ``photo_coverages`` and ``class_summaries``."""
     classes = range(len(study.settings.classes))
-    return stack(study.map("Ranking segmenters", partial(_score_class, study), classes))
+    tables = stack(study.map("Ranking segmenters", partial(_score_class, study), classes))
+    return tables | {"class_summaries": tables["class_summaries"].merge(class_thicknesses(study))}
 
 
 def _score_class(study: Study, c: int) -> Tables:
