@@ -109,7 +109,7 @@ def run(
         "seed": seed,
         "thorough": thorough,
     }
-    given = {key: value for key, value in options.items() if value is not None}
+    given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     workspace = open_workspace(context)
     if manifest and (given or like):
         raise InputError("A manifest holds all the settings of its run: give no others with it.")

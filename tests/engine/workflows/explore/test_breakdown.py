@@ -46,7 +46,7 @@ def test_a_photo_counts_under_each_tag_and_small_parts_get_no_verdict(studied):
     fog = scores_by(workspace, whole, "tag", ["sky"], ["<b>fog</b>"])
     assert fog["fit"].notna().all()
     assert fog[["low", "verdict"]].isna().all(axis=None)
-    assert "at least 5" in fog["reason"].iloc[0]
+    assert "at least 10" in fog["reason"].iloc[0]
 
 
 def test_narrowing_changes_one_setting(studied):

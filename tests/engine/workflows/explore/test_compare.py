@@ -59,7 +59,7 @@ def test_near_copies_are_resampled_together(studied, tmp_path):
         cursor.execute("UPDATE run_photos SET photo_group = photo_group % 4")
     row = one_row(workspace, Side(whole, "grid"), Side(whole, "kmeans"))
     assert np.isnan(row["low"])
-    assert "at least 5" in row["reason"]
+    assert "at least 10" in row["reason"]
 
 
 def test_missing_more_is_worse(studied):
