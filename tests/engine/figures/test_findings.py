@@ -36,6 +36,7 @@ def made(
             vector=list(np.eye(9)[:6]),
         ),
         reconstruction=pd.DataFrame(),
+        predictions=table(segmenter=NAMES, iou=np.nan, pooled_iou=np.nan, verdict=None)[:0],
         distances=pd.concat([human, general.assign(**{"class": "general"})]),
         scores=table(
             segmenter=NAMES,
