@@ -7,7 +7,7 @@ from ...names import HUMAN
 from ...stats.ranking import why_no_winner
 from ..markdown import bold, listed, plain
 
-MANY_MISSED = 0.1
+MANY_MISSED = 0.2
 """A headline says so when a winner misses this share of the photos."""
 
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from itertools import chain, islice
+from itertools import chain
 
 import numpy as np
 
@@ -98,7 +98,9 @@ def _region_features(
     for _, table in study.regions(segmenter):
         regions = table.take(photos[table.photo])
         if len(regions.photo):
-            rows = np.concatenate(list(islice(pooled, len(np.unique(regions.photo)))))
+            # The table leaves out a mask's unknown region, so rows are found by region number.
+            numbers = np.split(regions.number, np.flatnonzero(np.diff(regions.photo)) + 1)
+            rows = np.concatenate([next(pooled)[wanted] for wanted in numbers])
             yield regions, np.hstack([rows, regions.features], dtype=np.float32)
     next(pooled, None)  # lets the stream report its end
 
