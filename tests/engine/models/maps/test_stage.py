@@ -63,3 +63,16 @@ def test_shuffled_labels_give_a_rate_near_a_half(workspace, tmp_path):
     (folder / "classes.csv").write_text("value,class\n0,other\n1,sky\n")
     import_paths(workspace, [folder])
     assert rates(workspace, segmenters=["grid"])["rate"][0] == pytest.approx(0.5, abs=0.12)
+
+
+def test_a_thorough_run_takes_masks_that_are_partly_unknown(workspace, tmp_path):
+    folder = write_scenes(tmp_path / "partly", 12)
+    for path in (folder / "masks").iterdir():
+        values = np.array(Image.open(path))
+        values[-40:, :80] = 255
+        Image.fromarray(values).save(path)
+    with (folder / "classes.csv").open("a") as legend:
+        legend.write("255,unknown\n")
+    import_paths(workspace, [folder])
+    rows = rates(workspace, segmenters=["grid"], thorough=True).set_index("segmenter")
+    assert rows.loc["human", "rate"] > 0.75
