@@ -20,7 +20,7 @@ _ROLES = {"trial": NEUTRAL, "start": WORSE, "winner": ACCENT}
 
 
 def tuning_answer(tuning: Mapping[str, Any]) -> str:
-    """Say what a row of ``tunings`` found, on the test share."""
+    """Say what a row of ``tunings`` found, on the test split."""
     name, winner = bold(tuning["class"]), bold(tuning["winner"])
     if tuning["winner"] == tuning["start"]:
         return f"For {name}, no trial beat {winner}, where the search began."

@@ -45,9 +45,9 @@ CASCADE = (
 
 def of_detector(rows: pd.DataFrame, name: str, labels: str | None = None) -> pd.DataFrame:
     """Return one detector's rows of a view, or of those only the ones with some `labels`."""
-    own = rows[rows["detector" if "detector" in rows else "class"] == name]
-    own = own[own["level"] == "detector"] if "level" in own else own
-    return own if labels is None else own[own["labels"] == labels]
+    selected = rows[rows["detector" if "detector" in rows else "class"] == name]
+    selected = selected[selected["level"] == "detector"] if "level" in selected else selected
+    return selected if labels is None else selected[selected["labels"] == labels]
 
 
 def detector_answer(rates: pd.DataFrame) -> str:
@@ -69,8 +69,9 @@ def detector_answer(rates: pd.DataFrame) -> str:
         )
     regions = f"{with_interval(rows['regions'])} with regions, and " if "regions" in rows else ""
     return (
-        f"On pictures from {photos:,} photos, the stronger detector tells pure blue sky at a "
-        f"rate of {with_interval(ours)}. The paper's has {regions}{with_interval(overall)} "
+        f"On pictures from {photos:,} photos, the stronger detector tells pure blue sky with a "
+        f"balanced accuracy of {with_interval(ours)}. "
+        f"The paper's has {regions}{with_interval(overall)} "
         "on global features alone."
     )
 

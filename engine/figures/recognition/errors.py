@@ -54,7 +54,8 @@ def regions_answer(rates: pd.DataFrame, name: str) -> str:
     return (
         f"The paper's classifier misses **{1 - row['found']:.1%}** of the {row['positives']:,.0f} "
         f"{bold(name)} regions of {plain(row['segmenter'])}, and takes "
-        f"**{row['false_alarms']:.1%}** of the {row['negatives']:,.0f} others for it: a rate of "
+        f"**{row['false_alarms']:.1%}** of the {row['negatives']:,.0f} others for it: a balanced "
+        "accuracy of "
         f"{with_interval(row)}."
     )
 
@@ -74,7 +75,8 @@ def photos_answer(rates: pd.DataFrame, name: str) -> str:
     elif overall["low"] > regions["high"]:
         verdict = "Global features win, unlike in the paper"
     return (
-        f"Photos that show {bold(name)} are told at a rate of {with_interval(regions)} from their "
+        f"Photos that show {bold(name)} are told with a balanced accuracy of "
+        f"{with_interval(regions)} from their "
         f"regions, and {with_interval(overall)} from global features. {verdict}."
     )
 
@@ -130,7 +132,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> Figure:
 
 def learning_curves(learning: pd.DataFrame) -> Figure:
     """Draw each class's rate against the number of labelled photos."""
-    title, scale = "Rate (more is better)", alt.Scale(zero=False)
+    title, scale = "Balanced accuracy (higher is better)", alt.Scale(zero=False)
     ticks = [step * 10**power for power in range(5) for step in (1, 3)]
     base = alt.Chart(learning).encode(
         x=alt.X(

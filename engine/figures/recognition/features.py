@@ -33,15 +33,16 @@ GLOSSARY = """
 
 def features_answer(features: pd.DataFrame, rates: pd.DataFrame, name: str) -> str:
     """Say which of a class's features survive, and what the search gains."""
-    own = features[features["class"] == name].sort_values("kept", ascending=False, kind="stable")
-    if own.empty:
+    groups = features[features["class"] == name].sort_values("kept", ascending=False, kind="stable")
+    if groups.empty:
         return regions_answer(rates, name)
-    surviving = own["feature"][own["kept"] >= 0.8 * own["searches"]]
+    surviving = groups["feature"][groups["kept"] >= 0.8 * groups["searches"]]
     names = listed(f"*{plain(feature)}*" for feature in surviving) or "no feature"
     rows = {row["method"]: row for _, row in of_class(rates, "region", name).iterrows()}
     return (
         f"For {bold(name)}, at least 80% of the searches keep {names}. On held-out photos the "
-        f"surviving features give a rate of {with_interval(rows['searched'])}, and all of them "
+        f"surviving features give a balanced accuracy of "
+        f"{with_interval(rows['searched'])}, and all of them "
         f"{with_interval(rows['all'])}."
     )
 
@@ -55,7 +56,9 @@ def survival(features: pd.DataFrame) -> Figure:
 
 def rates_alone(features: pd.DataFrame) -> Figure:
     """Draw each feature's rate on its own, for each class."""
-    return _by_feature(features, Measure("rate_alone", "Rate (more is better)", ".2f", 0.5, 1))
+    return _by_feature(
+        features, Measure("rate_alone", "Balanced accuracy (higher is better)", ".2f", 0.5, 1)
+    )
 
 
 def by_count(counts: pd.DataFrame) -> Figure:
@@ -63,7 +66,9 @@ def by_count(counts: pd.DataFrame) -> Figure:
     lines = alt.Chart(counts).mark_line(point=True)
     lines = lines.encode(
         x=alt.X("features:O", title="Groups of features", axis={"labelAngle": 0}),
-        y=alt.Y("inner_rate:Q", title="Rate (more is better)", scale={"zero": False}),
+        y=alt.Y(
+            "inner_rate:Q", title="Balanced accuracy (higher is better)", scale={"zero": False}
+        ),
         color=by_class(counts["class"]),
         tooltip=tooltips(counts),
     )

@@ -56,8 +56,8 @@ def _errors(view: View, rates: pd.DataFrame) -> Section:
             ),
         ]
     for name in names:
-        if len(own := errors.of_class(points, "photo", name)):
-            figure = curves.method_curves(own, errors.of_class(rates, "photo", name))
+        if len(rows := errors.of_class(points, "photo", name)):
+            figure = curves.method_curves(rows, errors.of_class(rates, "photo", name))
             items.append(Item(f"Error curves of photos: {name}", figure, errors.PHOTOS))
     return Section(ERRORS, answers, items)
 
@@ -69,14 +69,14 @@ def _detectors(view: View, found: pd.DataFrame) -> Section:
         for labels in detectors.of_detector(found, name)["labels"].unique():
             rates = detectors.of_detector(found, name, labels)
             answers.append(f"{detectors.detector_answer(rates)} {detectors.LABELS[name, labels]}")
-            if len(own := detectors.of_detector(points, name, labels)):
-                figure = curves.method_curves(own, rates)
+            if len(rows := detectors.of_detector(points, name, labels)):
+                figure = curves.method_curves(rows, rates)
                 items.append(
                     Item(f"Error curves: {name}, {labels}", figure, detectors.METHODS[name])
                 )
-        if len(own := detectors.of_detector(examples, name)):
+        if len(rows := detectors.of_detector(examples, name)):
             items.append(
-                Item(f"Flagged as {name}", detectors.flagged_by_kind(own), detectors.KINDS)
+                Item(f"Flagged as {name}", detectors.flagged_by_kind(rows), detectors.KINDS)
             )
     if len(stages := view("cascade")):
         items.append(Item("The cascade", detectors.cascade_diagram(stages), detectors.CASCADE))

@@ -10,12 +10,15 @@ from .marks import Measure, heatmap, intervals, sized
 from .results import Results, rows_of
 
 MEASURES = {
-    "rate": Measure("rate", "Rate on regions (higher is better)", ".3f", 0.5, 1),
-    "pixel_rate": Measure("pixel_rate", "Rate on pixels (higher is better)", ".3f", 0.5, 1),
+    "rate": Measure("rate", "Balanced accuracy on regions (higher is better)", ".3f", 0.5, 1),
+    "pixel_rate": Measure(
+        "pixel_rate", "Balanced accuracy on pixels (higher is better)", ".3f", 0.5, 1
+    ),
     "pixel_iou": Measure("pixel_iou", "IoU on pixels (higher is better)", ".3f", 0, 1),
 }
 MEANING = (
-    "A rate is the mean of the true-positive and true-negative rates on held-out photos: 0.5 is "
+    "A rate is a balanced accuracy, the mean of"
+    " the true-positive and true-negative rates on held-out photos: 0.5 is "
     "chance. Rates on different segmenters' regions count different things, and a missed class "
     "costs nothing there, so compare segmenters on pixels. The best segmenter is the closest by "
     "distance on the training folds. The first five rows use the paper's Gaussian classifier; the "

@@ -1,4 +1,4 @@
-"""Gathering photos into groups, which folds, the test split and the bootstrap keep whole."""
+"""Gathering photos into groups, which folds, the test split and intervals keep whole."""
 
 import re
 from collections.abc import Collection, Sequence
