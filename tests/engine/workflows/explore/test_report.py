@@ -110,7 +110,7 @@ def test_the_ends_of_an_eigenregion_are_the_extreme_masks(study):
 def test_a_tiny_run_has_a_report_and_pages(tmp_path, photos):
     workspace, run = studied(tmp_path, photos, segmenters=["grid"], grid_wh=(2, 4))
     html = report(workspace, run, with_photos=True).decode()
-    assert "cannot be told yet" in html
+    assert "too few to say how many more" in html
     assert not re.search(r"\bnan\b", re.sub("<[^>]+>", " ", html), re.IGNORECASE)
     open_study_pages()
 
