@@ -52,7 +52,7 @@ def segment(
     ((20, 30), [0, 1])
     """
     if working_size is None:
-        pixels = as_pixels(image)
+        pixels = stored = as_pixels(image)
     else:
         stored, (width, height) = as_stored_pixels(image)
         size_wh = as_size(working_size, "working_size")
@@ -64,7 +64,8 @@ def segment(
             segmenter.name, segmenter.function(pixels.copy(), **values), pixels
         )
     else:
-        regions = SegmenterSpec.parse(as_text(segmenter, "segmenter"), parameters).segment(pixels)
+        spec = SegmenterSpec.parse(as_text(segmenter, "segmenter"), parameters)
+        regions = spec.segment(pixels, stored)
     if working_size is None:
         return regions
     rows = (2 * np.arange(height) + 1) * regions.shape[0] // (2 * height)

@@ -1,6 +1,7 @@
 """Pretrained features of a photo and its patches: DINOv2-small (Oquab et al. 2024)."""
 
 import threading
+import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -89,10 +90,18 @@ class PatchFeatures:
         The grid covers the whole frame, with nothing cropped.
     photo : float32, shape (384 * layers,)
         The class token, which describes the whole photo. Layer 12's is the one trained for that.
+    milliseconds : float
+        The processor time that computing them took.
     """
 
     patches: NDArray[np.float32]
     photo: NDArray[np.float32]
+    milliseconds: float = 0.0
+
+    @property
+    def last_layer(self) -> NDArray[np.float32]:
+        """The patches' features from the deepest chosen layer, shape (rows, columns, 384)."""
+        return self.patches[..., -WIDTH:]
 
     def encode(self) -> bytes:
         """Return the bytes that the cache keeps: each feature in 256 steps across its range."""
@@ -100,16 +109,18 @@ class PatchFeatures:
         steps = np.maximum(self.patches.max(axis=(0, 1)) - lowest, 1e-6) / 255
         levels = np.rint((self.patches - lowest) / steps).astype(np.uint8)
         floats = np.array([self.photo, lowest, steps], "<f4")
-        return b"".join(part.tobytes() for part in (np.array(levels.shape, "<u4"), floats, levels))
+        parts = np.array(levels.shape, "<u4"), floats, levels, np.array(self.milliseconds, "<f4")
+        return b"".join(part.tobytes() for part in parts)
 
     @classmethod
     def decode(cls, data: bytes) -> Self:
         """Undo `encode`, to within half a step."""
         shape = np.frombuffer(data, "<u4", 3)
         floats = np.frombuffer(data, "<f4", 3 * int(shape[2]), shape.nbytes)
-        levels = np.frombuffer(data, np.uint8, offset=shape.nbytes + floats.nbytes)
+        levels = np.frombuffer(data, np.uint8, int(shape.prod()), shape.nbytes + floats.nbytes)
+        milliseconds = float(np.frombuffer(data[-4:], "<f4")[0])
         photo, lowest, steps = floats.reshape(3, -1)
-        return cls(levels.reshape(shape) * steps + lowest, photo.copy())
+        return cls(levels.reshape(shape) * steps + lowest, photo.copy(), milliseconds)
 
 
 def dinov2_features(pixels: Pixels, options: Dinov2Options = DEFAULT_OPTIONS) -> PatchFeatures:
@@ -135,10 +146,12 @@ def dinov2_features(pixels: Pixels, options: Dinov2Options = DEFAULT_OPTIONS) ->
     with _loading:
         weights = _weights()
         session = _session(options.layers, options.quantized)
+    started = time.thread_time()
     columns, rows = options.grid_size((pixels.shape[1], pixels.shape[0]))
     tokens = _tokens(pixels, columns, rows, weights)
     features = np.concatenate(session.run(None, {"tokens": tokens[None]}), axis=2)[0]
-    return PatchFeatures(features[1:].reshape(rows, columns, -1), features[0].copy())
+    milliseconds = 1000 * (time.thread_time() - started)
+    return PatchFeatures(features[1:].reshape(rows, columns, -1), features[0].copy(), milliseconds)
 
 
 def load_dinov2(progress: Progress = silent) -> None:
@@ -174,16 +187,21 @@ def _session(layers: tuple[int, ...], quantized: bool) -> Any:
 
 
 def _tokens(pixels: Pixels, columns: int, rows: int, weights: Mapping[str, Floats]) -> Floats:
-    """The class token, then each patch's projection (Dosovitskiy et al. 2021, Eq. 1)."""
+    """The class token, then each patch's projection (Dosovitskiy et al. 2021, Eq. 1).
+
+    Products are in float64: BLAS's number of threads changes float32's last bit, and rounding to
+    8 bits in the network magnifies that.
+    """
     size_wh = columns * PATCH_PIXELS, rows * PATCH_PIXELS
     method = cv2.INTER_AREA if pixels.shape[1] > size_wh[0] else cv2.INTER_CUBIC
     picture = cv2.resize(pixels, size_wh, interpolation=method) * np.float32(1 / 255)
     blocks = ((picture - _MEAN_RGB) / _STD_RGB).reshape(rows, PATCH_PIXELS, columns, -1, 3)
     patches = blocks.transpose(0, 2, 4, 1, 3).reshape(rows * columns, -1)
     projection = "embeddings.patch_embeddings.projection"
-    projected = patches @ weights[f"{projection}.weight"].reshape(WIDTH, -1).T
+    projected = patches.astype(float) @ weights[f"{projection}.weight"].reshape(WIDTH, -1).T
     projected += weights[f"{projection}.bias"]
-    return np.vstack([weights["embeddings.cls_token"][0], projected]) + _positions(columns, rows)
+    tokens = np.vstack([weights["embeddings.cls_token"][0], projected]) + _positions(columns, rows)
+    return tokens.astype(np.float32)
 
 
 @lru_cache(maxsize=16)
@@ -195,5 +213,5 @@ def _positions(columns: int, rows: int) -> Floats:
         cv2.resize(np.eye(side, dtype=np.float32), (side, count), interpolation=cv2.INTER_CUBIC)
         for count in (rows, columns)
     )
-    grid = across @ np.tensordot(down, trained[1:].reshape(side, side, WIDTH), 1)
+    grid = across @ np.tensordot(down.astype(float), trained[1:].reshape(side, side, WIDTH), 1)
     return np.vstack([trained[:1], grid.reshape(-1, WIDTH)])

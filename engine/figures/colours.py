@@ -17,7 +17,7 @@ _CLASSES = {
 _SEGMENTERS = {
     "human": "#6b7686", "best": "#aa4499", "grid": "#b3ab7d",
     "kmeans": "#1f7fc4", "edgeflow": "#cc79a7", "felzenszwalb": "#d55e00", "meanshift": "#44aa99",
-    "slic": "#ddaa33", "quickshift": "#8877dd", "watershed": "#77aadd",
+    "slic": "#ddaa33", "quickshift": "#8877dd", "watershed": "#77aadd", "dino": "#882255",
 }  # fmt: skip
 _OTHERS = (
     "#cc6677", "#8877dd", "#999933", "#aa4499", "#ee8866", "#4477aa", "#bbcc33", "#a6611a",

@@ -139,6 +139,10 @@ class Segmenter:
             raise InputError(f"{self.name}: {error}. {advice}") from None
 
 
+class PretrainedSegmenter(Segmenter):
+    """A segmenter whose function takes, after the image, the photo's default `PatchFeatures`."""
+
+
 def _is_range(bounds: object, kind: type[int] | type[float]) -> bool:
     match bounds:
         case (int() | float() as low, int() | float() as high) if math.isfinite(high - low):

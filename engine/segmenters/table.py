@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
 from ..arrays import Pixels, Regions
 from ..errors import InputError
 from ..names import BEST, HUMAN
+from .dino import DINO
 from .edgeflow import EDGEFLOW
 from .felzenszwalb import FELZENSZWALB
 from .grid import GRID
@@ -17,7 +18,10 @@ from .kmeans import KMEANS
 from .meanshift import MEANSHIFT
 from .plugins import Plugins, load_plugins
 from .scikit_image import QUICKSHIFT, SLIC, WATERSHED
-from .segmenter import Segmenter
+from .segmenter import PretrainedSegmenter, Segmenter
+
+if TYPE_CHECKING:
+    from ..features.dinov2 import PatchFeatures
 
 BUILT_IN = {
     segmenter.name: segmenter
@@ -26,6 +30,7 @@ BUILT_IN = {
         EDGEFLOW,
         FELZENSZWALB,
         MEANSHIFT,
+        DINO,
         SLIC,
         QUICKSHIFT,
         WATERSHED,
@@ -115,13 +120,21 @@ class SegmenterSpec:
         """The algorithm's version, for cache keys."""
         return self.segmenter.version
 
-    def segment(self, working: Pixels) -> Regions:
+    @property
+    def pretrained(self) -> bool:
+        """Whether it needs the photo's pretrained features."""
+        return isinstance(self.segmenter, PretrainedSegmenter)
+
+    def segment(self, working: Pixels, photo: "Pixels | PatchFeatures | None" = None) -> Regions:
         """Cut an image into regions.
 
         Parameters
         ----------
         working : ndarray of uint8, shape (height, width, 3)
             sRGB.
+        photo
+            For a `pretrained` segmenter: the larger picture that `working` was reduced from, or
+            its features. By default they are computed from `working`.
 
         Returns
         -------
@@ -133,5 +146,15 @@ class SegmenterSpec:
                 "A segmenter takes uint8 of shape (height, width, 3), not "
                 f"{working.dtype} of shape {working.shape}."
             )
-        regions: Regions = self.segmenter.function(working, **self.values)
+        features = [_features_of(working if photo is None else photo)] if self.pretrained else []
+        regions: Regions = self.segmenter.function(working, *features, **self.values)
         return regions
+
+
+def _features_of(photo: "Pixels | PatchFeatures") -> "PatchFeatures":
+    """Round new features as the cache does, so that a photo has the same regions everywhere."""
+    from ..features.dinov2 import PatchFeatures, dinov2_features
+
+    if isinstance(photo, PatchFeatures):
+        return photo
+    return PatchFeatures.decode(dinov2_features(photo).encode())

@@ -164,9 +164,16 @@ class PhotoWork:
         return self.cached[key] if key in self.cached else self.fresh[key]
 
     def _computed_regions(self, spec: SegmenterSpec) -> tuple[Regions, float]:
-        working = self.working
+        """Segment the photo. The time includes that of its features, even if they were cached."""
+        working, earlier = self.working, 0.0
+        photo: Pixels | PatchFeatures | None = None
+        if spec.pretrained and DEFAULT_OPTIONS in self.pretrained_options:
+            photo = self.pretrained()
+            earlier = photo.milliseconds
+        elif spec.pretrained:
+            photo = self.pixels
         started = time.thread_time()
-        return spec.segment(working), 1000 * (time.thread_time() - started)
+        return spec.segment(working, photo), earlier + 1000 * (time.thread_time() - started)
 
     def _drawn_regions(self, records: Sequence[MaskRecord]) -> tuple[Regions, float]:
         """Lay masks over each other: a region is where each of them has one value."""
@@ -186,6 +193,12 @@ def working_entries(
         key = (str(record.picture), prefix + _mask_recipe(record))
         entries[key] = encode_values(mask.resized(WORKING_SIZE_WH).values)
     return entries
+
+
+def pretrained_for(segmenters: Iterable[str], source: PhotoSource) -> list[Dinov2Options]:
+    """Return the argument `pretrained` for segmenting photos like `source` with `segmenters`."""
+    specs = (SegmenterSpec.parse(name) for name in segmenters if name not in source.maps)
+    return [DEFAULT_OPTIONS] if any(spec.pretrained for spec in specs) else []
 
 
 def open_photos(
@@ -245,8 +258,7 @@ def map_photos(
     progress, stage
         ``progress(stage, photos done, photos in all)`` is called at the start and for each batch.
     """
-    if not workspace.cache.has_all(_pretrained_key(s, o) for o in pretrained for s in sources):
-        load_dinov2(progress)
+    fetch_weights(workspace, sources, pretrained, progress)
     size = max(1, min(batch_size, len(sources) // workers.count))
     results = map_photo_batches(
         workspace,
@@ -276,14 +288,25 @@ def map_photo_batches(
 ) -> Iterator[Result]:
     """Yield ``task(photos)`` for each batch: `map_photos` for tasks that sum or join results.
 
-    Each of `arguments` has an item for every batch. With `pretrained`, call `load_dinov2` first to
-    show the download of the weights.
+    Each of `arguments` has an item for every batch. With `pretrained`, call `fetch_weights` first
+    to show the download of the weights.
     """
     opened = (open_photos(workspace, batch, size_wh, colours, pretrained) for batch in batches)
     for result, fresh in workers.map(partial(_with_fresh, task), opened, *arguments):
         if fresh:
             workspace.cache.put(fresh)
         yield result
+
+
+def fetch_weights(
+    workspace: Workspace,
+    sources: Sequence[PhotoSource],
+    pretrained: Collection[Dinov2Options],
+    progress: Progress = silent,
+) -> None:
+    """Load the pretrained weights, unless the cache has these features of every photo."""
+    if not workspace.cache.has_all(_pretrained_key(s, o) for o in pretrained for s in sources):
+        load_dinov2(progress)
 
 
 def _each_photo(

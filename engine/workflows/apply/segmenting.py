@@ -7,6 +7,7 @@ from pathlib import Path
 
 from ...arrays import SizeWH
 from ...errors import InputError
+from ...features.dinov2 import load_dinov2
 from ...outputs import Outputs
 from ...photos.batch import find_photos, output_paths
 from ...photos.read import read_photo, working_image
@@ -46,6 +47,8 @@ def segment_files(
     sources = [photo.path for photo in photos]
     targets = output_paths(photos, out, ".png")
     outputs = map_outputs([*arguments, *sources], overwrite=overwrite)
+    if segmenter.pretrained:
+        load_dinov2(progress)
     out.mkdir(parents=True, exist_ok=True)
     with threads(jobs) as workers:
         outcomes = workers.map(
@@ -60,7 +63,8 @@ def _segment_file(
     segmenter: SegmenterSpec, size_wh: SizeWH, outputs: Outputs, source: Path, target: Path
 ) -> Path | InputError:
     try:
-        regions = segmenter.segment(working_image(read_photo(source).pixels, size_wh))
+        pixels = read_photo(source).pixels
+        regions = segmenter.segment(working_image(pixels, size_wh), pixels)
         if (count := regions.max() + 1) > 2**16:
             raise InputError(f"{source}: {count:,} regions, and a PNG can number only 65,536.")
         save_map(target, encode_png(regions), outputs)

@@ -15,7 +15,7 @@ from ...names import HUMAN
 from ...runtime.progress import Progress
 from ...runtime.workers import Workers, chunks
 from ..photo_sources import PhotoSource
-from ..photo_work import PhotoWork, map_photo_batches, map_photos
+from ..photo_work import PhotoWork, fetch_weights, map_photo_batches, map_photos, pretrained_for
 from .measure import measure_photos
 from .regions import ChunkFile, PhotoTable, RegionTable
 from .settings import Settings
@@ -93,6 +93,8 @@ class Study:
         """Do the per-photo work of each chunk that has no checkpoint yet."""
         missing = [chunk for chunk in self.chunks if not chunk.path.exists()]
         done = len(self.photos) - sum(len(chunk.positions) for chunk in missing)
+        pretrained = pretrained_for(self.settings.segmenters, self.sources[0])
+        fetch_weights(self.workspace, self.sources, pretrained, self.progress)
         self.progress("Segmenting photos", done, len(self.photos))
         task = partial(measure_photos, self.settings)
         results = map_photo_batches(
@@ -102,6 +104,7 @@ class Study:
             ([self.sources[position] for position in chunk.positions] for chunk in missing),
             size_wh=self.settings.size_wh,
             colours=self.settings.colours,
+            pretrained=pretrained,
         )
         for chunk, (photos, regions) in zip(missing, results, strict=True):
             chunk.write(photos, regions)

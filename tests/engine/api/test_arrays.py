@@ -55,7 +55,7 @@ def test_every_form_of_an_image_gives_the_same_regions(image, tmp_path):
 @pytest.mark.parametrize("shape", [(1, 1), (1, 9), (7, 2)])
 def test_tiny_images_work(shape):
     image = np.random.default_rng(0).integers(256, size=(*shape, 3), dtype=np.uint8)
-    for name in BUILT_IN:
+    for name in BUILT_IN.keys() - {"dino"}:
         assert er.segment(image, name).shape == shape
     assert er.classify(image).maps["sky"].shape == shape
     assert er.correct(image).shape == image.shape

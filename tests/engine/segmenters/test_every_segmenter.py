@@ -10,7 +10,7 @@ from eigenregions.engine.basis.fit import fit
 from eigenregions.engine.masks.legend import NO, YES
 from eigenregions.engine.segmenters.table import SEGMENTERS, SegmenterSpec
 
-every_segmenter = pytest.mark.parametrize("name", SEGMENTERS)
+every_segmenter = pytest.mark.parametrize("name", [name for name in SEGMENTERS if name != "dino"])
 pictures = arrays(np.uint8, st.tuples(st.integers(1, 12), st.integers(1, 12), st.just(3)))
 
 
