@@ -146,8 +146,7 @@ nbformat.write(nbclient.execute(notebook, timeout=900), "tour.ipynb")
 """
     output(project, installed / "python", "-c", script)
     cells = json.loads((project / "tour.ipynb").read_text("utf-8"))["cells"]
-    after_imports = cells[2:]  # other libraries may warn when they are imported
-    outputs = [shown for cell in after_imports for shown in cell.get("outputs", ())]
+    outputs = [shown for cell in cells for shown in cell.get("outputs", ())]
     assert outputs[-1]["text"][0].startswith(str(installed.parent))
     assert [shown for shown in outputs if shown.get("name") == "stderr"] == []
     assert sum("text/html" in shown.get("data", ()) for shown in outputs) >= 8

@@ -66,6 +66,23 @@ def drop_places(cursor: Cursor, dataset_id: int, old: Collection[Place]) -> None
         withdraw_masks(cursor, dataset_id, column(cursor, query, [dataset_id]))
 
 
+def datasets_holding(cursor: Cursor, photo_ids: Collection[int]) -> list[str]:
+    """Return the names of the imported or generated data sets that hold any of some photos."""
+    query = """
+        SELECT DISTINCT datasets.name FROM dataset_photos JOIN datasets USING (dataset_id)
+        WHERE kind IN ('imported', 'generated') AND photo_id IN (SELECT unnest(?::INTEGER[]))
+    """
+    return column(cursor, query, [list(photo_ids)])
+
+
+def origins(cursor: Cursor) -> list[str]:
+    """Return every folder and file that a data set's photos, masks or maps came from."""
+    query = """
+        SELECT origin FROM datasets WHERE NOT removed UNION SELECT origin FROM dataset_photos
+    """
+    return list(filter(None, column(cursor, query)))
+
+
 def copy_groups(cursor: Cursor, photo_ids: Collection[int]) -> Mapping[int, str]:
     """Return the group of near-copies of each photo."""
     query = """

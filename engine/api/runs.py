@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ...db.connection import Cursor
-from ...db.files import write_file
 from ...db.queries.results import view, view_columns, view_names
 from ...db.queries.runs import Run as RunRecord
 from ...db.queries.runs import all_runs
@@ -103,17 +102,23 @@ class Run:
         rows = self.table("picked_photos")
         return rows[(rows["class"] == name) & (rows["size"] == size)].reset_index(drop=True)
 
-    def write_report(self, path: PathLike, *, photos: bool = False) -> Path:
+    def write_report(
+        self, path: PathLike, *, photos: bool = False, overwrite: bool = False
+    ) -> Path:
         """Write the findings, with every chart, as one HTML file that opens offline.
 
-        With `photos`, it includes small copies of a few, and their names.
+        With `photos`, it includes small copies of a few, and their names. It replaces an earlier
+        report that has not been edited; any other file needs `overwrite`.
         """
+        from ..workflows.data.output_guard import export_outputs
         from ..workflows.explore.report import report
 
         file = as_path(path, "path")
         if file.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{file}: a report is HTML, so give a name that ends in .html.")
-        return write_file(file, report(self._storage, self._record, with_photos=photos))
+        outputs = export_outputs(self._storage, overwrite=overwrite)
+        outputs.check(file)
+        return outputs.write(file, report(self._storage, self._record, with_photos=photos))
 
     def __repr__(self) -> str:
         return f"<Run {self.id} {self.name!r}: {self._record.photos:,} photos>"

@@ -8,9 +8,10 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import ExifTags, Image, TiffImagePlugin
 
-from .cicp import Cicp
+from .cicp import Cicp, read_cicp
 from .containers import item_properties
 from .pictures import exif_orientation, open_picture, upright
+from .profiles import SRGB, ColourSpace
 
 FULL_WHITE = 65535
 WHITE_LEVELS = (255, 1023, 4095, 16383, FULL_WHITE)
@@ -36,11 +37,14 @@ def measure_white(data: bytes, name: str) -> int | None:
     -------
     int or None
         The lowest of `WHITE_LEVELS` that no colour sample exceeds, or None if the file does not
-        hold 16-bit samples. The white level of a data set is the highest of its files'.
+        hold 16-bit samples. The white level of a data set is the highest of its files'. A file that
+        states its colour space has the full range, however dark it is.
     """
     with open_picture(data, name) as image:
         if not is_16_bit(image, data):
             return None
+        if ColourSpace.of(image, data) != SRGB or read_cicp(data) or "srgb" in image.info:
+            return FULL_WHITE
         colours = read_samples(image, data)[..., :3]
     highest = colours.max()
     if highest <= WHITE_LEVELS[-2] and not (colours % 257).any():

@@ -7,6 +7,7 @@ in float64 here, and OpenCV is given integers only.
 
 from collections.abc import Sequence
 from functools import cache
+from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -102,11 +103,9 @@ def _cubic_weights(old: int, new: int) -> Floats:
 
 @cache
 def _sample(name: str) -> Floats:
-    from skimage import data
-
-    grey = np.asarray(
-        Image.fromarray(getattr(data, name)()).resize((360, 360), Image.Resampling.BOX)
-    )
+    # Importing `skimage.data` would import a downloader, whose progress bar warns in notebooks.
+    with (files("skimage") / "data" / f"{name}.png").open("rb") as file:
+        grey = np.asarray(Image.open(file).resize((360, 360), Image.Resampling.BOX))
     return np.asarray((grey - grey.mean()) / grey.std(), np.float32)
 
 

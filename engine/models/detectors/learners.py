@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ...arrays import Bools, Floats, Ints
+from ...stats.cross_validation import Split, cross_validate
 from ...stats.curves import threshold_passing
 from ..search import inner_folds
 
@@ -87,19 +88,39 @@ def unless_cast(sky: Floats, cast: Floats) -> Floats:
     return np.minimum(4 * sky, -cast)  # the SVM's margin, ±1, maps to log odds of ±4
 
 
+_Fit = Callable[[Floats, Bools], CastDetector | SkyDetector]
+
+
+@dataclass(frozen=True, eq=False)
+class _Scorer:
+    """A `Predictor` of scores. Without a detector they are 0."""
+
+    detector: CastDetector | SkyDetector | None
+
+    def predict(self, features: Floats) -> Floats:
+        return self.detector.scores(features) if self.detector else np.zeros(len(features))
+
+
+@dataclass(frozen=True, eq=False)
+class _Learner:
+    """An `Estimator` of detectors. Training needs examples of both sides."""
+
+    fit_detector: _Fit
+    features: Floats
+    positive: Bools
+
+    def fit(self, split: Split) -> _Scorer:
+        features, positive = self.features[split.training], self.positive[split.training]
+        has_both = positive.any() and not positive.all()
+        return _Scorer(self.fit_detector(features, positive) if has_both else None)
+
+
 def _held_out_scores(
-    fit: Callable[[Floats, Bools], CastDetector | SkyDetector],
-    features: Floats,
-    positive: Bools,
-    groups: Ints,
-    seed: int,
+    fit: _Fit, features: Floats, positive: Bools, groups: Ints, seed: int
 ) -> Floats:
     """Score each row by a detector that has not seen its group; 0 where none can be trained."""
-    folds, scores = inner_folds(groups, positive, seed), np.zeros(len(features))
-    for held in (folds == fold for fold in np.unique(folds)):
-        if positive[~held].any() and not positive[~held].all():
-            scores[held] = fit(features[~held], positive[~held]).scores(features[held])
-    return scores
+    folds = inner_folds(groups, positive, seed)
+    return cross_validate(_Learner(fit, features, positive), folds).predict(features, folds)
 
 
 def _fit_logistic(features: Floats, positive: Bools) -> CastDetector:

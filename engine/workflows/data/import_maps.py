@@ -1,7 +1,7 @@
 """Importing another tool's label maps, or a second person's masks, to rank as a segmenter."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cache, partial
@@ -25,7 +25,7 @@ from ...masks.mask import Mask
 from ...photos.batch import folded
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
-from ...text import counted
+from ...text import counted, printable
 from ..jobs.scratch import as_given
 from ..photo_sources import store_mask
 from .datasets import adding_pictures, check_not_for_labels, checked_name
@@ -42,6 +42,8 @@ class Match:
     photo: catalogue.PhotoRecord
     path: str
     read: Callable[[Frame], Mask]
+    origin: str | None = None
+    """The folder or archive that was imported."""
 
 
 @dataclass(frozen=True)
@@ -65,11 +67,11 @@ def import_maps(
     jobs: int | None = None,
     progress: Progress = silent,
 ) -> Imported:
-    """Make the maps in `paths` those of the segmenter `name`, in place of all that it had.
+    """Make the maps in `paths` those of the segmenter `name`, in place of its earlier ones.
 
-    The maps attach by file name to the photos of `datasets`, by default of all data sets. The
-    segmenter keeps only its maps of other data sets. They change in one transaction, so two
-    versions of a model never mix.
+    The maps attach by file name to the photos of `datasets`, by default of all data sets. They
+    replace all earlier maps of their data sets and, without `datasets`, all that were imported with
+    those. That takes one transaction, so two versions of a model never mix.
     """
     report = Imported(checked_name(name, "segmenter"), FORMAT)
     check_not_for_labels(report.name)
@@ -81,7 +83,8 @@ def import_maps(
             folder = stack.enter_context(unpacked(workspace, path))
             found = matched_maps(workspace, folder, classes_file, datasets, choices)
             report.problems += found.skipped
-            for match in found.matches:
+            origin = printable(str(path.resolve()))
+            for match in (replace(each, origin=origin) for each in found.matches):
                 if matches.setdefault(match.photo.photo_id, match) is not match:
                     report.problems.append(f"{path}: {match.path} has a map in an earlier path")
         results: list[tuple[Match, NewMask] | str] = []
@@ -117,13 +120,12 @@ def _replace_maps(
     cursor: Cursor, maps: Sequence[tuple[Match, NewMask]], datasets: Sequence[str], report: Imported
 ) -> None:
     dataset_id = catalogue.ensure_dataset(cursor, report.name, "segmenter", FORMAT)
-    new = {Place(m.photo.photo_id, m.path, PurePosixPath(m.path).stem) for m, _ in maps}
+    new = {Place(m.photo.photo_id, m.path, PurePosixPath(m.path).stem, m.origin) for m, _ in maps}
     by_photo = {match.photo.photo_id: mask for match, mask in maps}
     earlier = members.places(cursor, dataset_id)
-    elsewhere = (
-        catalogue.photo_paths(cursor).keys() - catalogue.photo_paths(cursor, datasets).keys()
-    )
-    stale = [place for place in earlier if place not in new and place.photo_id not in elsewhere]
+    renewed = {(place.photo_id, place.path) for place in new}
+    superseded = _superseded(cursor, earlier, by_photo, datasets)
+    stale = [place for place in superseded if (place.photo_id, place.path) not in renewed]
     members.put_places(cursor, dataset_id, new.difference(earlier))
     members.drop_places(cursor, dataset_id, stale)
     report.photos = report.masks = len(by_photo)
@@ -135,6 +137,17 @@ def _replace_maps(
             f"{counted(len(dropped), 'other photo')}. To keep those of other data sets, name "
             "this one with --dataset."
         )
+
+
+def _superseded(
+    cursor: Cursor, earlier: Sequence[Place], photo_ids: Collection[int], datasets: Sequence[str]
+) -> list[Place]:
+    """Return the places of the earlier maps that new ones of `photo_ids` take over from."""
+    names = datasets or members.datasets_holding(cursor, photo_ids)
+    covered = catalogue.photo_paths(cursor, names).keys()
+    elsewhere = catalogue.photo_paths(cursor).keys() - covered
+    origins = set() if datasets else {p.origin for p in earlier if p.photo_id in covered}
+    return [p for p in earlier if p.photo_id not in elsewhere or p.origin in origins]
 
 
 def matched_maps(

@@ -18,6 +18,7 @@ from ...runtime.workers import Workers
 from .import_sources import Item, Source
 
 _MAY_HAVE_16_BITS = (".png", ".tif", ".tiff", ".pgm", ".ppm")
+_MASKS_COMPARED = 50
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,8 @@ def find_target(
     """Choose the data set that `source` updates, if there is one.
 
     It is the first of these: the one called `name`; the one that `source` is an export of; the one
-    that came from the same place; one of the same name that has mostly the same photos.
+    that came from the same place; one of the same name that has mostly the same photos,
+    unless their masks are of other classes.
     """
     notes = [item.note for item in source.items if item.note]
     exported_kinds = {note.kind for note in notes}
@@ -72,7 +74,7 @@ def find_target(
     namesakes_first = sorted(datasets.values(), key=lambda dataset: dataset.name != source.name)
     held = Counter(dataset_id for dataset_id, _ in holders)
     for dataset in namesakes_first:
-        # Two people's labels can agree on a photo, so only a whole export is taken for one's own.
+        # Two people's labels can agree on a photo, so all of an export's labels must match.
         enough = len(exported) if dataset.kind == "labelled" else len(exported) // 2 + 1
         if dataset.kind != "segmenter" and held[dataset.dataset_id] >= max(1, enough):
             return into(dataset, dataset.kind)
@@ -82,14 +84,16 @@ def find_target(
         if source.origin and dataset.origin == source.origin:
             return into(dataset, kind)
     namesakes = [dataset for dataset in alike if _may_be_version(source, dataset)]
-    digests = set(workers.map(_digest, source.items)) if namesakes else set()
+    digests = list(workers.map(_digest, source.items)) if namesakes else []
+    items = dict(zip(digests, source.items, strict=False))
     for dataset in namesakes:
         with workspace.read() as cursor:
-            shared, size = members.shared_photos(cursor, dataset.dataset_id, digests)
-        if shared and 2 * shared >= min(size, len(digests)):
+            shared, size = members.shared_photos(cursor, dataset.dataset_id, items)
+        is_alike = shared and 2 * shared >= min(size, len(items))
+        if is_alike and not _is_another_task(workspace, dataset, items):
             note = (
                 f"These are the photos of {dataset.name!r}, so its masks were updated. To keep "
-                "two sets of masks apart, import each with a --name of its own."
+                "two sets of masks apart, import each under another --name."
             )
             return Target(dataset.name, kind, note=note)
     return Target(None, kind)
@@ -121,6 +125,26 @@ def _may_be_version(source: Source, dataset: DatasetRecord) -> bool:
     new, old = Path(source.origin or ""), Path(dataset.origin or "")
     side_by_side = new.is_file() and old.is_file() and new.parent == old.parent
     return source.name in (dataset.name, dataset.name.rpartition(" (")[0]) and not side_by_side
+
+
+def _is_another_task(
+    workspace: Workspace, dataset: DatasetRecord, items: Mapping[str, Item]
+) -> bool:
+    """Say whether the masks of `items`, by digest, share no class with those they would replace."""
+    with workspace.read() as cursor:
+        photos = catalogue.photo_records(cursor)
+        digests = {photos[digest].photo_id: digest for digest in items if digest in photos}
+        mask_ids = masks.current_mask_ids(cursor, dataset.dataset_id, digests)
+        records = masks.mask_records(cursor, mask_ids.values())
+    stored = {name for record in records.values() for name in record.looked_for}
+    differs = False
+    for digest in sorted(digests[photo_id] for photo_id in mask_ids)[:_MASKS_COMPARED]:
+        with suppress(InputError):  # reported when the photo is read
+            if mask := items[digest].read_mask(photos[digest]):
+                if stored & mask.looked_for:
+                    return False
+                differs = differs or bool(stored and mask.looked_for)
+    return differs
 
 
 def _digest(item: Item) -> str:

@@ -12,6 +12,8 @@ from ...formats.dataset import some
 from ...text import counted
 from .import_batches import Imported
 
+_LEAST_FOR_A_REFILL = 3
+
 
 def settle_earlier_photos(
     cursor: Cursor,
@@ -39,7 +41,7 @@ def settle_earlier_photos(
     lacking = [place for place in earlier if (place.photo_id, place.path) not in found]
     kin = _same_folders(earlier, imported)
     copies = members.copy_groups(cursor, present | {p.photo_id for p in lacking}) if lacking else {}
-    edits = _new_versions(lacking, imported, kin, copies)
+    edits = _new_versions(earlier, imported, kin, copies)
     renamed = {p for p in lacking if p.photo_id in present and p.origin in kin and _is_gone(p.file)}
     others = [place for place in lacking if place not in edits and place not in renamed]
     unmasked = (masks.annotated_photo_ids(cursor, dataset_id) & present).difference(annotated)
@@ -66,8 +68,8 @@ def settle_earlier_photos(
     paths = {place.path for place in imported}
     if namesakes := [place.path for place in left.values() if place.path in paths]:
         report.notes.append(
-            f"{report.name!r} has other photos by these names, from another folder, and keeps "
-            f"both: {some(namesakes, 3)}. To keep only these files, import with --replace."
+            f"{report.name!r} has other photos by these names, and keeps both: "
+            f"{some(namesakes, 3)}. To keep only these files, import with --replace."
         )
     folders = {place.origin for place in imported}
     if lost := [p.path for p in left.values() if p.origin in folders and _is_gone(p.file)]:
@@ -100,7 +102,7 @@ def conflict_notes(cursor: Cursor, dataset_id: int, report: Imported) -> list[st
 
 
 def _same_folders(earlier: Sequence[Place], imported: Sequence[Place]) -> set[str | None]:
-    """Return the origins that the import is a version of: its own, and those it mostly repeats."""
+    """Return the import's origins, and the earlier ones whose photos it mostly repeats."""
     photo_at = {place.path: place.photo_id for place in imported}
     agreement: Counter[str | None] = Counter()
     for place in earlier:
@@ -111,39 +113,83 @@ def _same_folders(earlier: Sequence[Place], imported: Sequence[Place]) -> set[st
 
 
 def _new_versions(
-    lacking: Sequence[Place],
+    earlier: Sequence[Place],
     imported: Sequence[Place],
     kin: Collection[str | None],
     copies: Mapping[int, str],
 ) -> dict[Place, Place]:
     """Pair earlier photos with the imported ones that are their new versions.
 
-    A name alone is no evidence, since every camera has an IMG_0001. It must be the same file, the
-    same path in the same folder, or a near-copy in a folder that has moved or was uploaded.
+    A name alone is no evidence, since every camera has an IMG_0001. A near-copy counts in the same
+    folder, or in one that has moved or was uploaded. Any other picture counts only if it is new,
+    takes the place of one photo alone, and its folder has not been filled anew.
     """
     namesakes = defaultdict(list)
     for place in imported:
         namesakes[PurePath(place.path).parent, place.name].append(place)
+    found = {(place.photo_id, place.path) for place in imported}
+    known = {(place.photo_id, place.path) for place in earlier}
+    pairs = [
+        (old, new)
+        for old in earlier
+        for new in namesakes[PurePath(old.path).parent, old.name]
+        if (old.photo_id, old.path) not in found and new.photo_id != old.photo_id
+    ]
 
-    def supersedes(new: Place, old: Place) -> bool:
-        if (old.file and old.file == new.file) or (old.path == new.path and old.origin in kin):
-            return True
-        return (
-            copies[old.photo_id] == copies[new.photo_id]
-            and (
-                old.origin in kin
-                or old.origin is None
-                or PurePath(old.origin).name == PurePath(new.origin or "").name
-            )
-            and (_is_gone(old.file) or new.file is None)
+    def is_in_place(old: Place, new: Place) -> bool:
+        return bool(old.file and old.file == new.file) or (
+            old.path == new.path and old.origin in kin
         )
 
-    return {
+    def has_moved(old: Place, new: Place) -> bool:
+        return (
+            old.origin in kin
+            or old.origin is None
+            or PurePath(old.origin).name == PurePath(new.origin or "").name
+        ) and (_is_gone(old.file) or new.file is None)
+
+    retouched = {
         old: new
-        for old in lacking
-        for new in namesakes[PurePath(old.path).parent, old.name]
-        if new.photo_id != old.photo_id and supersedes(new, old)
+        for old, new in pairs
+        if copies[old.photo_id] == copies[new.photo_id]
+        and (is_in_place(old, new) or has_moved(old, new))
     }
+    changed = {old: new for old, new in pairs if old not in retouched and is_in_place(old, new)}
+    refilled = _refilled_folders(earlier, imported, changed, retouched)
+    rivals = Counter([*changed.values(), *retouched.values()])
+    return retouched | {
+        old: new
+        for old, new in changed.items()
+        if (new.photo_id, new.path) not in known and rivals[new] == 1 and old.origin not in refilled
+    }
+
+
+def _refilled_folders(
+    earlier: Sequence[Place],
+    imported: Sequence[Place],
+    changed: Collection[Place],
+    retouched: Collection[Place],
+) -> set[str | None]:
+    """Return the origins that hold other photos under the old names, as a reused memory card does.
+
+    Several files have `changed` beyond recognition, and more than are still what they were.
+    """
+    found = {(place.photo_id, place.path) for place in imported}
+    paths, changed_paths = ({place.path for place in places} for places in (imported, changed))
+    counts = Counter(place.origin for place in changed)
+    suspect = {origin for origin, count in counts.items() if count >= _LEAST_FOR_A_REFILL}
+    kept = Counter(
+        place.origin
+        for place in earlier
+        if place.origin in suspect
+        and place.path not in changed_paths
+        and (
+            place in retouched
+            or (place.photo_id, place.path) in found
+            or (place.path not in paths and not _is_gone(place.file))
+        )
+    )
+    return {origin for origin in suspect if counts[origin] > kept[origin]}
 
 
 def _is_gone(path: str | None) -> bool:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from ....db.queries.catalogue import datasets
+from ....db.queries.members import origins
 from ....db.workspace import Workspace
 from ...outputs import Outputs
 
@@ -10,8 +10,7 @@ from ...outputs import Outputs
 def workspace_inputs(workspace: Workspace) -> list[Path]:
     """Return the workspace's folder, and the folders and files that were imported into it."""
     with workspace.read() as cursor:
-        origins = [Path(dataset.origin) for dataset in datasets(cursor).values() if dataset.origin]
-    return [workspace.folder, *origins]
+        return [workspace.folder, *map(Path, origins(cursor))]
 
 
 def export_outputs(workspace: Workspace, *, overwrite: bool = False) -> Outputs:

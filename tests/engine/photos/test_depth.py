@@ -1,10 +1,13 @@
 import io
+import zlib
 
 import cv2
 import numpy as np
 import pytest
 import tifffile
+from PIL import ImageCms
 
+from eigenregions.engine.photos.containers import png_chunk
 from eigenregions.engine.photos.depth import measure_white
 from eigenregions.engine.photos.read import decode_photo
 
@@ -41,6 +44,26 @@ def test_a_16_bit_file_is_scaled_by_its_range(kind, grey, white):
 def test_a_dark_photo_stays_dark_in_the_range_of_its_data_set():
     data = encoded(".png", np.full((4, 4, 3), 803))
     assert (decode_photo(data, "a", white=4095).pixels == 50).all()
+
+
+@pytest.mark.parametrize(
+    ("kind", "content"),
+    [
+        (b"cICP", bytes([1, 13, 0, 1])),
+        (b"cICP", bytes([9, 16, 0, 1])),
+        (b"sRGB", b"\0"),
+        (
+            b"iCCP",
+            b"a\0\0"
+            + zlib.compress(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()),
+        ),
+    ],
+    ids=["sRGB code points", "PQ", "sRGB chunk", "profile"],
+)
+def test_a_dark_photo_that_states_its_colour_space_has_the_full_range(kind, content):
+    data = encoded(".png", np.full((4, 4, 3), 4000))
+    assert measure_white(data, "a") == 4095
+    assert measure_white(data[:33] + png_chunk(kind, content) + data[33:], "a") == 65535
 
 
 def test_8_bits_have_no_range_even_when_widened():

@@ -16,6 +16,7 @@ from eigenregions.engine.workflows.data import importing, uploads
 from eigenregions.engine.workflows.data.datasets import find_photos, remove_dataset, remove_photos
 from eigenregions.engine.workflows.data.import_maps import import_maps
 from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.data.output_guard import export_outputs
 from eigenregions.engine.workflows.photo_sources import load_mask
 from eigenregions.engine.workflows.study.plan import pinned_sources, queue_run
 from eigenregions.engine.workflows.study.settings import Settings
@@ -137,8 +138,68 @@ def test_new_predictions_replace_the_old_whole(workspace, folder, tmp_path):
     import_maps(workspace, tmp_path / "old", "net")
     import_maps(workspace, tmp_path / "new", "net", datasets=["d"])
     assert query(workspace, mapped) == [("a",), ("x",)]
-    assert "1 other photo" in import_maps(workspace, tmp_path / "new", "net").notes[0]
+    import_maps(workspace, tmp_path / "old", "net")
+    assert "2 other photos" in import_maps(workspace, tmp_path / "new", "net").notes[0]
     assert query(workspace, mapped) == [("a",)]
+    save_mask(tmp_path / "more" / "x.png", 5)
+    for maps in "more", "new", "more":  # each data set has its folder of maps
+        assert not import_maps(workspace, tmp_path / maps, "net").notes
+        assert query(workspace, mapped) == [("a",), ("x",)]
+
+
+def test_a_folder_that_is_filled_anew_keeps_its_earlier_photos(workspace, folder):
+    for total, seed in (3, 0), (6, 10), (9, 20):
+        shutil.rmtree(folder)
+        small_dataset(folder, "abc", first_seed=seed)
+        for _ in range(2):
+            [report] = import_paths(workspace, [folder])
+            assert count(workspace, "results.masks") == total
+    assert "keeps both" in report.notes[0]
+    darken(folder / "images" / "a.jpg")
+    import_paths(workspace, [folder])
+    ids = sorted(i for (i,) in query(workspace, "SELECT photo_id FROM results.masks"))
+    assert ids == [1, 2, 3, 4, 5, 6, 8, 9, 10]
+
+
+def test_a_few_photos_that_changed_beyond_recognition_are_still_edits(workspace, tmp_path):
+    folder = small_dataset(tmp_path / "d", "abcdef")
+    import_paths(workspace, [folder])
+    for stem in "abc":
+        path = folder / "images" / f"{stem}.jpg"
+        Image.open(path).rotate(180).save(path)
+    import_paths(workspace, [folder])
+    assert count(workspace, "results.masks") == 6
+
+
+def test_two_cameras_in_a_data_set_of_release_1_0_0_stay_apart(workspace, folder, tmp_path):
+    other = small_dataset(tmp_path / "later", "a", first_seed=10)
+    for path in folder, other:
+        import_paths(workspace, [path], name="all")
+    with workspace.write() as cursor:  # it knew only a data set's first folder
+        cursor.execute(
+            "UPDATE dataset_photos SET origin = $1, file = $1 || '/' || path", [str(folder)]
+        )
+    import_paths(workspace, [folder], name="all")
+    assert count(workspace, "results.masks") == 4
+
+
+def test_masks_of_other_classes_do_not_replace_those_of_a_namesake(workspace, folder, tmp_path):
+    people = shutil.copytree(folder, tmp_path / "people" / "d")
+    (people / "classes.csv").write_text("value,class\n0,other\n1,person\n")
+    names = [import_paths(workspace, [path])[0].name for path in (folder, people) * 2]
+    assert names == ["d", "d (2)"] * 2
+    assert upload(workspace, people).name == "d (2)"
+    assert len(sky_rows(workspace)) == 3
+
+
+def test_every_folder_that_was_imported_counts_as_an_input(workspace, folder, tmp_path):
+    second = small_dataset(tmp_path / "e", "x", first_seed=10)
+    import_paths(workspace, [folder, second], name="all")
+    save_mask(tmp_path / "maps" / "a.png", 5)
+    import_maps(workspace, tmp_path / "maps", "net")
+    for path in folder / "classes.csv", second / "classes.csv", tmp_path / "maps" / "a.png":
+        with pytest.raises(InputError, match="one of the inputs"):
+            export_outputs(workspace, overwrite=True).write(path, b"")
 
 
 def test_one_photo_is_removed_with_its_earlier_versions(workspace, folder):
