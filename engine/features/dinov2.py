@@ -200,8 +200,8 @@ def _tokens(pixels: Pixels, columns: int, rows: int, weights: Mapping[str, Float
     projection = "embeddings.patch_embeddings.projection"
     projected = patches.astype(float) @ weights[f"{projection}.weight"].reshape(WIDTH, -1).T
     projected += weights[f"{projection}.bias"]
-    tokens = np.vstack([weights["embeddings.cls_token"][0], projected]) + _positions(columns, rows)
-    return tokens.astype(np.float32)
+    tokens = np.vstack([weights["embeddings.cls_token"][0], projected])
+    return np.asarray(tokens + _positions(columns, rows), np.float32)
 
 
 @lru_cache(maxsize=16)
