@@ -64,9 +64,11 @@ def test_narrowing_changes_one_setting(studied):
 )
 def test_the_answer_says_whether_one_segmenter_always_leads(verdicts, expected):
     columns = {"dataset": [*"xxyy"], "segmenter": [*"abab"], "fit": [0.9, 0.1, 0.4, 0.5]}
-    answer = parts_answer(pd.DataFrame(columns | {"verdict": verdicts}), "fit", "sky")
+    rows = pd.DataFrame(columns | {"verdict": verdicts, "missed": 0.0})
+    answer = parts_answer(rows, "fit", "sky")
     assert "from 0.90 in **x** (a) to 0.50 in **y** (b)" in answer
     assert expected in answer
+    assert "misses 70% of the photos" in parts_answer(rows.assign(missed=0.7), "fit", "sky")
 
 
 def test_the_command_line_breaks_down(studied, cli):
