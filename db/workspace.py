@@ -9,7 +9,7 @@ from platformdirs import user_data_path
 
 from .cache import Cache
 from .connection import Cursor, Database
-from .errors import WorkspaceError
+from .errors import WorkspaceError, with_advice
 from .files import Pictures
 
 WORKSPACE_VARIABLE = "EIGENREGIONS_WORKSPACE"
@@ -25,12 +25,18 @@ class Workspace:
         chosen = folder or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("eigenregions")
         self.folder = Path(chosen).expanduser().resolve()
         _check_path(self.folder)
-        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        try:
+            self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        except OSError as error:
+            raise WorkspaceError(with_advice(error)) from error
         self.pictures = Pictures(self.folder / "pictures")
         self.cache = Cache(self.folder / "cache.sqlite")
         path = self.folder / "workspace.duckdb"
         with _databases_lock:
             self.database = _databases.setdefault(path, Database(path))
+
+    def __reduce__(self) -> tuple[type["Workspace"], tuple[Path]]:
+        return Workspace, (self.folder,)
 
     def read(self) -> AbstractContextManager[Cursor]:
         """Open a short transaction that reads one consistent state."""

@@ -23,9 +23,9 @@ ImageLike = ArrayLike | Image.Image | PathLike
 
 def as_path(value: object, name: str) -> Path:
     """Return `value` as a path, with ``~`` expanded."""
-    if not isinstance(value, str | os.PathLike) or value == "":
+    if not isinstance(value, str | os.PathLike) or value == "" or "\0" in str(value):
         raise InputError(f"{name} must be a path, not {shown(value)}.")
-    return Path(value).expanduser()
+    return Path(os.path.expanduser(value))  # noqa: PTH111 - `Path` raises on a name like ~draft.png
 
 
 def as_text(value: object, name: str) -> str:
@@ -82,6 +82,8 @@ def as_size(value: object, name: str) -> SizeWH:
 
 def as_array(value: object, name: str) -> NDArray[Any]:
     """Return `value` as a non-empty array of numbers or booleans."""
+    if np.ma.is_masked(value):
+        raise InputError(f"{name} has masked values. Choose what they stand for with `.filled()`.")
     try:
         array = np.asarray(value)
     except (ValueError, TypeError, RuntimeError) as error:  # ragged lists, tensors on a GPU
@@ -90,7 +92,7 @@ def as_array(value: object, name: str) -> NDArray[Any]:
         raise InputError(f"{name} must be an array of real numbers, not {shown(value)}.")
     if not array.size:
         raise InputError(f"{name} is empty: its shape is {array.shape}.")
-    return array
+    return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
 def as_pixels(image: ImageLike, name: str = "image") -> Pixels:
@@ -100,7 +102,7 @@ def as_pixels(image: ImageLike, name: str = "image") -> Pixels:
         return full_pixels(read_bytes(path), str(path), white=None)
     if isinstance(image, Image.Image):
         as_array(np.empty(image.size[::-1], bool), name)
-        image.load()
+        _load(image, name)
         return upright(ColourSpace.of(image).to_srgb(eight_bit(image)), exif_orientation(image))
     array = as_image_array(image, name)
     if array.dtype != np.uint8:
@@ -155,6 +157,7 @@ def as_mask(mask: ImageLike, name: str = "mask") -> NDArray[Any]:
             picture.load()
         mask, name = picture, str(path)
     if isinstance(mask, Image.Image):
+        _load(mask, name)
         mask = upright(np.asarray(mask), exif_orientation(mask))
         if mask.shape[2:] in ((2,), (4,)) and (mask[..., -1] == 255).all():
             mask = mask[..., :-1]
@@ -180,6 +183,15 @@ def shown(value: object) -> str:
     """Return a short description of a bad argument."""
     simple = value is None or isinstance(value, str | int | float | tuple | np.generic)
     return repr(value)[:60] if simple else f"a value of type {type(value).__name__}"
+
+
+def _load(image: Image.Image, name: str) -> None:
+    try:
+        image.load()
+    except Exception as error:  # a closed file, or any decoder's kind of failure
+        raise InputError(
+            f"{name} cannot be loaded: {str(error) or 'its file is closed'}."
+        ) from error
 
 
 def _check_unit_range(array: NDArray[Any], name: str, advice: str) -> None:

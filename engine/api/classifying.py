@@ -72,7 +72,7 @@ def classify(image: ImageLike, *, model: PathLike | None = None) -> Classificati
     (['skin', 'sky', 'vegetation'], (240, 320))
     """
     pixels, size_wh = as_stored_pixels(image)
-    if model is None or model == "builtin":
+    if model is None or (isinstance(model, str) and model == "builtin"):
         chosen = _builtin_model()
     elif (path := as_path(model, "model")).is_file():
         chosen = read_model(path).model

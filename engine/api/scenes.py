@@ -67,4 +67,7 @@ def write_scenes(folder: PathLike, count: int, *, seed: int = 0) -> Path:
     count, seed = as_integer(count, "count", most=_MOST_SCENES), as_integer(seed, "seed", 0)
     if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise InputError(f"{path} is not an empty folder. Name a new one.")
-    return scene.write_scenes(path, count, seed)
+    try:
+        return scene.write_scenes(path, count, seed)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be written ({error.strerror}).") from error

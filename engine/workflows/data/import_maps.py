@@ -75,6 +75,12 @@ def import_maps(
     """
     report = Imported(checked_name(name, "segmenter"), FORMAT)
     check_not_for_labels(report.name)
+    with workspace.read() as cursor:
+        taken = catalogue.datasets(cursor).get(report.name)
+    if taken and taken.kind != "segmenter":
+        raise InputError(
+            f"{report.name!r} is the name of a data set of another kind. Choose another name."
+        )
     renaming = Renaming(renames or {})
 
     with adding_pictures(workspace), ExitStack() as stack, threads(jobs) as workers:

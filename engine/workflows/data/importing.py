@@ -25,6 +25,7 @@ from ...errors import InputError
 from ...formats.dataset import some
 from ...formats.sidecar import fingerprint
 from ...masks.legend import class_name
+from ...photos.cicp import Cicp, read_cicp
 from ...photos.copies import signature
 from ...photos.depth import FULL_WHITE
 from ...photos.read import decode_photo
@@ -151,8 +152,11 @@ class _Reader:
             and (is_copy or (not record.from_export and record.white_level == white_level))
         )
         photo = None
-        if not is_stored or is_copy:  # a copy's masks are in its own frame, not the original's
+        has_code_points = read_cicp(data) not in (None, Cicp())  # which release 1.0.0 ignored
+        if not is_stored or is_copy or has_code_points:  # masks fit a copy, not its original
             photo = decode_photo(data, str(item.entry.path), white=white_level or FULL_WHITE)
+            if is_stored and record and not is_copy:
+                is_stored = hashlib.sha256(photo.stored).hexdigest() == record.picture
         frame = photo or self.known[digest]
         mask, segmentations = item.read_mask(frame), item.read_segmentations(frame)
         if (
