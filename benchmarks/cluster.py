@@ -47,8 +47,8 @@ def main() -> None:
         run_id, last = queue_run(workspace, Settings()), clocks()
         execute_run(workspace, run_id, scheduler=address, progress=progress)
     print("| Stage | Coordinator and scheduler, s | Workers, s |\n|---|--:|--:|")
-    for stage, (own, theirs) in spent.items():
-        print(f"| {stage} | {own:.2f} | {theirs:.2f} |")
+    for stage, (ours, theirs) in spent.items():
+        print(f"| {stage} | {ours:.2f} | {theirs:.2f} |")
 
 
 if __name__ == "__main__":

@@ -68,7 +68,7 @@ def timed(workspace: Path, *arguments: object) -> str:
 
 def kilobytes(path: Path) -> float:
     """Return the disk space of a file or a folder."""
-    return sum(own.stat().st_blocks for own in (path, *path.rglob("*"))) / 2
+    return sum(file.stat().st_blocks for file in (path, *path.rglob("*"))) / 2
 
 
 def main() -> None:

@@ -53,25 +53,27 @@ def glued_study(read: Sequence[Read], pool: Executor) -> dict[str, object]:
     batches = chunks(list(enumerate(read)), -(-len(read) // 8))
     measured = [row for rows in pool.map(_measure, batches) for row in rows]
     photos, *tables = (
-        {key: np.concatenate([own[key] for own in column]) for key in column[0]}
+        {key: np.concatenate([found[key] for found in column]) for key in column[0]}
         for column in zip(*measured, strict=True)
     )
-    normal = [own["no"].any(axis=1) & (own["yes"] <= own["no"]).all(axis=1) for own in tables]
-    jobs = {f"rates {s}": pool.submit(_rates, own, len(read)) for s, own in enumerate(tables)}
+    normal = [
+        found["no"].any(axis=1) & (found["yes"] <= found["no"]).all(axis=1) for found in tables
+    ]
+    jobs = {f"rates {s}": pool.submit(_rates, found, len(read)) for s, found in enumerate(tables)}
     for c, name in enumerate(CLASSES):
         in_sample = np.isfinite(photos["fit"][:, c, 0])
         sample = np.flatnonzero(in_sample)
         samples = [(photos["coverage"][sample, c], sample)]
-        for own in tables[1:]:
-            matches = (own["yes"] > own["no"])[:, c] & in_sample[own["photo"]]
-            samples.append((own["coverage"][matches], own["photo"][matches]))
+        for found in tables[1:]:
+            matches = (found["yes"] > found["no"])[:, c] & in_sample[found["photo"]]
+            samples.append((found["coverage"][matches], found["photo"][matches]))
         fits = photos["fit"][sample, c]
         jobs[f"scores {name}"] = pool.submit(rank_by_fit, fits, SEGMENTERS, sample)
-        jobs[f"distances {name}"] = pool.submit(_distances, [own for own, _ in samples])
+        jobs[f"distances {name}"] = pool.submit(_distances, [rows for rows, _ in samples])
         jobs[f"spreads {name}"] = pool.submit(_spreads, samples)
         jobs[f"subsets {name}"] = pool.submit(_subsets, *samples[0])
-    normals = [own["coverage"][rows] for own, rows in zip(tables, normal, strict=True)]
-    jobs["distances general"] = pool.submit(_distances, [own["coverage"] for own in tables])
+    normals = [found["coverage"][rows] for found, rows in zip(tables, normal, strict=True)]
+    jobs["distances general"] = pool.submit(_distances, [found["coverage"] for found in tables])
     jobs["distances normal"] = pool.submit(_distances, normals)
     jobs["subsets normal"] = pool.submit(_subsets, normals[0], tables[0]["photo"][normal[0]])
     return {name: job.result() for name, job in jobs.items()}
@@ -118,7 +120,7 @@ def _measure(batch: Sequence[tuple[int, Read]]) -> list[list[Table]]:
         for c, truth in enumerate(truths):
             if np.mean(truth == YES) >= 0.01:
                 fits[0, c] = list(map(MaskParts(truth).fit, parts))
-        row = [{"fit": fits, "coverage": np.array([[coverage(own == YES) for own in truths]])}]
+        row = [{"fit": fits, "coverage": np.array([[coverage(truth == YES) for truth in truths]])}]
         for regions in (human, *computed):
             yes, no = overlaps(regions, truths)
             counts = cell_counts(regions)
@@ -151,8 +153,10 @@ def _distances(samples: Sequence[Floats]) -> list[tuple[float, float]]:
 def _spreads(samples: Sequence[tuple[Floats, Ints]]) -> list[tuple[float, float]]:
     photos, drawn = samples[0][1], []
     for taken in repeats(len(photos), seed=0, draws=DRAWS):
-        resampled = (own.repeat(taken[np.searchsorted(photos, of)], axis=0) for own, of in samples)
-        human, *others = (_basis(own) if len(own) > 1 else Basis.of(own) for own in resampled)
+        resampled = (
+            rows.repeat(taken[np.searchsorted(photos, of)], axis=0) for rows, of in samples
+        )
+        human, *others = (_basis(rows) if len(rows) > 1 else Basis.of(rows) for rows in resampled)
         drawn.append([distance(human, other) for other in others])
     return list(map(spread, np.transpose(drawn)))
 
@@ -187,8 +191,8 @@ def _rates(table: Table, photos: int) -> pd.DataFrame:
                 qda.fit(columns[known], truth[known] == YES)
                 predicted[c, k, held] = qda.predict(columns[held])
     counts = [
-        confusion_counts(own, truth == YES, truth == NO, table["photo"], photos)
+        confusion_counts(taken_for, truth == YES, truth == NO, table["photo"], photos)
         for truth, kinds in zip(truths.T, predicted, strict=True)
-        for own in kinds
+        for taken_for in kinds
     ]
     return evaluate_classifiers(np.stack(counts, 1), np.arange(photos))

@@ -7,7 +7,7 @@ import numpy as np
 from ..arrays import Regions, SizeWH
 from ..photos.read import working_image
 from ..segmenters.labels import renumber
-from ..segmenters.plugins import checked_regions
+from ..segmenters.plugins import SegmenterFunction, checked_regions
 from ..segmenters.segmenter import Segmenter
 from ..segmenters.table import SEGMENTERS, SegmenterSpec
 from .arguments import ImageLike, as_pixels, as_size, as_stored_pixels, as_text
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 def segment(
     image: ImageLike,
-    segmenter: str | Segmenter = "kmeans",
+    segmenter: str | Segmenter | SegmenterFunction = "kmeans",
     *,
     working_size: SizeWH | None = None,
     **parameters: float,
@@ -29,8 +29,9 @@ def segment(
     ----------
     image : array, Pillow image or path
         sRGB of shape (height, width, 3), RGBA or grey; uint8, uint16, or floats from 0 to 1.
-    segmenter : str or Segmenter
-        A name from `list_segmenters`, alone or with settings as in ``"kmeans:k=4"``.
+    segmenter : str, Segmenter or function
+        A name from `list_segmenters`, alone or with settings as in ``"kmeans:k=4"``. A function
+        is as in `Workspace.run`, and gets `parameters` as keywords.
     working_size : (width, height), optional
         Segment a copy of this size, as a run does at (64, 48), and enlarge the regions.
         By default the image is segmented at its own size.
@@ -63,6 +64,9 @@ def segment(
         regions = checked_regions(
             segmenter.name, segmenter.function(pixels.copy(), **values), pixels
         )
+    elif callable(segmenter):
+        name = getattr(segmenter, "__name__", "function")
+        regions = checked_regions(name, segmenter(pixels.copy(), **parameters), pixels)
     else:
         spec = SegmenterSpec.parse(as_text(segmenter, "segmenter"), parameters)
         regions = spec.segment(pixels, stored)

@@ -93,7 +93,7 @@ def _job() -> Job | None:
 
 @contextmanager
 def progress_bars() -> Iterator[Progress]:
-    """Lend a progress callback that draws one bar per stage, or reports to this command's job."""
+    """Yield a progress callback that draws one bar per stage, or reports to this command's job."""
     if job := _job():
         yield job.report
         return

@@ -12,7 +12,7 @@ TABLE_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet", "
 
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
-    | {character: "{" + character + "}" for character in "[]*"}  # or \\ would take them as its own
+    | {character: "{" + character + "}" for character in "[]*"}  # or \\ would read them as options
     | {
         "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}",
         "<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\n": " ",

@@ -72,7 +72,7 @@ class GaussianClassifier:
         return self.positive.log_density(features) - self.negative.log_density(features)
 
     def posterior(self, features: Floats) -> Floats:
-        """Return the probability of the class."""
+        """Return the probability of the class, shape (n,), for `features` of shape (n, d)."""
         return probability(self.log_odds(features))
 
 

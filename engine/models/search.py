@@ -91,7 +91,19 @@ def search_features(
 
 
 def inner_folds(photo_groups: Ints, positive: Bools, seed: int) -> Ints:
-    """Deal whole groups of photos into folds, so that each gets its share of both sides."""
+    """Deal whole groups of photos into folds, so that each gets its share of both sides.
+
+    Parameters
+    ----------
+    photo_groups : int, shape (examples,)
+    positive : bool, shape (examples,)
+    seed : int
+
+    Returns
+    -------
+    folds : int, shape (examples,)
+        From 0 to ``INNER_FOLDS - 1``.
+    """
     names, group_of = np.unique(photo_groups, return_inverse=True)
     sides = np.sign(np.bincount(group_of, positive)) - np.sign(np.bincount(group_of, ~positive))
     order = np.lexsort((np.random.default_rng(seed).random(len(names)), sides))
@@ -106,7 +118,7 @@ def all_subsets(count: int) -> Bools:
 
 
 class SubsetScorer:
-    """The cross-validated rate of the Gaussian classifier on any subsets of groups of features."""
+    """The Gaussian classifier's cross-validated balanced accuracy on subsets of feature groups."""
 
     def __init__(
         self, features: Floats, positive: Bools, folds: Ints, groups: Sequence[Sequence[int]]
@@ -127,7 +139,10 @@ class SubsetScorer:
                 self._totals += len(yes), len(no)
 
     def rates(self, subsets: Bools, *, priors: bool = True) -> Floats:
-        """Return the rate of each row of `subsets`; 0.5 where there is too little to tell."""
+        """Return the balanced accuracy of each row of `subsets`, bool of shape (subsets, groups).
+
+        It is 0.5 where there are too few examples to tell.
+        """
         if not self._totals.all():
             return np.full(len(subsets), 0.5)
         taken = np.zeros((2, len(subsets)), np.int32)

@@ -39,7 +39,7 @@ def layers(*parts: alt.Chart | alt.LayerChart, data: Any = alt.Undefined) -> alt
 
 
 def sized(figure: alt.Chart | alt.LayerChart, height: int) -> Figure:
-    """Give the plot itself `height`, and let it take a page's width. Its own is for files."""
+    """Give the plot itself `height`, and let it fill a page's width. Files keep the set width."""
     fit = alt.AutoSizeParams(type="fit-x", contains="padding")
     return figure.properties(height=height, autosize=fit)
 

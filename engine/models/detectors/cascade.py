@@ -24,7 +24,7 @@ class Stage:
     threshold: float
 
     def margins(self, features: Floats) -> Floats:
-        """Return how far above the threshold each row of `features` lies."""
+        """Return how far above the threshold `features` of shape (n, d) lie, shape (n,)."""
         return self.classifier.log_odds(features[:, self.columns]) - self.threshold
 
 

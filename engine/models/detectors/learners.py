@@ -24,7 +24,7 @@ class CastDetector:
     bias: float
 
     def scores(self, features: Floats) -> Floats:
-        """Return the score of each row of `features`."""
+        """Return the log odds, shape (n,), for `features` of shape (n, features)."""
         return features @ self.weights + self.bias
 
 
@@ -38,7 +38,7 @@ class SkyDetector:
     bias: float
 
     def scores(self, features: Floats) -> Floats:
-        """Return the score of each row of `features`."""
+        """Return the decision function, shape (n,), for `features` of shape (n, features)."""
         points, supports = features * self.scale, self.supports
         lengths = np.vecdot(points, points)[:, None] + np.vecdot(supports, supports)
         scores: Floats = np.exp(2 * points @ supports.T - lengths) @ self.weights + self.bias
@@ -84,7 +84,10 @@ def fit_sky_detector(features: Floats, positive: Bools, groups: Ints, *, seed: i
 
 
 def unless_cast(sky: Floats, cast: Floats) -> Floats:
-    """Return the scores of pure blue sky, which a detected cast overrules, on the cast's scale."""
+    """Return the scores of pure blue sky, which a detected cast overrules, on the cast's scale.
+
+    `sky` and `cast` are the two detectors' scores, shape (examples,).
+    """
     return np.minimum(4 * sky, -cast)  # the SVM's margin, ±1, maps to log odds of ±4
 
 

@@ -26,7 +26,7 @@ def new_scratch_folder(workspace: Workspace) -> Path:
 
 @contextmanager
 def scratch_folder(workspace: Workspace) -> Iterator[Path]:
-    """Lend an empty folder."""
+    """Yield an empty folder, and delete it afterwards."""
     folder = new_scratch_folder(workspace)
     try:
         yield folder

@@ -1,5 +1,7 @@
 """`segment`, `classify` and `correct`, and the images that they take."""
 
+import io
+
 import numpy as np
 import pytest
 from PIL import Image
@@ -23,6 +25,27 @@ def test_segment_works_at_the_images_own_size(image):
     assert regions.dtype == np.int32
     expected = felzenszwalb(image, scale=200, sigma=0.8, min_size=5)
     assert adjusted_rand_score(regions.ravel(), expected.ravel()) > 0.99
+
+
+def test_segment_takes_a_function_with_its_keywords(image):
+    regions = er.segment(image, lambda pixels, level: pixels[..., 2] > level, level=180)
+    assert adjusted_rand_score(regions.ravel(), (image[..., 2] > 180).ravel()) == 1
+
+
+def test_the_byte_order_of_an_image_plays_no_part(image):
+    deep = image.astype(np.uint16) * 256
+    assert (er.correct(deep.astype(">u2"), "grey-world") == er.correct(deep, "grey-world")).all()
+
+
+@pytest.mark.parametrize("call", [er.segment, er.correct, er.classify, er.coverage])
+def test_what_cannot_be_read_is_an_input_error(call, image, tmp_path):
+    Image.fromarray(image).save(tmp_path / "a.png")
+    with Image.open(tmp_path / "a.png") as closed:
+        pass
+    cut = Image.open(io.BytesIO((tmp_path / "a.png").read_bytes()[:200]))
+    for bad in closed, cut, "~draft.png", "a\0b", np.ma.masked_equal([[0.0, 1.0]], 1):
+        with pytest.raises(er.InputError):
+            call(bad)
 
 
 def test_a_working_size_gives_a_runs_regions_enlarged(scenes):

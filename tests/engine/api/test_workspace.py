@@ -67,6 +67,24 @@ def test_a_run_picks_photos_and_writes_its_report(studied, tmp_path):
     assert "<svg" in run.write_report(tmp_path / "report.html").read_text("utf-8")
 
 
+def test_a_report_does_not_replace_a_users_file(studied, tmp_path):
+    (tmp_path / "index.html").write_text("mine")
+    with pytest.raises(er.InputError, match="exists already"):
+        studied[2].write_report(tmp_path / "index.html")
+    assert (tmp_path / "index.html").read_text() == "mine"
+
+
+def test_a_run_pickles(studied):
+    assert pickle.loads(pickle.dumps(studied[2])).table("scores").equals(studied[2].table("scores"))
+
+
+def test_a_folder_that_cannot_be_made_is_named():
+    with pytest.raises(er.WorkspaceError, match="A file is in the way"):
+        er.Workspace(f"{__file__}/ws")
+    with pytest.raises(er.InputError, match="cannot be written"):
+        er.write_scenes(f"{__file__}/scenes", 1)
+
+
 @pytest.mark.parametrize(
     ("call", "cause"),
     [
@@ -91,6 +109,7 @@ def test_a_run_picks_photos_and_writes_its_report(studied, tmp_path):
         (lambda w, r: w.compare(r), "nothing to compare"),
         (lambda w, r: w.compare(r, r, measures="speed"), "measures"),
         (lambda w, r: w.import_photos("missing"), "missing"),
+        (lambda w, r: w.import_maps("maps", w.datasets()["name"][0]), "another kind"),
         (lambda w, r: w.import_photos(3), "must be a path"),
         (lambda w, r: er.Workspace(__file__), "is a file"),
         (lambda w, r: er.Workspace(w.folder, jobs=0), "jobs"),

@@ -11,6 +11,8 @@ from PIL import Image
 from eigenregions.db.queries import catalogue, groups, masks
 from eigenregions.db.queries.differences import changes_since
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.photos import profiles
+from eigenregions.engine.photos.containers import png_chunk
 from eigenregions.engine.photos.read import decode_photo
 from eigenregions.engine.workflows.data import importing, uploads
 from eigenregions.engine.workflows.data.datasets import find_photos, remove_dataset, remove_photos
@@ -291,6 +293,18 @@ def test_segmentations_without_classes_are_kept_for_each_annotator(workspace, fo
     with workspace.read() as cursor:
         assert masks.winning_masks(cursor, ["sky"]).empty
         assert catalogue.imported_totals(cursor) == (3, 3)
+
+
+def test_importing_again_obeys_code_points_that_were_ignored(workspace, tmp_path, monkeypatch):
+    data = cv2.imencode(".png", np.full((600, 1000, 3), 55, np.uint8))[1].tobytes()
+    linear = png_chunk(b"cICP", bytes([1, 8, 0, 1]))
+    (tmp_path / "a.png").write_bytes(data[:33] + linear + data[33:])
+    with monkeypatch.context() as patch:
+        patch.setattr(profiles, "read_cicp", lambda _: None)
+        import_paths(workspace, [tmp_path / "a.png"])
+    import_paths(workspace, [tmp_path / "a.png"])
+    [(key,)] = query(workspace, "SELECT picture FROM photos")
+    assert (decode_photo(workspace.pictures.get(key), "").pixels == 128).all()
 
 
 def test_16_bit_photos_share_one_recorded_range(workspace, tmp_path):
