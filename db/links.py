@@ -1,12 +1,14 @@
 """The secret links that let people into a shared dashboard.
 
 Each link is a small file named by the SHA-256 of its secret, which is itself kept nowhere. They
-are not in the database because every request is checked, and must not wait for a turn at it.
+are not in the database because every request is checked, and must not wait for its lock.
 """
 
 import hashlib
 import json
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -24,6 +26,7 @@ SECRET_KEY = "key"
 """The part of a link's query string that carries its secret."""
 
 _ID_LENGTH = 8
+_PRINTED = "printed by serve"
 
 
 class Role(StrEnum):
@@ -56,16 +59,19 @@ class Links:
         write_file(self._path(secret), json.dumps([role, name, created]).encode())
         return secret
 
+    def find(self, secret: str) -> Link | None:
+        """Return the link that has `secret`: None if that is wrong or revoked."""
+        return _read(self._path(secret))
+
     def role(self, secret: str) -> Role | None:
         """Return what `secret` allows: None if it is wrong or revoked."""
-        try:
-            return _read(self._path(secret)).role
-        except FileNotFoundError:
-            return None
+        link = self.find(secret)
+        return link.role if link else None
 
     def all(self) -> list[Link]:
         """Return the links that work, oldest first."""
-        return sorted(map(_read, self._paths()), key=lambda link: (link.created, link.link_id))
+        links = filter(None, map(_read, self._paths()))
+        return sorted(links, key=lambda link: (link.created, link.link_id))
 
     def revoke(self, link_id: str) -> None:
         """Make a link stop working, in browsers that have it open too."""
@@ -74,6 +80,22 @@ class Links:
             raise WorkspaceError(f"There is no link {link_id!r}. See `eigenregions links list`.")
         for path in paths:
             path.unlink(missing_ok=True)
+
+    @contextmanager
+    def for_one_server(self) -> Iterator[dict[Role, str]]:
+        """Yield new secrets for a starting server to print, by role.
+
+        The viewer's lasts until it is revoked, since it is given to others. The owner's ends with
+        the block or, if the server was killed, when the next one starts.
+        """
+        for link in self.all():
+            if (link.role, link.name) == (Role.OWNER, _PRINTED):
+                self.revoke(link.link_id)
+        printed = {role: self.create(role, _PRINTED) for role in Role}
+        try:
+            yield printed
+        finally:
+            self._path(printed[Role.OWNER]).unlink(missing_ok=True)
 
     def _path(self, secret: str) -> Path:
         return self._folder / f"{hashlib.sha256(secret.encode()).hexdigest()}.json"
@@ -95,6 +117,9 @@ def link_address(address: str, secret: str) -> str:
     return f"{address}{'&' if '?' in address else '?'}{SECRET_KEY}={secret}"
 
 
-def _read(path: Path) -> Link:
-    role, name, created = json.loads(path.read_text(encoding="utf-8"))
+def _read(path: Path) -> Link | None:
+    try:
+        role, name, created = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return None
     return Link(path.name[:_ID_LENGTH], Role(role), name, created)

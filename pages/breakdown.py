@@ -7,11 +7,12 @@ import pandas as pd
 import streamlit as st
 
 from ..db.queries.photo_figures import NO_TAG, By, Cell, part_sizes
-from ..db.queries.runs import Run, all_runs
+from ..db.queries.runs import Run, all_runs, names_now
 from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import MEANINGS, NAMES
 from ..engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
 from ..engine.workflows.study.plan import queue_run
+from ..engine.workflows.study.repeating import renamed, settings_now
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import cached, current_workspace, read, read_run
 from .parts.explore.filters import pick_classifier
@@ -94,9 +95,12 @@ def _charts(rows: pd.DataFrame, measure: str) -> dict[str, object] | None:
 
 def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
     """Link to the run on each part alone, or offer the owner to start it."""
-    narrowed = {part: narrowed_settings(run, by, part) for part in parts if part != NO_TAG}
+    names, whole = read(names_now, "run", run.run_id), read(settings_now, run.run_id)
     narrowed = {
-        part: narrower for part, narrower in narrowed.items() if narrower != settings_of(run)
+        part: settings
+        for part in parts
+        if part != NO_TAG
+        and (settings := renamed(narrowed_settings(run, by, part), names)) != whole
     }
     if not narrowed:
         return
@@ -105,9 +109,8 @@ def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
         "These belong to a whole sample, so each part needs a run of its own, which "
         f"{'reuses the regions that are cut already' if is_owner() else 'the owner can start'}."
     )
-    finished = {
-        other.run_id: settings_of(other) for other in read(all_runs) if other.status == "done"
-    }
+    done = [other.run_id for other in read(all_runs) if other.status == "done"]
+    finished = {run_id: read(settings_now, run_id) for run_id in done}
     with st.container(horizontal=True, vertical_alignment="center"):
         for part, settings in narrowed.items():
             if found := next((id_ for id_, used in finished.items() if used == settings), None):

@@ -1,8 +1,10 @@
 """The data sets of the workspace, and the ways in and out."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
-from ..db.queries.catalogue import dataset_summaries, imported_totals
+from ..db.queries.catalogue import DatasetSummary, dataset_summaries, imported_totals
 from .parts.cache import read
 from .parts.data import browse, importing, transfer
 from .parts.navigation import HOME, link
@@ -19,19 +21,8 @@ def show() -> None:
     """Draw the page."""
     page = header("Which photos and masks are here?")
     datasets = read(dataset_summaries)
-    own = [dataset for dataset in datasets if dataset.kind == "imported"]
-
-    if own:
-        names = (
-            listed([bold(dataset.name) for dataset in own]) if len(own) <= 6 else "the data sets"
-        )
-        photos, masks = read(imported_totals)
-        page.answer(f"**{photos:,} photos** are in {names}, and {masks:,} of them have a mask.")
-    elif datasets:
-        page.answer("There are no imported photos yet.")
-    else:
-        page.answer("None yet.")
-
+    imported = [dataset for dataset in datasets if dataset.kind == "imported"]
+    page.answer(_answer(datasets, imported))
     if not is_owner():
         if datasets:
             browse.browse(datasets)
@@ -47,7 +38,7 @@ def show() -> None:
         has_demo = any(dataset.kind == "generated" for dataset in datasets)
         if not demo_under_way and not has_demo:
             demo_button()
-        elif not demo_under_way and not own:
+        elif not demo_under_way and not imported:
             link(HOME, "See the demo's results")
 
     if view == "import":
@@ -62,3 +53,11 @@ def show() -> None:
         browse.browse(datasets)
     else:
         transfer.export_form(datasets)
+
+
+def _answer(datasets: Sequence[DatasetSummary], imported: Sequence[DatasetSummary]) -> str:
+    if not imported:
+        return "There are no imported photos." if datasets else "None yet."
+    names = listed([bold(d.name) for d in imported]) if len(imported) <= 6 else "the data sets"
+    photos, masks = read(imported_totals)
+    return f"**{photos:,} photos** are in {names}, and {masks:,} of them have a mask."

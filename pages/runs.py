@@ -9,7 +9,7 @@ from ..db.queries.catalogue import has_photos
 from ..db.queries.runs import Run, all_runs
 from ..engine.workflows.study.manifest import plan_manifest
 from ..engine.workflows.study.plan import queue_plan, queue_run
-from ..engine.workflows.study.settings import settings_of
+from ..engine.workflows.study.repeating import settings_now
 from ..engine.workflows.study.status import run_status
 from .parts.cache import current_workspace, read
 from .parts.runs.card import UNDER_WAY, run_card
@@ -55,7 +55,7 @@ def _fill_form_from_address(page: Header, runs: Sequence[Run]) -> None:
     size = {key: value for key, value in st.query_params.items() if key == "size_wh"}
     st.query_params.from_dict({"show": "new", **size})
     if earlier := next((run for run in runs if str(run.run_id) == like), None):
-        fill_form(settings_of(earlier))
+        fill_form(read(settings_now, earlier.run_id))
         st.query_params.update(size)
     elif like:
         page.notices.warning(f"There is no run {plain(like[:20])}. These are the defaults.")

@@ -1,77 +1,93 @@
 """Share: the report, saved views, and the links that let people in."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
-from urllib.parse import parse_qs
 
 import streamlit as st
 
-from ..db.links import Links, Role, link_address
+from ..db.links import Link, Links, Role, link_address
 from ..db.queries.runs import all_runs
-from ..db.queries.saved_views import forget_view, saved_views
+from ..db.queries.saved_views import SavedView, forget_view, saved_views
 from ..engine.workflows.explore.report import report
 from .parts.cache import current_workspace, read
-from .parts.navigation import link
+from .parts.navigation import link, page_entry
 from .parts.runs.choice import pick_run
-from .parts.server.access import is_owner
+from .parts.server.access import is_owner, visitor_link_id
 from .parts.server.gate import needs_links
-from .parts.widgets.controls import pager, toggle
-from .parts.widgets.header import header
-from .parts.widgets.sharing import full_address, permanent_query
+from .parts.widgets.actions import action
+from .parts.widgets.controls import paged, toggle
+from .parts.widgets.header import Header, header
+from .parts.widgets.sharing import full_address, is_frozen, saved_address, viewer_link_button
 from .parts.widgets.text import bold, listed, plain
 
-VIEWS_ON_A_PAGE = 10
+VIEWS_PER_PAGE = 10
 
 
 def show() -> None:
     """Draw the page."""
     page = header("How do I show this to someone?")
-    workspace = current_workspace()
     views = list(read(saved_views).values())
     page.answer(
         "Send a **report**, which is one file, or a **link** to this dashboard. "
         f"{bold(len(views))} {'view is' if len(views) == 1 else 'views are'} saved."
     )
+    _report(page)
+    _saved_views(views)
+    if is_owner():
+        _links(Links(current_workspace()))
 
+
+def _report(page: Header) -> None:
     st.subheader("Report", anchor=False)
     st.caption("One HTML file that opens offline: a run's findings, settings and data set names.")
-    if any(run.status == "done" for run in read(all_runs)):
-        row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
-        run = pick_run(replace(page, controls=row, notices=st.container()))
-        with row:
-            photos = toggle(
-                "Include photos", "photos", help="Small copies of a few, with their names."
-            )
-            make = partial(report, workspace, run, with_photos=photos)
-            name = f"eigenregions-run-{run.run_id}.html"
-            st.download_button("Download report", make, name, on_click="ignore", type="primary")
-    else:
+    if not any(run.status == "done" for run in read(all_runs)):
         link("runs", "No run has finished yet. Go to Runs")
+        return
+    row = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
+    run = pick_run(replace(page, controls=row, notices=st.container()))
+    with row:
+        photos = toggle("Include photos", "photos", help="Small copies of a few, with their names.")
+        make = partial(report, current_workspace(), run, with_photos=photos)
+        name = f"eigenregions-run-{run.run_id}.html"
+        st.download_button("Download report", make, name, on_click="ignore", type="primary")
 
+
+def _saved_views(views: Sequence[SavedView]) -> None:
     st.subheader("Saved views", anchor=False)
-    st.caption("Save any page with **Share view**, at its top right. Later runs do not change it.")
-    first = VIEWS_ON_A_PAGE * (pager("views", math.ceil(len(views) / VIEWS_ON_A_PAGE)) - 1)
-    for view in views[first : first + VIEWS_ON_A_PAGE]:
-        query = permanent_query(view)
-        with st.container(border=True, gap="xsmall"):
-            with st.container(horizontal=True, vertical_alignment="center"):
-                link(view.page, bold(view.title), dict(parse_qs(query, keep_blank_values=True)))
-                kept = f" · keeps run {listed(map(str, view.run_ids))}" if view.run_ids else ""
-                st.caption(f"{view.created:%d %b %Y}{kept}")
-                if is_owner():
-                    with st.popover("Delete", type="tertiary", key=f"ask-{view.view_id}"):
-                        if st.button("Delete this saved view", key=f"forget-{view.view_id}"):
-                            with workspace.write() as cursor:
-                                forget_view(cursor, view.view_id)
-                            st.rerun()
-            if view.note:
-                st.text(view.note)
-            st.code(full_address(view.page, query), None, wrap_lines=True)
+    st.caption(
+        "Save a page of results with **Share view**, at its top right. Later runs, measurements "
+        "and imports do not change it."
+    )
+    for view in paged("views", views, VIEWS_PER_PAGE):
+        with st.container(border=True, gap="xsmall", key=f"view-{view.view_id}"):
+            _saved_view(view)
 
-    if not is_owner():
-        st.stop()
 
+def _saved_view(view: SavedView) -> None:
+    workspace, address = current_workspace(), saved_address(view)
+
+    def delete() -> None:
+        with workspace.write() as cursor:
+            forget_view(cursor, view.view_id)
+
+    facts = [f"{view.created:%d %b %Y}"]
+    if view.run_ids:
+        facts.append(f"keeps run {listed(map(str, view.run_ids))}")
+    if not is_frozen(page_entry(view.page), address):
+        facts.append("shows today's data")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        link(view.page, bold(view.title), address)
+        st.caption(" · ".join(facts))
+        loss = f"The title and note of {bold(view.title)} go for good. Its results stay."
+        action("Delete", delete, key=f"delete-view-{view.view_id}", confirm=loss, type="tertiary")
+    if view.note:
+        st.text(view.note)
+    st.code(full_address(view.page, address), None, wrap_lines=True)
+    viewer_link_button(view.page, address, f"to {view.title}", key=f"link-to-{view.view_id}")
+
+
+def _links(links: Links) -> None:
     st.subheader("Links", anchor=False)
     st.caption(
         "A viewer link reads every page, photos included. An owner link can also recompute, label, "
@@ -79,19 +95,26 @@ def show() -> None:
     )
     if not needs_links():
         st.info("Only this machine can reach the dashboard. Start `eigenregions serve --share`.")
-    links = Links(workspace)
     form = st.form("new-link", clear_on_submit=True, border=False)
     with form.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("For whom", max_chars=100, width=260)
         role = st.selectbox("Role", Role, format_func=str.title, width=140)
-        wanted = st.form_submit_button("Make a link")
-    if wanted:
+        secret = action("Make a link", partial(links.create, role, name), in_form=True)
+    if secret:
         st.success("Copy it now: it is stored only as a hash, and cannot be shown again.")
-        st.code(link_address(full_address(), links.create(role, name)), None, wrap_lines=True)
+        st.code(link_address(full_address(), secret), None, wrap_lines=True)
     for known in links.all():
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(
-                "Revoke", f"revoke-{known.link_id}", on_click=links.revoke, args=[known.link_id]
-            )
-            st.markdown(f"**{known.role.title()}** {plain(known.name)}", width="content")
-            st.caption(f"`{known.link_id}` · {known.created}")
+        _link_row(links, known)
+
+
+def _link_row(links: Links, known: Link) -> None:
+    is_yours = known.link_id == visitor_link_id()
+    described = f"**{known.role.title()}** {plain(known.name)}"
+    loss = "This link stops working at once, in open tabs too, and cannot be brought back."
+    if is_yours:
+        loss += " **You came in by it, and will be shut out.**"
+    with st.container(horizontal=True, vertical_alignment="center", key=f"link-{known.link_id}"):
+        revoke = partial(links.revoke, known.link_id)
+        action("Revoke", revoke, key=f"revoke-{known.link_id}", confirm=loss)
+        st.markdown(f"{described} {':blue-badge[Your link]' * is_yours}", width="content")
+        st.caption(f"`{known.link_id}` · {known.created}")

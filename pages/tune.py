@@ -54,9 +54,10 @@ def show() -> None:
 
 def _search_form(job: Job) -> None:
     """Draw the choices of a search, and the button that starts it as `job`."""
-    names = {dataset.dataset_id: dataset.name for dataset in read(default_datasets)}
+    default = read(default_datasets)
+    names = {dataset.dataset_id: dataset.name for dataset in default}
     chosen = st.multiselect("Data sets", names, format_func=names.__getitem__, placeholder="All")
-    dataset_ids = chosen or list(names)
+    dataset_ids = chosen or [dataset.dataset_id for dataset in default]
     classes = [name for name, photos in read(class_photo_counts, dataset_ids).items() if photos]
     if not classes:
         link("label", "No photo has a mask yet. Label some")
@@ -94,7 +95,7 @@ def _pick_tuning(page: Header, tunings: Mapping[int, Tuning]) -> Tuning:
         tuning = tunings[select("Search", "tuning", tunings, show=labels.__getitem__, width=340)]
         start_run_button(
             "Add the winner to a run",
-            partial(queue_winner, current_workspace(), tuning["settings"], tuning["winner"]),
+            partial(queue_winner, current_workspace(), tuning["tuning_id"]),
             key=f"winner-{tuning['tuning_id']}",
             type="primary",
             help="Repeats the latest run of these data sets and this class with the winner added. "

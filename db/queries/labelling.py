@@ -1,4 +1,4 @@
-"""What the Label page asks: which photos are left, and how a photo's labels came to be."""
+"""What the Label page asks: who labels, which photos are left, and each photo's revisions."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -30,6 +30,30 @@ class Revision:
     marked: list[str]
 
 
+@dataclass(frozen=True)
+class LabellerRecord:
+    """What is kept of a labeller: their data set, unless it was removed, and their last classes."""
+
+    dataset_id: int | None = None
+    classes: list[str] | None = None
+
+
+def labeller_record(cursor: Cursor, name: str) -> LabellerRecord:
+    """Return the record of the labeller `name`, which is empty for a new one."""
+    query = """
+        SELECT CASE WHEN NOT removed THEN dataset_id END AS dataset_id, classes
+        FROM labellers LEFT JOIN datasets USING (dataset_id) WHERE labellers.name = ?
+    """
+    return LabellerRecord(**next(iter(records(cursor, query, [name])), {}))
+
+
+def set_labeller_record(cursor: Cursor, name: str, record: LabellerRecord) -> None:
+    """Store the record of the labeller `name`."""
+    cursor.execute("DELETE FROM labellers WHERE name = ?", [name])
+    query = "INSERT INTO labellers (name, dataset_id, classes) VALUES (?, ?, ?)"
+    cursor.execute(query, [name, record.dataset_id, record.classes])
+
+
 def queue(
     cursor: Cursor, dataset_ids: Sequence[int], unfinished: Sequence[str], shuffle: str
 ) -> list[int]:
@@ -45,12 +69,28 @@ def queue(
         SELECT photo_id FROM photos LEFT JOIN looked USING (photo_id)
         WHERE picture IS NOT NULL
           AND photo_id IN (
-              SELECT photo_id FROM dataset_photos WHERE list_contains($1::INTEGER[], dataset_id)
+              SELECT photo_id FROM photo_names WHERE list_contains($1::INTEGER[], dataset_id)
+              -- Labels made on the demo's scenes must not bring those among real photos.
+              AND (kind <> 'labelled' OR photo_id NOT IN (
+                  SELECT photo_id FROM photo_names WHERE kind = 'generated'
+              ))
           )
           AND (len($2::VARCHAR[]) = 0 OR NOT list_has_all(coalesce(classes, []), $2::VARCHAR[]))
         ORDER BY md5($3 || digest)
     """
     return column(cursor, query, [list(dataset_ids), list(unfinished), shuffle])
+
+
+def labelled_classes(cursor: Cursor, dataset_ids: Sequence[int]) -> list[str]:
+    """Return the classes that were marked in the dashboard on the data sets' photos, most first."""
+    query = """
+        SELECT class FROM current_masks JOIN mask_shares USING (mask_id)
+        WHERE kind = 'labelled' AND share > 0 AND photo_id IN (
+            SELECT photo_id FROM dataset_photos WHERE list_contains($1::INTEGER[], dataset_id)
+        )
+        GROUP BY class ORDER BY count(*) DESC, class
+    """
+    return column(cursor, query, [list(dataset_ids)])
 
 
 def subject(cursor: Cursor, photo_id: int) -> Subject | None:

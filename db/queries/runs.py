@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import json
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from ..connection import Cursor
 from ..errors import WorkspaceError
@@ -16,7 +18,7 @@ if TYPE_CHECKING:
 NO_DATASET = 0
 """The dataset_id of label maps that a Python function made: only runs refer to them."""
 
-_RECORD_TABLES = ("runs", "run_photos", "run_masks", "run_maps")
+_RECORD_TABLES = ("runs", "run_photos", "run_masks", "run_maps", "run_datasets")
 _OF_RUN_AND_PHOTOS = """
     run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
 """
@@ -81,7 +83,31 @@ def add_run(
         INSERT INTO runs (name, settings, versions, generated, datasets, photos)
         VALUES (?, ?, ?, ?, ?, ?) RETURNING run_id
     """
-    return int(value(cursor, query, [name, settings, versions, generated, datasets, photos]))
+    run_id = int(value(cursor, query, [name, settings, versions, generated, datasets, photos]))
+    query = """
+        INSERT INTO run_datasets SELECT $1, name, dataset_id FROM datasets
+        WHERE NOT removed AND list_contains($2::VARCHAR[], name)
+    """
+    cursor.execute(query, [run_id, [*datasets, *json.loads(settings).get("segmenters", ())]])
+    return run_id
+
+
+def record_tuning_datasets(cursor: Cursor, tuning_id: int, ids: Mapping[str, int]) -> None:
+    """Record the data set that each name in a tuning's settings stands for."""
+    rows = [(tuning_id, name, dataset_id) for name, dataset_id in ids.items()]
+    cursor.executemany("INSERT INTO tuning_datasets VALUES (?, ?, ?)", rows)
+
+
+def names_now(cursor: Cursor, of: Literal["run", "tuning"], number: int) -> dict[str, str]:
+    """Return what each data set or imported segmenter of a run or a tuning is called today.
+
+    The keys are the names in its settings. Those that have been removed are left out.
+    """
+    query = f"""
+        SELECT used.name, datasets.name FROM {of}_datasets AS used JOIN datasets USING (dataset_id)
+        WHERE {of}_id = ? AND NOT removed
+    """
+    return dict(cursor.execute(query, [number]).fetchall())
 
 
 def describe_run(cursor: Cursor, run_id: int, *, name: str, note: str) -> None:
@@ -146,3 +172,14 @@ def has_erased_masks(cursor: Cursor, run_id: int) -> bool:
         WHERE run_id = ? AND picture IS NULL LIMIT 1
     """
     return bool(records(cursor, query, [run_id]))
+
+
+def has_erased_photos(cursor: Cursor, run_id: int) -> bool:
+    """Tell whether a photo that a run pinned has been erased."""
+    query = "FROM run_photos JOIN photos USING (photo_id) WHERE run_id = ? AND picture IS NULL"
+    return bool(value(cursor, f"SELECT EXISTS ({query})", [run_id]))
+
+
+def mapped_segmenters(cursor: Cursor, run_id: int) -> list[str]:
+    """Return those of a run's segmenters whose label maps are stored, and not computed."""
+    return column(cursor, "SELECT DISTINCT segmenter FROM run_maps WHERE run_id = ?", [run_id])

@@ -86,11 +86,11 @@ def run(
     scheduler: SchedulerOption = None,
 ) -> None:
     """Segment the photos, and compare the regions with the masks. Prints the run's id."""
-    from ...db.queries.runs import get_run
     from ..photos.pictures import read_bytes
     from ..workflows.study.manifest import plan_manifest
     from ..workflows.study.plan import queue_plan, queue_run
-    from ..workflows.study.settings import Settings, parse_size, settings_of
+    from ..workflows.study.repeating import settings_now
+    from ..workflows.study.settings import Settings, parse_size
 
     options = {
         "segmenters": segmenters or None,
@@ -119,7 +119,7 @@ def run(
     else:
         if like is not None:
             with workspace.read() as cursor:
-                given = dict(settings_of(get_run(cursor, like))) | given
+                given = dict(settings_now(cursor, like)) | given
         if size and not grid and any(map(mod, given["size_wh"], given.get("grid_wh", ()))):
             del given["grid_wh"]  # the earlier run's does not divide the new size
         settings = Settings.checked(**given)

@@ -2,8 +2,10 @@
 
 import os
 import pkgutil
+import signal
 import socket
 import sys
+from contextlib import ExitStack
 from dataclasses import asdict
 from importlib.machinery import ModuleSpec
 from pathlib import Path
@@ -39,7 +41,7 @@ def serve(
     """Open the dashboard. Beyond this machine, nobody gets in without a secret link."""
     from streamlit.web.cli import main as streamlit
 
-    from ...db.links import SHARE_VARIABLE, Links, Role, is_loopback, link_address
+    from ...db.links import SHARE_VARIABLE, Links, is_loopback, link_address
     from ...db.workspace import WORKSPACE_VARIABLE
 
     workspace = open_workspace(context)
@@ -52,19 +54,24 @@ def serve(
     os.environ[WORKSPACE_VARIABLE] = str(workspace.folder)
     options = [f"--server.address={host}", f"--server.port={port}", "--logger.hideWelcomeMessage=1"]
     shared = share or not is_loopback(host) or bool(os.environ.get(SHARE_VARIABLE))
-    if shared:
-        os.environ[SHARE_VARIABLE] = "1"
-        for role in Role:
-            secret = Links(workspace).create(role, "printed by serve")
-            print(f"{role.title()} link: {link_address(address, secret)}", flush=True)
-        say("Keep the owner link to yourself. Links work until `eigenregions links revoke`.")
-    else:
-        print(f"Dashboard: {address}", flush=True)
     if shared or not browser:
         options.append("--server.headless=true")
-    say("Press Ctrl+C to stop.")
     _hide_package_folder()
-    streamlit(["run", str(APP), *options], prog_name="streamlit")
+    with ExitStack() as while_serving:
+        if shared:
+            os.environ[SHARE_VARIABLE] = "1"
+            secrets = while_serving.enter_context(Links(workspace).for_one_server())
+            for role, secret in secrets.items():
+                print(f"{role.title()} link: {link_address(address, secret)}", flush=True)
+            say(
+                "Keep the owner link to yourself: it works until this server stops. The viewer "
+                "link works until `eigenregions links revoke`."
+            )
+        else:
+            print(f"Dashboard: {address}", flush=True)
+        say("Press Ctrl+C to stop.")
+        signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the owner link is revoked
+        streamlit(["run", str(APP), *options], prog_name="streamlit")
 
 
 def _hide_package_folder() -> None:

@@ -22,6 +22,13 @@ class Entry(NamedTuple):
     icon: str
     under: str | None = None
     """The page in the menu beside which this one is a tab. That keeps the menu short."""
+    frozen_by: tuple[str, ...] = ("run",)
+    """The keys of the address that name all that the page shows, as things that never change.
+
+    Only a view that has them all can be saved. Empty for a page that shows today's data.
+    """
+    shareable: bool = True
+    """Whether its address shows another person the same thing."""
 
 
 PAGES = [
@@ -32,22 +39,36 @@ PAGES = [
     Entry("Study", "subsets", "Subset size", "filter_alt"),
     Entry("Study", "classification", "Classification", "category"),
     Entry("Study", "predictions", "Predictions", "fact_check", under="distances"),
-    Entry("Study", "representative", "Representative", "filter_center_focus", under="subsets"),
+    Entry(
+        "Study",
+        "representative",
+        "Representative",
+        "filter_center_focus",
+        under="subsets",
+        frozen_by=("run", "size"),
+    ),
     Entry("Study", "errors", "Errors", "troubleshoot", under="classification"),
     Entry("Study", "features", "Features", "checklist", under="classification"),
     Entry("Study", "detectors", "Detectors", "radar", under="classification"),
     Entry("Explore", "photos", "Photos", "photo_library"),
     Entry("Explore", "breakdown", "Breakdown", "splitscreen", under="photos"),
-    Entry("Explore", "compare", "Compare", "compare_arrows"),
-    Entry("Explore", "playground", "Playground", "science"),
-    Entry("Explore", "tune", "Tune", "tune"),
-    Entry("Apply", "classify", "Classify", "image_search"),
-    Entry("Apply", "correct", "Correct", "auto_fix_high"),
-    Entry("Apply", "corrections", "Correction errors", "rule", under="correct"),
-    Entry("Workspace", "data", "Data", "database"),
-    Entry("Workspace", "label", "Label", "brush"),
-    Entry("Workspace", "runs", "Runs", "play_circle"),
-    Entry("Workspace", "share", "Share", "share"),
+    Entry("Explore", "compare", "Compare", "compare_arrows", frozen_by=("run", "against")),
+    Entry("Explore", "playground", "Playground", "science", frozen_by=()),
+    Entry("Explore", "tune", "Tune", "tune", frozen_by=("tuning",)),
+    Entry("Apply", "classify", "Classify", "image_search", shareable=False),
+    Entry("Apply", "correct", "Correct", "auto_fix_high", shareable=False),
+    Entry(
+        "Apply",
+        "corrections",
+        "Correction errors",
+        "rule",
+        under="correct",
+        frozen_by=("assessment",),
+    ),
+    Entry("Workspace", "data", "Data", "database", frozen_by=()),
+    Entry("Workspace", "label", "Label", "brush", shareable=False),
+    Entry("Workspace", "runs", "Runs", "play_circle", frozen_by=()),
+    Entry("Workspace", "share", "Share", "share", shareable=False),
 ]
 
 
@@ -68,8 +89,18 @@ def show_page() -> None:
     st.html(FOLDER / "parts/style.css")
     st.html(f'<script id="page-script">{_SCRIPT}</script>', unsafe_allow_javascript=True)
     st.session_state["page"] = page.url_path or HOME
-    _tabs(_entry(st.session_state["page"]))
+    _tabs(current_page())
     page.run()
+
+
+def current_page() -> Entry:
+    """Return the page that is being drawn."""
+    return page_entry(st.session_state.get("page", HOME))
+
+
+def page_entry(url: str) -> Entry:
+    """Return the row of `PAGES` for `url`."""
+    return next(entry for entry in PAGES if entry.url == url)
 
 
 def link(url: str, label: str, address: Mapping[str, object] | None = None) -> None:
@@ -97,16 +128,12 @@ def _tabs(current: Entry) -> None:
         st.html(f"<style>{selector} {{ background: rgb(151 166 195 / 0.25) }}</style>")
 
 
-def _entry(url: str) -> Entry:
-    return next(entry for entry in PAGES if entry.url == url)
-
-
 def _show(url: str) -> None:
     import_module(f"..{url}", __package__).show()
 
 
 def _page(url: str) -> st.Page:
-    entry = _entry(url)
+    entry = page_entry(url)
     icon = f":material/{entry.icon}:"
     home = url == HOME
     return st.Page(

@@ -33,7 +33,19 @@ function dropSecondClickOnActions() {
   addEventListener("click", drop, true);
 }
 
+// The server closes the connection of a revoked link, which Streamlit takes for a network fault.
+// Loading the page again shows the server's reason, and takes the results off the screen.
+function reloadOnceRefused() {
+  const check = async () => {
+    const answer = await fetch(location.pathname, { method: "HEAD", cache: "no-store" }).catch(() => null);
+    if (answer?.status === 403) location.reload();
+  };
+  const app = document.querySelector("[data-test-connection-state]");
+  new MutationObserver(check).observe(app, { attributeFilter: ["data-test-connection-state"] });
+}
+
 if (!Object.hasOwn(history, "pushState")) {
   keepOneHistoryEntryPerPage();
   dropSecondClickOnActions();
+  reloadOnceRefused();
 }

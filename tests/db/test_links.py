@@ -35,3 +35,14 @@ def test_serve_names_a_port_that_is_taken(cli, workspace):
     assert done.returncode == 1
     assert "another --host or --port" in done.stderr
     assert Links(workspace).all() == []
+
+
+def test_the_owner_link_of_a_server_ends_with_it_or_when_the_next_starts(workspace):
+    links = Links(workspace)
+    made_by_hand = links.create(Role.OWNER, "Ada")
+    with links.for_one_server() as killed, links.for_one_server() as printed:
+        assert links.role(killed[Role.OWNER]) is None
+        assert links.role(printed[Role.OWNER]) is Role.OWNER
+    assert links.role(printed[Role.OWNER]) is None
+    assert links.role(killed[Role.VIEWER]) is links.role(printed[Role.VIEWER]) is Role.VIEWER
+    assert links.role(made_by_hand) is Role.OWNER

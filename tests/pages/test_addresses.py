@@ -1,11 +1,15 @@
 """The pages on odd addresses, without a browser."""
 
+import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
 from eigenregions.db.queries.runs import all_runs
-from eigenregions.engine.workflows.data.datasets import remove_dataset
+from eigenregions.engine.masks.edits import Edit
+from eigenregions.engine.workflows.data.datasets import remove_dataset, rename_dataset
 from eigenregions.engine.workflows.jobs.job import Job
+from eigenregions.engine.workflows.label.labelling import Labeller
+from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings, settings_of
 from tests.engine.workflows.explore.studied import copy_of, finish
 
@@ -66,6 +70,47 @@ def test_the_form_names_what_it_leaves_out(copied):
     assert "has none: **south**" in text
     assert r"has none: **kmeans\:k\=0**" in text
     assert "20 photos" in text
+
+
+def test_old_runs_follow_their_data_sets_through_renames(copied):
+    rename_dataset(copied, "north", "uplands")
+    rename_dataset(copied, "south", "north")
+    press(opened("runs", like="2"), "Start the run")
+    assert newest_settings(copied).datasets == ("uplands",)
+    press(opened("breakdown", run="1", by="dataset"), "Run on north")
+    assert newest_settings(copied).datasets == ("uplands",)
+
+
+def test_a_run_like_one_whose_data_set_is_gone_does_not_widen_to_all_photos(copied):
+    remove_dataset(copied, "south")
+    app = AppTest.from_string("from eigenregions.pages import runs; runs.show()")
+    app.query_params.update(like="3")
+    for _ in range(2):
+        assert "The workspace has no **south**" in said(app.run(timeout=120))
+        assert not [button for button in app.button if button.label == "Start the run"]
+
+
+def label_lawns(workspace):
+    for photo_id in (1, 2, 3):
+        lawn = np.arange(240 * 320).reshape(240, 320) > 9000 * photo_id
+        Labeller(workspace, "").apply(photo_id, [Edit([(("lawn",), lawn)], {"lawn": True})])
+
+
+def test_a_new_run_studies_the_class_that_was_just_labelled(copied):
+    label_lawns(copied)
+    press(opened("runs", show="new"), "Start the run")
+    assert newest_settings(copied).classes == ("sky", "vegetation", "skin", "lawn")
+
+
+def test_labelled_photos_outlive_their_data_sets_and_a_run_on_the_others_cannot_resume(copied):
+    label_lawns(copied)
+    queue_run(copied, Settings.checked(segmenters=["grid"]))
+    assert "Resume" in [button.label for button in opened("runs").button]
+    for name in ("north", "south"):
+        remove_dataset(copied, name)
+    runs = opened("runs")
+    assert "Resume" not in [button.label for button in runs.button]
+    assert "have been removed" in said(runs)
 
 
 def test_one_click_starts_a_parts_own_run(copied):

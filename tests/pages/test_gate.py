@@ -9,7 +9,7 @@ from starlette.responses import Response
 from streamlit import config
 
 from eigenregions.db.links import SHARE_VARIABLE, Links, Role
-from eigenregions.pages.parts.server.gate import ROLE_HEADER, Gate
+from eigenregions.pages.parts.server.gate import LINK_HEADER, ROLE_HEADER, Gate
 
 
 class Door:
@@ -115,6 +115,19 @@ def test_on_any_other_address_even_this_machine_needs_a_link(door, monkeypatch, 
 def test_under_another_server_the_address_is_unknown_so_a_link_is_needed(door, monkeypatch):
     monkeypatch.setattr(config, "_server_mode", "asgi-server")
     assert door.role() is None
+
+
+def test_if_streamlit_no_longer_says_which_server_it_is_a_link_is_needed(door, monkeypatch):
+    monkeypatch.delattr(config, "_server_mode")
+    assert door.role() is None
+
+
+def test_pages_learn_the_visitors_link_whatever_the_browser_claims(door):
+    door.role({LINK_HEADER: "claimed"})
+    assert door.reached[LINK_HEADER] == ""
+    cookie = door.cookie(Role.OWNER).split(";")[0]
+    door.role({"cookie": cookie, LINK_HEADER: "claimed"})
+    assert door.reached.getlist(LINK_HEADER) == [link.link_id for link in door.links.all()]
 
 
 @pytest.mark.parametrize("role", Role)

@@ -11,10 +11,12 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import Any, TypeVar
 
 from filelock import FileLock, Timeout
 
@@ -24,6 +26,9 @@ from ...runtime.progress import JOB_VARIABLE, Progress, silent
 _PROGRAM = (sys.executable, "-P", Path(__file__).parents[3] / "eigenregions.py")
 _START_SECONDS = 30
 _POLL_SECONDS = 0.25
+_BUSY_SECONDS = 5
+
+Result = TypeVar("Result")
 
 
 class CancelledError(InputError):
@@ -75,11 +80,12 @@ class Job:
         The whole command is the job. Where the command itself enters `working`, as a run does,
         `wrapped` is false. Put ``--`` before users' text, or join it to its option with ``=``.
         """
-        if (state := self.state()) and state.active:
-            raise InputError(f"{state.title} is already under way.")
         self.folder.mkdir(parents=True, exist_ok=True)
-        (self.folder / "cancel").unlink(missing_ok=True)
-        self._save(JobState(title, "starting", time.time()))
+        with FileLock(self.folder.parent.with_suffix(".lock")):  # two tabs can start it at once
+            if (state := self.state()) and state.active:
+                raise InputError(f"{state.title} is already under way.")
+            (self.folder / "cancel").unlink(missing_ok=True)
+            self._save(JobState(title, "starting", time.time()))
         with (self.folder / "output").open("wb") as out, (self.folder / "log").open("wb") as log:
             subprocess.Popen(
                 [*_PROGRAM, f"--workspace={self.folder.parents[1]}", *arguments],
@@ -87,7 +93,7 @@ class Job:
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=log,
-                start_new_session=True,
+                **_detached(),
             )
 
     def state(self) -> JobState | None:
@@ -107,11 +113,13 @@ class Job:
 
     def cancel(self) -> None:
         """Ask the job to stop. What it has committed stays."""
-        (self.folder / "cancel").touch()
+        with suppress(FileNotFoundError):  # it has ended, and been forgotten
+            (self.folder / "cancel").touch()
 
     def forget(self) -> None:
-        """Remove what an ended job left."""
-        shutil.rmtree(self.folder, ignore_errors=True)
+        """Remove what the job left, if it has ended."""
+        if not ((state := self.state()) and state.active):
+            shutil.rmtree(self.folder, ignore_errors=True)
 
     @contextmanager
     def working(self, title: str = "", progress: Progress = silent) -> Iterator[None]:
@@ -127,7 +135,7 @@ class Job:
                 (self.folder / "cancel").unlink(missing_ok=True)
                 state = JobState(title, "starting", time.time())
             else:
-                _yield_to_pages()
+                _lower_priority()
             ending = "failed"
             try:
                 self._wait_turn(state, progress)
@@ -174,16 +182,37 @@ class Job:
 
     def _load(self) -> JobState | None:
         try:
-            return JobState(**json.loads((self.folder / "state.json").read_bytes()))
+            return JobState(**json.loads(_once_free((self.folder / "state.json").read_bytes)))
         except (FileNotFoundError, json.JSONDecodeError):
             return None
 
     def _save(self, state: JobState) -> None:
         scratch = self.folder / f"state.{os.getpid()}"
         scratch.write_text(json.dumps(asdict(state)), encoding="ascii")
-        scratch.replace(self.folder / "state.json")
+        _once_free(partial(scratch.replace, self.folder / "state.json"))
 
 
-def _yield_to_pages() -> None:
+def _once_free(use: Callable[[], Result]) -> Result:
+    """Call `use` again while its file is busy.
+
+    Windows refuses to replace a file that is open, and to open one that is being replaced.
+    """
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return use()
+        time.sleep(0.005)
+    return use()
+
+
+def _detached() -> dict[str, Any]:
+    """Return `Popen`'s options for a process that outlives the server's Ctrl+C and terminal."""
+    if sys.platform == "win32":  # which ignores start_new_session, and has no os.nice
+        hidden_console = subprocess.CREATE_NEW_PROCESS_GROUP | subprocess.CREATE_NO_WINDOW
+        return {"creationflags": hidden_console | subprocess.BELOW_NORMAL_PRIORITY_CLASS}
+    return {"start_new_session": True}
+
+
+def _lower_priority() -> None:
     if sys.platform != "win32":
         os.nice(10)

@@ -1,6 +1,5 @@
 """Carrying a queued run through to its stored results."""
 
-import json
 import shutil
 import time
 from collections.abc import Callable, Iterable, Mapping
@@ -15,7 +14,8 @@ from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
 from ..jobs.cluster import cluster
 from ..jobs.job import CancelledError
-from .plan import algorithm_versions, pinned_sources
+from .plan import pinned_sources
+from .repeating import why_not_resumable
 from .settings import settings_of
 from .stages.table import STAGES
 from .status import run_folder, run_job
@@ -52,12 +52,15 @@ def execute_run(
                 raise InputError(f"Run {run_id} has finished already.")
             runs.clear_results(cursor, run_id)
             runs.set_status(cursor, run_id, "running")
+            obstacle = why_not_resumable(cursor, run_id)
         started = time.monotonic()
         try:
+            if obstacle:
+                advice = f"Start a new one with `eigenregions run --like {run_id}`."
+                raise InputError(f"{obstacle} {advice}")
             with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
                 settings = settings_of(run)
                 photos, sources = pinned_sources(workspace, run_id)
-                _check_versions(run, algorithm_versions(settings, sources[0].maps))
                 study = Study(
                     workspace, run_id, settings, photos, sources, local, far or local, report
                 )
@@ -69,14 +72,6 @@ def execute_run(
             _record_stop(workspace, run_id, error, time.monotonic() - started)
             raise
         shutil.rmtree(run_folder(workspace, run_id), ignore_errors=True)
-
-
-def _check_versions(run: runs.Run, versions: dict[str, int]) -> None:
-    if json.loads(run.versions)["algorithms"] != versions:
-        raise InputError(
-            f"Run {run.run_id} was queued for other versions of its algorithms. Start a new one "
-            f"with `eigenregions run --like {run.run_id}`."
-        )
 
 
 def _store(workspace: Workspace, run_id: int, results: list[Tables], started: float) -> None:

@@ -12,6 +12,7 @@ from ....db.connection import Cursor
 from ....db.errors import WorkspaceError
 from ....db.queries import planning, runs
 from ....db.queries.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
+from ....db.queries.labelling import labelled_classes
 from ....db.queries.masks import NewMask, add_masks, current_mask_ids, winning_masks
 from ....db.queries.rows import insert
 from ....db.workspace import Workspace
@@ -22,7 +23,7 @@ from ...names import BEST, GENERAL, HUMAN, NORMAL
 from ...segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ..data.grouping import group_photos
 from ..photo_sources import PhotoSource, photo_sources
-from .settings import Settings
+from .settings import MAX_CLASSES, Settings
 
 _LIBRARIES = ("eigenregions", "numpy", "numba", "pillow", "scikit-image", "scikit-learn")
 
@@ -87,7 +88,8 @@ def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()
     """
     chosen = choose_datasets(cursor, settings.datasets)
     ids = [dataset.dataset_id for dataset in chosen]
-    classes = _choose_classes(planning.class_photo_counts(cursor, ids), settings)
+    counts = planning.class_photo_counts(cursor, ids)
+    classes = _choose_classes(counts, labelled_classes(cursor, ids), settings)
     photos = planning.candidate_photos(cursor, ids, settings.tags, settings.orientation)
     if photos.empty:
         raise InputError("No photo is in these data sets with these tags and this orientation.")
@@ -142,10 +144,17 @@ def choose_datasets(cursor: Cursor, names: Sequence[str]) -> list[DatasetRecord]
     return chosen
 
 
-def _choose_classes(counts: Mapping[str, int], settings: Settings) -> tuple[str, ...]:
-    """Take the classes asked for; else the memory colours; else the three that are most common."""
+def _choose_classes(
+    counts: Mapping[str, int], labelled: Sequence[str], settings: Settings
+) -> tuple[str, ...]:
+    """Take the classes asked for; else the usual ones, and those `labelled` in the dashboard.
+
+    The usual ones are the memory colours or, without those, the three that are most common.
+    """
     common = [name for name, photos in counts.items() if photos and name not in {GENERAL, NORMAL}]
-    classes = settings.classes or [name for name in DEFAULT_CLASSES if name in common] or common[:3]
+    usual = [name for name in DEFAULT_CLASSES if name in common] or common[:3]
+    added = [name for name in labelled if name in common and name not in usual]
+    classes = settings.classes or [*usual, *added][:MAX_CLASSES]
     if not classes:
         raise InputError("These photos have no masks yet. Import some, or use the Label page.")
     for name in classes:

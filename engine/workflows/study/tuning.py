@@ -12,8 +12,8 @@ import pandas as pd
 
 from ....db.queries.catalogue import photo_pictures
 from ....db.queries.groups import held_out_photo_ids, training_photo_ids
-from ....db.queries.results import add_tuning
-from ....db.queries.runs import all_runs
+from ....db.queries.results import add_tuning, view_records
+from ....db.queries.runs import all_runs, names_now, record_tuning_datasets
 from ....db.workspace import Workspace
 from ...arrays import Floats, Pixels
 from ...basis.basis import Basis
@@ -33,8 +33,9 @@ from ..data.grouping import group_photos
 from ..photo_sources import photo_sources
 from ..photo_work import PhotoWork, map_photos
 from .measure import in_sample
-from .plan import Plan, plan_run, queue_run
-from .settings import Settings, settings_of
+from .plan import Plan, choose_datasets, plan_run, queue_run
+from .repeating import renamed, settings_now
+from .settings import Settings
 
 Objective = Literal["fit", "distance"]
 
@@ -77,6 +78,7 @@ def tune_segmenter(
     group_photos(workspace)
     with workspace.read() as cursor:
         plan = plan_run(cursor, settings)
+        dataset_ids = {d.name: d.dataset_id for d in choose_datasets(cursor, settings.datasets)}
         splits = training_photo_ids(cursor), held_out_photo_ids(cursor)
     tried: dict[SegmenterSpec, _Trial] = {}
     with threads(jobs) as workers:
@@ -115,17 +117,18 @@ def tune_segmenter(
     ]
     columns = ["trial", "segmenter", "fit", "distance", "missed"]
     with workspace.write() as cursor:
-        return add_tuning(cursor, pd.DataFrame([summary]), pd.DataFrame(rows, columns=columns))
+        tuning_id = add_tuning(cursor, pd.DataFrame([summary]), pd.DataFrame(rows, columns=columns))
+        record_tuning_datasets(cursor, tuning_id, dataset_ids)
+    return tuning_id
 
 
-def queue_winner(workspace: Workspace, tuned_with: str, spec: str) -> int:
-    """Queue a run that adds `spec` to the latest comparable run, or else to the default one.
-
-    `tuned_with` is the tuning's settings, as JSON.
-    """
-    tuned = Settings.model_validate_json(tuned_with)
+def queue_winner(workspace: Workspace, tuning_id: int) -> int:
+    """Queue a run that adds a tuning's winner to the latest comparable run, or else the default."""
     with workspace.read() as cursor:
-        earlier = [settings_of(run) for run in all_runs(cursor)]
+        (row,) = (row for row in view_records(cursor, "tunings") if row["tuning_id"] == tuning_id)
+        names = names_now(cursor, "tuning", tuning_id)
+        earlier = [settings_now(cursor, run.run_id) for run in all_runs(cursor)]
+    tuned, spec = renamed(Settings.model_validate_json(row["settings"]), names), row["winner"]
     comparable = (
         run
         for run in earlier

@@ -1,17 +1,19 @@
 """The owner's two ways to measure the correction methods."""
 
 from collections.abc import Mapping
+from functools import partial
 
 import streamlit as st
 
-from ....db.queries.catalogue import DatasetRecord
+from ....db.queries.catalogue import DatasetRecord, default_datasets
 from ....db.queries.corrections import PAIRS, SIMULATED
+from ....engine.text import counted
+from ....engine.workflows.apply.assessing import assess_pairs
 from ....engine.workflows.jobs.job import Job
-from ..cache import current_workspace
+from ..cache import current_workspace, read
 from ..navigation import link
+from ..widgets.actions import action
 from ..widgets.text import plain
-
-_PROBLEMS = "pairs left out"
 
 
 def assessment_forms(job: Job, datasets: Mapping[str, DatasetRecord]) -> None:
@@ -31,12 +33,11 @@ def _simulated_form(job: Job, names: list[str]) -> None:
     st.caption("Each photo is taken as right, and also given a bluish, a warm and a green cast.")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = st.multiselect("Data sets", names, placeholder="All")
+        chosen = chosen or [dataset.name for dataset in read(default_datasets)]
         most = st.number_input("Photos, at most", 1, 100_000, 200, 50, width=160)
-        if st.button("Measure", type="primary"):
-            options = [f"--photos={most}", *(f"--dataset={name}" for name in chosen)]
-            job.start("Measuring corrections", ["assess", *options])
-            st.query_params["source"] = SIMULATED
-            st.rerun()
+        options = [f"--photos={most}", *(f"--dataset={name}" for name in chosen)]
+        start = partial(job.start, "Measuring corrections", ["assess", *options])
+        action("Measure", start, then=lambda _: _show_latest(SIMULATED), type="primary")
 
 
 def _pairs_form() -> None:
@@ -45,17 +46,17 @@ def _pairs_form() -> None:
         {file.name: file.getvalue for file in side.file_uploader(label, accept_multiple_files=True)}
         for side, label in zip(st.columns(2), ("Wrong photos", "Right photos"), strict=True)
     )
-    if st.button("Measure the pairs", type="primary", disabled=not (wrong and right)):
-        from ....engine.workflows.apply.assessing import assess_pairs
-
-        bar = st.progress(0.0)
-
-        def progress(stage: str, done: int, total: int) -> None:
-            bar.progress(done / total, stage)
-
-        problems = assess_pairs(current_workspace(), wrong, right, progress=progress)
-        st.session_state[_PROBLEMS] = problems
-        st.query_params["source"] = PAIRS
-        st.rerun()
-    for problem in st.session_state.pop(_PROBLEMS, []):
+    problems = action(
+        "Measure the pairs",
+        partial(assess_pairs, current_workspace(), wrong, right),
+        then=lambda _: _show_latest(PAIRS),
+        busy=f"Measuring {counted(len(wrong), 'pair')}",
+        type="primary",
+        disabled=not (wrong and right),
+    )
+    for problem in problems or []:
         st.toast(plain(problem), icon=":material/warning:", duration="infinite")
+
+
+def _show_latest(source: str) -> None:
+    st.query_params.from_dict({"source": source})

@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 import streamlit as st
@@ -15,6 +16,7 @@ from ....engine.workflows.data.import_preview import preview_maps, preview_photo
 from ....engine.workflows.jobs.job import Job
 from ..cache import current_workspace
 from ..navigation import PAGES, link
+from ..widgets.actions import action
 from ..widgets.job_progress import job_outcome, job_progress
 from ..widgets.text import bold
 from .choices import chosen
@@ -108,20 +110,29 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
         found = preview.datasets[0][0] if len(preview.datasets) == 1 else ""
         options = _naming(datasets, found, maps, key)
         storing = [] if maps else storing_options(key)
-        if options is not None and st.button("Import", type="primary", key="start-import"):
-            job = import_job()
+        if options is not None:
             options += [f"--rename={old}={new}" for old, new in renames.items()]
             options += [*storing, *choices.arguments()]
             options += [f"--dataset={name}" for name in of]
-            if staged_legend:
-                legend = uploads.content_of(uploads.hand_over(staged_legend, job))
-                options.append(f"--classes={legend}")
-            if staged:
-                path = uploads.content_of(uploads.hand_over(staged, job))
-            job.start("The import", ["import", *options, "--", str(path)])
-            st.session_state[_ROUND] += 1
-            del st.session_state["preview"]
-            st.rerun()
+            action(
+                "Import",
+                partial(_start, import_job(), options, path, staged, staged_legend),
+                key="start-import",
+                then=lambda _: st.session_state.update({_ROUND: turn + 1, "preview": (None,)}),
+                type="primary",
+            )
+
+
+def _start(
+    job: Job, options: list[str], path: Path, staged: Path | None, staged_legend: Path | None
+) -> None:
+    """Hand any uploaded files over to `job`, and start it."""
+    if staged_legend:
+        legend = uploads.content_of(uploads.hand_over(staged_legend, job))
+        options = [*options, f"--classes={legend}"]
+    if staged:
+        path = uploads.content_of(uploads.hand_over(staged, job))
+    job.start("The import", ["import", *options, "--", str(path)])
 
 
 def _naming(

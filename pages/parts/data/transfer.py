@@ -12,6 +12,7 @@ from ....db.queries.masks import has_segmentations
 from ....engine.formats.downloads import PUBLIC_SETS
 from ....engine.workflows.data.export_masks import exported_zip
 from ..cache import current_workspace, read
+from ..widgets.actions import action
 from .importing import import_job, is_importing
 
 _MOST_MASKS = 2000  # a download is held in memory
@@ -25,11 +26,14 @@ def public_datasets() -> None:
         column.subheader(public.title, anchor=False)
         column.markdown(public.summary)
         column.caption(f"**Terms.** {public.terms}\n\n**Credit.** {public.credit}")
-        if column.button(
-            "Download and import", key=name, icon=":material/download:", disabled=is_importing()
-        ):
-            import_job().start(f"The download of {public.title}", ["download", name])
-            st.rerun()
+        with column:
+            action(
+                "Download and import",
+                partial(import_job().start, f"The download of {public.title}", ["download", name]),
+                key=f"download-{name}",
+                icon=":material/download:",
+                disabled=is_importing(),
+            )
 
 
 def export_form(datasets: Sequence[DatasetSummary]) -> None:

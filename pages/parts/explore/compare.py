@@ -16,7 +16,7 @@ from ....engine.workflows.explore.paired import photo_changes
 from ....engine.workflows.study.settings import settings_of
 from ..cache import cached, current_workspace
 from ..runs.choice import generated_notice, pick_run, run_label
-from ..widgets.controls import select, select_many
+from ..widgets.controls import new_click, select, select_many
 from ..widgets.display import table
 from ..widgets.empty import stop_with
 from ..widgets.header import Header
@@ -95,9 +95,8 @@ def photo_changes_section(
 
 def _pick_comparison(rows: pd.DataFrame, picked: dict[str, Any] | None) -> dict[Any, Any]:
     names = pair_names(rows)
-    if picked and picked != st.session_state.get("picked pair"):
+    if picked := new_click("pair", picked):
         st.query_params["pair"] = names[min(int(picked["place"]), len(names) - 1)]
-    st.session_state["picked pair"] = picked
     chosen = select("Comparison", "pair", names, default=names[clearest_change(rows)], width=420)
     return rows.iloc[names.index(chosen)].to_dict()
 

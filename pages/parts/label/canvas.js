@@ -1,13 +1,18 @@
-// The labelling canvas. A stroke is drawn at once, and goes to the server as an edit. Edits are
-// sent again until the server has stored them, and are replayed over whatever it sends meanwhile.
+// The labelling canvas. A stroke is drawn at once, and goes to the server as an edit, by way of
+// outbox.js. Edits that are not stored yet are replayed over whatever the server sends meanwhile.
 
 const UNMARKED = "other";
 const SEPARATOR = "\n"; // between the names of one pixel
+const YEAR_SECONDS = 365 * 24 * 3600;
 
-export default function ({ data, parentElement, setStateValue }) {
+export default function ({ data, parentElement, setTriggerValue }) {
   const root = parentElement.querySelector(".labeller");
-  root.labeller ??= new Labeller(root);
-  root.labeller.update(data, (edits) => setStateValue("edits", edits));
+  const name = encodeURIComponent(data.labeller);
+  document.cookie = `${data.cookie}=${name}; max-age=${YEAR_SECONDS}; path=/; samesite=lax`;
+  const outbox = (window.labelOutbox ??= new Outbox());
+  outbox.connect(root, data.stored, (edits) => setTriggerValue("edits", edits));
+  root.hidden = !data.photo;
+  if (data.photo) (root.labeller ??= new Labeller(root, outbox)).update(data);
 }
 
 function unpack([values, lengths]) {
@@ -27,12 +32,10 @@ function edgesOf(count, inside) {
 }
 
 class Labeller {
-  constructor(root) {
+  constructor(root, outbox) {
     this.root = root;
     this.canvas = root.querySelector("canvas");
-    this.client = String(Math.random());
-    this.sent = 0;
-    this.pending = [];
+    this.outbox = outbox;
     this.active = 0;
     this.photo = new Image();
     this.photo.onload = () => this.draw();
@@ -42,39 +45,41 @@ class Labeller {
     this.canvas.onpointerleave = () => this.hover(-1);
     this.canvas.oncontextmenu = (event) => event.preventDefault();
     for (const button of root.querySelectorAll("[data-action]")) {
-      button.onclick = () => this[button.dataset.action]();
+      const { action } = button.dataset;
+      // The second click of a double click would confirm the next photo unseen.
+      button.onclick = (event) => (action !== "confirm" || event.detail < 2) && this[action]();
     }
     this.onKey = (event) => this.key(event);
-    this.onLeave = (event) => root.isConnected && this.pending.length && event.preventDefault();
     window.addEventListener("keydown", this.onKey);
-    window.addEventListener("beforeunload", this.onLeave);
   }
 
-  update(data, send) {
-    const isNew = data.subject !== this.data?.subject;
+  update(data) {
+    const isNew = !this.data || !this.isOfThisPhoto(data);
     const classesChanged = String(data.classes) !== String(this.data?.classes);
-    this.send = send;
     this.data = data;
-    this.pending = this.pending.filter((edit) => edit.number > (data.stored[this.client] ?? 0));
     this.regions = unpack(data.regions);
     if (isNew) {
       Object.assign(this, { stroke: null, hovered: -1 });
-      this.photo.src = data.picture;
+      this.photo.src = data.url;
     }
     if (isNew || classesChanged || data.source !== this.source) {
       Object.assign(this, { draft: unpack(data.draft), source: data.source, history: [] });
     }
     this.active = Math.min(this.active, data.classes.length - 1);
-    const names = data.names.map((own) => own.join(SEPARATOR));
+    const names = data.names.map((names) => names.join(SEPARATOR));
     this.labels = Array.from(unpack(data.labels), (value) => names[value]);
     this.finished = new Set(data.finished);
-    for (const edit of this.pending) if (edit.photo === data.photo) this.replay(edit);
+    for (const edit of this.outbox.pending) if (this.isOfThisPhoto(edit)) this.replay(edit);
     if (this.stroke) {
       this.stroke.before = this.snapshot(this.stroke.before.draft);
       for (const region of this.stroke.regions) this.paintRegion(region);
     }
     this.drawPalette();
     this.draw();
+  }
+
+  isOfThisPhoto(other) {
+    return ["labeller", "photo", "picture"].every((key) => other[key] === this.data[key]);
   }
 
   replay(edit) {
@@ -110,10 +115,8 @@ class Labeller {
 
   submit({ paint, finish }, step = 0) {
     if (paint.length || finish.length || step) {
-      const { photo, width, height } = this.data;
-      const number = ++this.sent;
-      this.pending.push({ client: this.client, number, photo, width, height, paint, finish, step });
-      this.send(this.pending.slice());
+      const { labeller, photo, picture, width, height } = this.data;
+      this.outbox.add({ labeller, photo, picture, width, height, paint, finish, step });
     }
     this.drawPalette();
     this.draw();
@@ -125,7 +128,7 @@ class Labeller {
 
   // Between asking for another photo and getting it, the old one takes no more edits.
   get leaving() {
-    return this.pending.some((edit) => edit.step);
+    return this.outbox.pending.some((edit) => edit.step);
   }
 
   shown(pixel) {
@@ -176,7 +179,7 @@ class Labeller {
     if (!this.root.isConnected) return window.removeEventListener("keydown", this.onKey);
     const target = event.composedPath()[0];
     const busy = "input, textarea, [role=slider], [role=radio], [role=option], [role=dialog] *";
-    if (target.closest?.(busy) || event.altKey || event.repeat) return;
+    if (this.root.hidden || target.closest?.(busy) || event.altKey || event.repeat) return;
     if ((event.ctrlKey || event.metaKey) && event.key !== "z") return;
     const actions = { z: "undo", x: "absent", c: "confirm", ArrowRight: "next", ArrowLeft: "previous" };
     if (/^[1-9]$/.test(event.key)) this.choose(event.key - 1);
@@ -253,7 +256,7 @@ class Labeller {
       const state = !this.finished.has(name) ? "" : shown.has(name) ? " \u2713" : " (absent)";
       button.append(Object.assign(document.createElement("kbd"), { textContent: index + 1 }));
       button.append(name + state);
-      button.style.setProperty("--colour", this.data.colours.find(([own]) => own === name)[1]);
+      button.style.setProperty("--colour", this.data.colours.find(([label]) => label === name)[1]);
       button.setAttribute("aria-pressed", index === this.active);
       button.onclick = () => this.choose(index);
       return button;
@@ -262,7 +265,7 @@ class Labeller {
     const lacking = this.data.classes.filter((name) => !shown.has(name));
     const meaning = lacking.length ? `Confirming says that there is no ${lacking.join(", no ")}.` : "";
     this.root.querySelector(".meaning").textContent = meaning;
-    this.root.querySelector(".saved").textContent = this.pending.length ? "Saving\u2026" : "Saved";
+    this.root.querySelector(".saved").textContent = this.outbox.pending.length ? "Saving\u2026" : "Saved";
     this.root.querySelector('[data-action="undo"]').disabled = !this.history.length;
   }
 

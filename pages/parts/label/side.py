@@ -1,6 +1,7 @@
 """Beside the photo: its tags, its history, and whether each class has enough photos."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -13,6 +14,7 @@ from ....engine.text import counted
 from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from ....engine.workflows.label.labelling import Labeller
 from ..cache import cached, current_workspace, read
+from ..widgets.actions import action
 from ..widgets.text import bold, plain
 
 _USUAL_TAGS = (PURE_BLUE_SKY, BLUISH_CAST)
@@ -21,16 +23,16 @@ _MOST_REVISIONS = 50
 
 def tag_box(photo_id: int) -> None:
     """Let the labeller tag the whole photo."""
-    own, key = read(tags.photo_tags, photo_id), f"tags-{photo_id}"
+    stored, key = read(tags.photo_tags, photo_id), f"tags-{photo_id}"
 
     def store() -> None:
         wanted = set(filter(None, map(class_name, st.session_state[key])))
         with current_workspace().write() as cursor:
-            tags.add_tags(cursor, [photo_id], wanted.difference(own))
-            for tag in set(own) - wanted:
+            tags.add_tags(cursor, [photo_id], wanted.difference(stored))
+            for tag in set(stored) - wanted:
                 tags.remove_tag(cursor, photo_id, tag)
 
-    st.session_state[key] = own
+    st.session_state[key] = stored
     st.multiselect(
         "Tags",
         dict.fromkeys([*_USUAL_TAGS, *read(tags.tag_counts)]),
@@ -46,18 +48,16 @@ def history(labeller: Labeller, photo_id: int) -> None:
     """List the revisions of a photo's labels, each with a button that brings it back."""
     found = read(revisions, photo_id, _MOST_REVISIONS)
     with st.popover("History", icon=":material/history:", disabled=not found, width="stretch"):
-        for own in found:
+        for revision in found:
+            marked = ", ".join(revision.marked) or "nothing"
+            finished = ", ".join(revision.looked_for) or "nothing"
+            when = f"{revision.created:%d %b %H:%M:%S}"
             with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                marked = ", ".join(own.marked) or "nothing"
-                finished = ", ".join(own.looked_for) or "nothing"
                 st.caption(
-                    plain(f"{own.created:%d %b %H:%M:%S}, {own.dataset}: ")
-                    + plain(f"marks {marked}; finished {finished}")
+                    plain(f"{when}, {revision.dataset}: marks {marked}; finished {finished}")
                 )
-                arguments = (photo_id, own.mask_id)
-                st.button(
-                    "Restore", f"restore-{own.mask_id}", on_click=labeller.restore, args=arguments
-                )
+                restore = partial(labeller.restore, photo_id, revision.mask_id)
+                action("Restore", restore, key=f"restore-{revision.mask_id}")
 
 
 def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
@@ -66,7 +66,8 @@ def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
         count = len(read(finished_masks, name, dataset_ids))
         wanted = None
         if count >= ESTIMATE_FROM:
-            wanted = cached(_photos_wanted, current_workspace(), name, dataset_ids, count // 10)
+            with st.spinner("Estimating how many photos are needed"):
+                wanted = cached(_photos_wanted, current_workspace(), name, dataset_ids, count // 10)
         if count < ESTIMATE_FROM:
             verdict = f"too few; an estimate needs {ESTIMATE_FROM}"
         elif wanted is None:

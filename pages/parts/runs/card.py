@@ -9,6 +9,7 @@ from ....db.queries.saved_views import forget_views_of, titles_pinning
 from ....engine.text import duration
 from ....engine.workflows.explore.outline import unusual_settings
 from ....engine.workflows.study.manifest import run_manifest
+from ....engine.workflows.study.repeating import why_not_resumable
 from ....engine.workflows.study.settings import settings_of
 from ....engine.workflows.study.status import delete_run, run_job, start_run
 from ..cache import current_workspace, read
@@ -29,13 +30,15 @@ _BADGES = {
 
 def run_card(run: Run, status: str) -> None:
     """Draw a run: where it stands, its settings, and what can be done with it."""
+    stopped = status not in ("done", *UNDER_WAY)
+    obstacle = read(why_not_resumable, run.run_id) if stopped else None
     with st.container(border=True, key=f"run-{run.run_id}", gap="xsmall"):
         with st.container(horizontal=True, vertical_alignment="center"):
             demo = ":orange-badge[Demo]" if run.generated else ""
             st.markdown(f"{bold(run_label(run))} &nbsp;{_BADGES[status]} {demo}", width="stretch")
             if status == "done":
                 link(HOME, "Results", {"run": run.run_id})
-            elif status not in UNDER_WAY and is_owner():
+            elif stopped and not obstacle:
                 _resume(run)
             _menu(run, status)
         if run.note:
@@ -43,7 +46,9 @@ def run_card(run: Run, status: str) -> None:
         st.caption(_facts(run))
         if status in UNDER_WAY and not job_progress(run_job(current_workspace(), run.run_id)):
             st.rerun()
-        if status == "failed" and is_owner():
+        if obstacle:
+            st.info(plain(obstacle))
+        elif status == "failed" and is_owner():
             st.error(plain(run.message or run_job(current_workspace(), run.run_id).log()[-500:]))
 
 

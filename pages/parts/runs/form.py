@@ -120,7 +120,8 @@ def _photos() -> dict[str, Any]:
 def _classes(dataset_names: Sequence[str]) -> dict[str, Any]:
     st.subheader("What to look for", anchor=False)
     known = read(datasets)
-    counts = read(class_photo_counts, [known[name].dataset_id for name in dataset_names or known])
+    ids = [known[name].dataset_id for name in dataset_names if name in known]
+    counts = read(class_photo_counts, ids or [dataset.dataset_id for dataset in known.values()])
     usual: Sequence[str] = ()
     with suppress(InputError):
         usual = _outline(dataset_names).settings.classes
@@ -166,9 +167,18 @@ def _segmenters() -> list[str]:
 
 
 def _many(key: str, options: Sequence[str], **more: Any) -> list[str]:
-    """Draw a choice of several, and name what the address asks for in vain."""
-    if gone := [name for name in st.query_params.get_all(key) if name and name not in options]:
-        st.warning(f"Left out, as the workspace has none: {listed(map(bold, gone[:10]))}.")
+    """Draw a choice of several, and name what the address asks for that the workspace lacks.
+
+    That is left out, unless the run would then take in more photos than were asked for.
+    """
+    asked = [name for name in st.query_params.get_all(key) if name]
+    gone = [name for name in asked if name not in options]
+    names = listed(map(bold, gone[:10])) if gone else ""
+    if gone and (key == "tags" or (key == "datasets" and gone == asked)):
+        st.warning(f"The workspace has no {names}. Choose other {TITLES[key].lower()}.")
+        options = [*options, *gone]
+    elif gone:
+        st.warning(f"Left out, as the workspace has none: {names}.")
     return select_many(TITLES[key], key, options, **more)
 
 

@@ -4,7 +4,7 @@ import streamlit as st
 from streamlit import config
 
 from ....db.links import Role
-from .gate import ROLE_HEADER
+from .gate import LINK_HEADER, ROLE_HEADER
 
 
 def _role() -> str | None:
@@ -16,6 +16,11 @@ def _role() -> str | None:
 def is_owner() -> bool:
     """Tell whether the visitor may write. If not, do not draw the control: disabled is not safe."""
     return _role() == Role.OWNER
+
+
+def visitor_link_id() -> str | None:
+    """Return the id of the link by which the visitor came in, if they needed one."""
+    return st.context.headers.get(LINK_HEADER) or None
 
 
 def require_owner(action: str) -> None:

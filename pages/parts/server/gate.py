@@ -12,12 +12,16 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from streamlit import config
 
-from ....db.links import SECRET_KEY, SHARE_VARIABLE, Links, Role, is_loopback
+from ....db.links import SECRET_KEY, SHARE_VARIABLE, Link, Links, Role, is_loopback
 from ....db.workspace import Workspace
 
 ROLE_HEADER = "x-eigenregions-role"
 """How pages learn the visitor's role. Whatever the browser sent under this name is replaced."""
 
+LINK_HEADER = "x-eigenregions-link"
+"""Likewise, the id of the link that let the visitor in. Empty for the local owner."""
+
+_STREAMLITS_SERVERS = ("starlette-app", "starlette-app-direct")
 _COOKIE_SECONDS = 90 * 24 * 3600
 _RECHECK_SECONDS = 1
 _POLICY_VIOLATION = 1008
@@ -30,17 +34,26 @@ _SAFETY_HEADERS = {
     "referrer-policy": "same-origin",
 }
 _REFUSAL = """<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">
-<meta name="color-scheme" content="light dark"><title>A link is needed</title>
+<meta name="color-scheme" content="light dark"><title>{0}</title>
 <body style="font: 1rem/1.5 system-ui; max-width: 32rem; margin: 20vh auto; padding: 0 1rem">
-<h1>A link is needed</h1><p>This dashboard opens only with a secret link. If you had one, it is
-incomplete or was revoked: ask the owner for another.<p>If you are the owner, run
-<code>eigenregions links create --owner</code> on the server."""
+<h1>{0}</h1><p>{1}<p>If you are the owner, open the owner link that the server printed when it
+started, or run <code>eigenregions links create --owner</code> there."""
+_NO_LINK = _REFUSAL.format(
+    "A link is needed",
+    "This dashboard opens only with a secret link. If you had one, it is incomplete or was "
+    "revoked: ask the owner for another.",
+)
+_REVOKED = _REFUSAL.format(
+    "Your link was revoked",
+    "The link that let this browser in no longer works. Ask the owner for another.",
+)
 
 
 def needs_links() -> bool:
     """Tell whether the server is shared, or may be listening beyond this machine."""
-    # Under another ASGI server, Streamlit's own address setting says nothing.
-    address_applies = config._server_mode in ("starlette-app", "starlette-app-direct")
+    # Under another ASGI server, Streamlit's own address setting says nothing. No public name tells
+    # which server this is, so requirements.txt caps Streamlit. If the name goes, links are needed.
+    address_applies = getattr(config, "_server_mode", None) in _STREAMLITS_SERVERS
     private = address_applies and is_loopback(config.get_option("server.address"))
     return bool(os.environ.get(SHARE_VARIABLE)) or not private
 
@@ -69,7 +82,11 @@ class Gate:
             return None
         if not needs_links() and _is_local(request):
             return Role.OWNER
-        return self._links.role(request.cookies.get(self._cookie, ""))
+        link = self._link(request)
+        return link.role if link else None
+
+    def _link(self, request: HTTPConnection) -> Link | None:
+        return self._links.find(request.cookies.get(self._cookie, ""))
 
     async def _request(self, request: HTTPConnection, receive: Receive, send: Send) -> None:
         async def send_safely(message: Message) -> None:
@@ -88,7 +105,8 @@ class Gate:
         elif role is Role.OWNER or (role and reads):
             respond = self._app
         else:
-            respond = HTMLResponse(_REFUSAL, 403)
+            revoked = self._cookie in request.cookies and self._link(request) is None
+            respond = HTMLResponse(_REVOKED if revoked else _NO_LINK, 403)
         await respond(request.scope, receive, send_safely)
 
     def _exchange(self, request: HTTPConnection, role: Role | None) -> Response:
@@ -124,8 +142,10 @@ class Gate:
             await send(refusal)
             return {"type": "websocket.disconnect", "code": _POLICY_VIOLATION}
 
-        scope = dict(request.scope)
-        MutableHeaders(scope=scope)[ROLE_HEADER] = role
+        scope, link = dict(request.scope), self._link(request)
+        MutableHeaders(scope=scope).update(
+            {ROLE_HEADER: role, LINK_HEADER: link.link_id if link else ""}
+        )
         await self._app(scope, receive_while_allowed, send)
 
 

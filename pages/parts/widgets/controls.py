@@ -138,6 +138,27 @@ def paged(key: str, items: Sequence[Option], per_page: int) -> Sequence[Option]:
     return items[first : first + per_page]
 
 
+def unfold(label: str, name: str) -> bool:
+    """Draw a switch that starts off, and is in the address only while it is on."""
+    widget, unfolded = f"unfold-{name}", st.query_params.get_all("unfold")
+
+    def changed() -> None:
+        names = set(st.query_params.get_all("unfold")) - {name}
+        st.query_params["unfold"] = sorted(names | {name} if st.session_state[widget] else names)
+
+    st.session_state[widget] = name in unfolded
+    return st.toggle(label, key=widget, on_change=changed)
+
+
+def new_click(name: str, picked: dict[str, Any] | None) -> dict[str, Any] | None:
+    """Return a chart's selection if it has just been made, for the caller to put in the address.
+
+    A chart keeps its selection in the browser alone, where no link or saved view would have it.
+    """
+    before, st.session_state[f"picked-{name}"] = st.session_state.get(f"picked-{name}"), picked
+    return picked if picked != before else None
+
+
 def _chosen(key: str, ids: Sequence[str], default: object) -> str:
     """Return the id in the address, else the one chosen on another page, else the default."""
     fallback = str(default) if default is not None and str(default) in ids else ids[0]

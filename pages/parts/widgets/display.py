@@ -19,6 +19,7 @@ from ....engine.figures.charts import (
 )
 from ....engine.figures.tables import TABLE_TYPES, table_file
 from ..cache import cached
+from .controls import unfold
 from .text import plain
 
 _FORMAT_NAMES = {"parquet": "Parquet", "tex": "LaTeX"}
@@ -67,7 +68,7 @@ def table(
     A `folded` table is drawn only once it is asked for.
     """
     _heading(title, TABLE_TYPES, partial(table_file, rows))
-    if folded and not st.toggle(f"Show the {len(rows):,} rows", key=f"unfold-{title}"):
+    if folded and not unfold(f"Show the {len(rows):,} rows", title):
         return None
     decimals = st.column_config.NumberColumn(format="%.3f")
     settings: dict[Any, Any] = dict.fromkeys(

@@ -12,6 +12,7 @@ import streamlit as st
 
 from ....engine.errors import InputError
 from ....engine.text import counted
+from ..navigation import current_page
 from .text import listed, plain
 
 Opened = TypeVar("Opened")
@@ -50,7 +51,7 @@ class _Zone:
 
 def dropped_files(*, several: bool = True) -> list[DroppedFile]:
     """Draw the drop zone, and return this page's files, those of earlier visits first."""
-    zone, key = _zone(), f"uploader-{st.session_state.get('page')}"
+    zone, key = _zone(), f"uploader-{current_page().url}"
     if not st.file_uploader(
         "Photos",
         accept_multiple_files=several,
@@ -96,5 +97,5 @@ def dropped_photos(
 
 
 def _zone() -> _Zone:
-    zone: _Zone = st.session_state.setdefault(f"dropped-{st.session_state.get('page')}", _Zone())
+    zone: _Zone = st.session_state.setdefault(f"dropped-{current_page().url}", _Zone())
     return zone

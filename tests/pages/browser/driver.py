@@ -19,7 +19,7 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from eigenregions.pages.parts.navigation import PAGES
 
 ROOT = Path(__file__).parents[3]
-PATIENCE_SECONDS = 180
+PATIENCE_SECONDS = int(os.environ.get("EIGENREGIONS_TEST_PATIENCE", 180))
 """The longest wait for anything. Every wait is for a condition, so only a failure takes this."""
 
 # Streamlit holds a slider's value back for 200 ms. A page's timers fire in order however busy the

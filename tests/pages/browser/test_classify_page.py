@@ -25,6 +25,19 @@ def test_drop_photos_and_download_maps(serve, visit, workspace, tmp_path):
         assert zipped.namelist() == ["sky.png", "vegetation.png", "skin.png"]
 
 
+def test_dropped_photos_are_still_there_after_a_link_and_back(serve, visit, workspace, tmp_path):
+    Image.fromarray(scene(1)[0]).save(tmp_path / "park.png")
+    visitor = visit(f"{serve(workspace.folder).url}/classify")
+    visitor.page.locator("input[type=file]").set_input_files(tmp_path / "park.png")
+    visitor.wait_for("Download the maps")
+    assert "park.png" not in visitor.go("Correct").text()
+    visitor.page.go_back()
+    visitor.wait_for("Download the maps")
+    assert "of park.png" in visitor.text()
+    visitor.click("Clear")
+    assert "park.png" not in visitor.text()
+
+
 def test_the_owner_trains_a_model(serve, visit, workspace, tmp_path):
     import_paths(workspace, [write_scenes(tmp_path / "scenes", 16)])
     visitor = visit(f"{serve(workspace.folder).url}/classify")

@@ -20,7 +20,7 @@ def upload(visitor, paths):
 
 
 def finish_import(visitor):
-    visitor.page.locator(".st-key-start-import button").click()
+    visitor.page.locator('[class*="st-key-action-start-import"] button').click()
     visitor.page.get_by_role("button", name="Dismiss").wait_for()
     visitor.settle()
 

@@ -81,6 +81,7 @@ def test_the_owner_drops_a_photo_and_takes_its_setting_to_a_run(server, visit):
     visitor.page.locator("input[type=file]").set_input_files(upload)
     visitor.main.get_by_text("into 2 regions. It has no mask").wait_for()
     visitor.page.keyboard.press("Escape")
+    assert "Share view" not in visitor.text()
     visitor.click("Add to a run", "link")
     assert "with 6 segmenters" in visitor.text()
     assert visitor.query["segmenters"] == "kmeans:k=30"

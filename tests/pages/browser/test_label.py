@@ -7,8 +7,10 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from eigenregions.engine.masks.legend import YES
+from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.label.labelling import Labeller
+from tests.pages.browser.driver import Server
 from tests.pages.browser.test_data_page import finish_import, upload
 
 
@@ -40,8 +42,8 @@ def labelling(workspace, tmp_path, serve, visit):
     return lambda query: visit(f"{server.url}/label?{query}")
 
 
-def shares(workspace):
-    mask = Labeller(workspace, "").open(1)[2]
+def shares(workspace, name=""):
+    mask = Labeller(workspace, name).open(1)[2]
     return mask.shares(), sorted(mask.looked_for)
 
 
@@ -86,7 +88,7 @@ def test_a_suggestion_counts_only_once_confirmed(workspace, tmp_path, labelling)
 
 def test_regions_are_reviewed_one_by_one(workspace, labelling):
     visitor = labelling("mode=review&classes=sky")
-    is_sky = visitor.page.locator(".st-key-is-sky button")
+    is_sky = visitor.page.locator('[class*="st-key-action-is-sky"] button')
     is_sky.click()
     visitor.settle()
     assert shares(workspace) == ({"sky": pytest.approx(0.7, abs=0.03)}, [])
@@ -98,6 +100,70 @@ def test_regions_are_reviewed_one_by_one(workspace, labelling):
     truth = Labeller(workspace, "").open(1)[2].truth("sky")
     assert (truth[:28] == YES).all()
     assert not truth[32:].any()
+
+
+def test_a_review_leaves_a_finished_mask_alone(workspace, labelling):
+    visitor = labelling("order=all&suggest=0&classes=sky&fineness=1")
+    visitor.page.mouse.click(*point(visitor, 0.1))
+    visitor.page.keyboard.press("c")
+    visitor.wait_for("No photo is left")
+    finished = shares(workspace)
+    visitor.click("Previous")
+    visitor.click("Review", "radio")
+    assert "finished for sky" in visitor.text()
+    visitor.page.keyboard.press("1")
+    visitor.settle()
+    assert shares(workspace) == finished == ({"sky": pytest.approx(0.3, abs=0.03)}, ["sky"])
+
+
+def test_strokes_made_while_the_server_is_down_are_stored_once_it_is_back(
+    workspace, tmp_path, visit
+):
+    import_paths(workspace, [write_landscapes(tmp_path / "holiday", 1)])
+    with Server(workspace.folder) as server:
+        visitor = visit(f"{server.url}/label?suggest=0&classes=sky&fineness=1")
+    visitor.page.mouse.click(*point(visitor, 0.1))
+    expect(visitor.page.locator("#unsaved")).to_contain_text("not saved yet")
+    with Server(workspace.folder, port=server.port):
+        saved(visitor)
+        assert visitor.page.locator("#unsaved").count() == 0
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, [])
+
+
+def test_strokes_that_were_lost_on_the_way_outlive_a_reload_and_a_change_of_page(
+    workspace, labelling
+):
+    visitor = labelling("suggest=0&classes=sky&fineness=1")
+    visitor.page.evaluate("() => { WebSocket.prototype.send = () => {} }")
+    visitor.page.mouse.click(*point(visitor, 0.1))
+    visitor.page.on("dialog", lambda warning: warning.accept())
+    visitor.page.reload()
+    saved(visitor)
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, [])
+
+    visitor.page.evaluate("""() => {
+        const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = () => { WebSocket.prototype.send = send };
+    }""")
+    visitor.page.mouse.click(*point(visitor, 0.9))
+    visitor.go("Share")
+    visitor.go("Label")
+    saved(visitor)
+    assert shares(workspace) == ({"sky": pytest.approx(1, abs=0.05)}, [])
+
+
+def test_name_classes_and_work_are_there_on_the_next_visit_and_after_a_rename(workspace, labelling):
+    visitor = labelling("suggest=0&classes=lawn&fineness=1&labeller=Zoë L")
+    visitor.page.mouse.click(*point(visitor, 0.9))
+    saved(visitor)
+    rename_dataset(workspace, "labels by Zoë L", "spring")
+    expected = {"labeller": "Zoë L", "classes": "lawn"}.items()
+    assert visitor.go("Runs").go("Label").query.items() >= expected
+    address = visitor.page.url.partition("?")[0]
+    assert visitor.open(f"{address}?suggest=0&fineness=1").query.items() >= expected
+    visitor.page.mouse.click(*point(visitor, 0.1))
+    saved(visitor)
+    assert shares(workspace, "Zoë L") == ({"lawn": pytest.approx(1, abs=0.05)}, [])
 
 
 def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
@@ -115,16 +181,13 @@ def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
         visitor.page.keyboard.press("c")
     visitor.click("Run the study", "link")
     visitor.click("Start the run")
-    while cli("results", "scores", check=False).returncode:
-        assert "failed" not in cli("runs", "list").stdout
+    visitor.wait_for("1 run: 1 done")
     assert "sky" in visitor.open(server.url).text()
     scores = json.loads(cli("results", "scores", "--format=json").stdout)
     assert next(row["fit"] for row in scores if row["segmenter"] == "kmeans") > 0.9
 
     visitor.open(f"{server.url}/data").click("Export", "radio")
-    with visitor.page.expect_download() as download:
-        visitor.page.get_by_role("button", name="Download 5 masks").click()
-    archive = zipfile.ZipFile(download.value.path())
+    archive = zipfile.ZipFile(visitor.download("Download 5 masks").path())
     names = [name for name in archive.namelist() if "masks/" in name and name.endswith(".png")]
     masks = [Image.open(io.BytesIO(archive.read(n))) for n in names]
     skies = sorted(mask.histogram()[1] / (200 * 100) for mask in masks)

@@ -5,11 +5,14 @@ import shutil
 import sys
 from urllib.parse import urlsplit
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from eigenregions.db.links import Links, Role
+from eigenregions.db.links import Links, Role, link_address
+from eigenregions.db.queries.corrections import SIMULATED, replace_errors
 from eigenregions.db.workspace import Workspace
+from eigenregions.engine.correct.error import UNCORRECTED
 from eigenregions.engine.scenes.scene import write_scenes
 from eigenregions.pages.parts.navigation import PAGES
 from tests.pages.browser.driver import ROOT, Server
@@ -27,6 +30,10 @@ def sharing(demo_folder, tmp_path_factory):
     folder = shutil.copytree(demo_folder, tmp_path_factory.mktemp("sharing") / "workspace")
     with Server(folder, "--share") as server:
         yield server
+
+
+def enter(visit, server, role, address):
+    return visit(link_address(f"{server.url}/{address}", server.links[role].partition("key=")[2]))
 
 
 def save_view(visitor, title, note):
@@ -54,7 +61,7 @@ def test_a_visitor_without_a_link_sees_nothing_on_any_page(sharing, visit):
 
 
 def test_pictures_downloads_and_uploads_need_a_link_too(sharing, visit):
-    viewer = visit(sharing.links["viewer"]).open(f"{sharing.url}/eigenregions")
+    viewer = enter(visit, sharing, "viewer", "eigenregions")
     picture = viewer.main.locator('img[src*="/media/"]').first.get_attribute("src")
     viewer.click("Download")
     with viewer.page.expect_download() as started:
@@ -79,22 +86,79 @@ def test_a_viewer_is_offered_no_way_to_write_on_any_page(sharing, visit):
         assert offers(owner.open(f"{sharing.url}/{form}")), form
         assert offers(viewer.open(f"{sharing.url}/{form}")) == []
     assert {title: found for title in TITLES if (found := offers(viewer.go(title)))} == {}
-    viewer.click("Share view")
+    viewer.go("Distances").click("Share view")
     assert viewer.page.get_by_role("button", name="Save view").count() == 0
 
 
-def test_revoking_ends_a_session_that_is_open(sharing, visit):
-    secret = Links(Workspace(sharing.folder)).create(Role.VIEWER, "brief")
-    viewer = visit(sharing.url)
-    with viewer.page.expect_websocket() as opened:
-        viewer.open(f"{sharing.url}/distances?key={secret}")
+def test_a_double_click_revokes_one_link_after_asking_and_its_tab_says_so(sharing, visit):
+    links = Links(Workspace(sharing.folder))
+    secrets = [links.create(Role.VIEWER, "brief") for _ in range(3)]
+    first = next(link for link in links.all() if link.name == "brief")
+    (secret,) = (secret for secret in secrets if links.find(secret) == first)
+    viewer = visit(f"{sharing.url}/distances?key={secret}")
     assert "fit" in viewer.text()
 
-    owner = visit(sharing.links["owner"]).open(f"{sharing.url}/share")
-    row = owner.main.get_by_test_id("stHorizontalBlock").filter(has_text="brief")
-    with opened.value.expect_event("close"):
-        row.get_by_role("button", name="Revoke").click()
-    assert viewer.open(sharing.url).status == 403
+    owner = enter(visit, sharing, "owner", "share")
+    yours = owner.main.locator('[class*="st-key-link-"]').filter(has_text="Your link")
+    assert "Owner printed by serve" in yours.inner_text()
+    before = links.all()
+    owner.main.locator(f".st-key-link-{first.link_id}").get_by_role("button").dblclick()
+    owner.settle()
+    assert links.all() == before
+    owner.page.get_by_role("button", name="Yes, revoke").dblclick(delay=150)
+    owner.settle()
+    assert links.all() == [link for link in before if link != first]
+    expect(viewer.page.locator("h1")).to_have_text("Your link was revoked")
+
+
+def test_one_link_shows_a_newcomer_the_saved_view_with_its_title_and_note(sharing, visit):
+    owner = enter(visit, sharing, "owner", "photos?class=skin&order=best&page=2")
+    save_view(owner, "Second best", "Mind the hands.")
+    owner.click("Make a viewer link to it")
+    newcomer = visit(owner.page.locator("pre code").last.inner_text())
+    assert all(text in newcomer.text() for text in ("Second best", "Mind the hands.", "\n9. "))
+
+    newcomer.select("Order", "By name")
+    assert newcomer.query["page"] == "1"
+    newcomer.go("Share").click("Second best", "link")
+    assert all(text in newcomer.text() for text in ("Second best", "\n9. "))
+
+
+def test_a_saved_view_of_correction_errors_keeps_its_cell_and_its_numbers(workspace, serve, visit):
+    def measure(error):
+        rows = pd.DataFrame({"method": ["auto", "grey-world", UNCORRECTED], "error": [error, 8, 9]})
+        rows = rows.assign(photo="a", number=1, generated=False, cast_name="warm")
+        with workspace.write() as cursor:
+            replace_errors(cursor, SIMULATED, rows.assign(classes=[["sky"]] * 3))
+
+    measure(1.25)
+    visitor = visit(f"{serve(workspace.folder).url}/corrections")
+    cell = '.mark-rect [aria-label*="method: grey-world"][aria-label*="class: sky"]'
+    visitor.main.locator(cell).first.click(force=True)
+    visitor.wait_for("Where grey-world errs most: sky")
+    address = save_view(visitor, "Before the change", "")
+    measure(7.5)
+    text = visitor.open(address).text()
+    assert all(said in text for said in ("Before the change", "1.25", "grey-world errs most: sky"))
+    assert "7.50" in visitor.go("Runs").go("Correction errors").text()
+
+
+def test_a_view_is_saved_only_where_it_can_be_frozen(demo_server, visit):
+    visitor, offers = visit(demo_server.url), {}
+    for title in ("Distances", "Compare", "Data", "Playground", "Runs", "Tune", "Classify"):
+        if visitor.go(title).page.get_by_role("button", name="Share view").count():
+            visitor.click("Share view")
+            offers[title] = visitor.page.get_by_role("button", name="Save view").count()
+            visitor.page.keyboard.press("Escape")
+            visitor.settle()
+    assert offers == {
+        "Distances": 1,
+        "Compare": 1,
+        "Data": 0,
+        "Playground": 0,
+        "Runs": 0,
+        "Tune": 0,
+    }
 
 
 def test_a_saved_link_outlives_later_runs_and_holds_no_secret(sharing, visit, cli):
@@ -119,7 +183,7 @@ def test_a_saved_link_outlives_later_runs_and_holds_no_secret(sharing, visit, cl
 
 
 def test_the_report_opens_offline(sharing, visit, tmp_path):
-    viewer = visit(sharing.links["viewer"]).open(f"{sharing.url}/share?run=1")
+    viewer = enter(visit, sharing, "viewer", "share?run=1")
     with viewer.page.expect_download() as started:
         viewer.page.get_by_role("button", name="Download report").click()
     started.value.save_as(tmp_path / "report.html")

@@ -1,9 +1,13 @@
+import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.workflows.jobs import job as job_module
 from eigenregions.engine.workflows.jobs.job import CancelledError, Job
 
 
@@ -48,3 +52,54 @@ def test_a_waiting_job_can_be_cancelled(workspace):
         with pytest.raises(CancelledError):
             waiting.result(60)
     assert (first.state().status, second.state().status) == ("done", "cancelled")
+
+
+@pytest.fixture
+def launches(monkeypatch):
+    """The options of each process that a job would have started."""
+    found = []
+    monkeypatch.setattr(subprocess, "Popen", lambda command, **options: found.append(options))
+    return found
+
+
+def test_of_many_starts_at_once_one_is_made(workspace, launches):
+    job = Job.named(workspace.folder, "a")
+    with ThreadPoolExecutor(8) as pool:
+        starts = [pool.submit(job.start, "The job", ["results"]) for _ in range(8)]
+    assert sum(isinstance(start.exception(), InputError) for start in starts) == 7
+    assert len(launches) == 1
+    job.forget()
+    assert job.state().active
+
+
+def test_on_windows_a_job_gets_a_console_of_its_own(workspace, launches, monkeypatch):
+    flags = {
+        "CREATE_NEW_PROCESS_GROUP": 0x200,
+        "CREATE_NO_WINDOW": 0x8000000,
+        "BELOW_NORMAL_PRIORITY_CLASS": 0x4000,
+    }
+    for name, flag in flags.items():
+        monkeypatch.setattr(subprocess, name, flag, raising=False)
+    monkeypatch.setattr(job_module, "sys", SimpleNamespace(platform="win32"))
+    Job.named(workspace.folder, "a").start("The job", ["results"])
+    (options,) = launches
+    assert options["creationflags"] == 0x8004200
+    assert "start_new_session" not in options
+
+
+@pytest.mark.parametrize("method", ["replace", "read_bytes"])
+def test_a_state_file_that_windows_holds_for_a_moment_is_waited_for(workspace, monkeypatch, method):
+    real, calls = getattr(Path, method), []
+
+    def busy_two_times_in_three(*arguments):
+        calls.append(arguments)
+        if len(calls) % 3:
+            raise PermissionError(13, "Access is denied")
+        return real(*arguments)
+
+    monkeypatch.setattr(Path, method, busy_two_times_in_three)
+    job = Job.named(workspace.folder, "a")
+    with job.working("The job"):
+        job.report("Counting", 1, 2)
+        assert job.state().done == 1
+    assert job.state().status == "done"

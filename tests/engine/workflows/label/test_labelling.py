@@ -14,6 +14,7 @@ from eigenregions.engine.errors import InputError
 from eigenregions.engine.masks.edits import Edit, blank_mask, edited, replacement
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 from eigenregions.engine.scenes.scene import scene, write_scenes
+from eigenregions.engine.workflows.data.datasets import remove_dataset, rename_dataset
 from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.label import aids
 from eigenregions.engine.workflows.label.labelling import Labeller
@@ -172,3 +173,26 @@ def test_labels_still_win_after_an_export_whatever_the_data_set_is_called(worksp
     for name in ("sky", "vegetation"):
         expected = winner(workspace, name).truth(name)
         np.testing.assert_array_equal(winner(other, name).truth(name), expected)
+
+
+def test_a_labellers_work_follows_its_data_set_through_renames(unlabelled):
+    ada, bo = Labeller(unlabelled, " Ada  L "), Labeller(unlabelled, "Bo")
+    ada.apply(1, [Edit([(("sky",), rows(0, 24))])])
+    rename_dataset(unlabelled, "labels by Ada L", "labels by Bo")
+    assert bo.open(1)[2].shares() == {}
+    bo.apply(1, [Edit([(("sky",), rows(0, 120))])])
+    assert Labeller(unlabelled, "Ada L").open(1)[2].shares() == {"sky": 0.1}
+    remove_dataset(unlabelled, "labels by Bo (2)")
+    assert bo.open(1)[2].shares() == {}
+    bo.apply(1, [Edit([(("sky",), rows(0, 48))])])
+    assert [who.open(1)[2].shares()["sky"] for who in (ada, bo)] == [0.1, 0.2]
+
+
+def test_an_answer_about_a_region_never_changes_a_finished_mask(unlabelled):
+    labeller = Labeller(unlabelled, "")
+    labeller.apply(1, [Edit([(("sky",), rows(0, 24))], {"sky": True})])
+    with pytest.raises(InputError, match="mask of sky is finished"):
+        labeller.apply(1, [Edit([(("sky",), rows(0, 120))])], keep_finished=True)
+    answer = Edit([(("skin",), rows(0, 120))], only_unmarked=True)
+    labeller.apply(1, [answer], keep_finished=True)
+    assert labeller.open(1)[2].shares() == {"sky": 0.1, "skin": 0.4}

@@ -59,7 +59,7 @@ def test_trials_are_scored_as_a_run_scores_them(imported, study):
     trials = rows(imported, "trials").set_index("segmenter")
     assert found["winner"] == trials["fit"].idxmax() != "felzenszwalb"
     study(imported, classes=["sky"], segmenters=["grid"], grid_wh=(4, 3))
-    run_id = tuning.queue_winner(imported, found["settings"], found["winner"])
+    run_id = tuning.queue_winner(imported, found["tuning_id"])
     with imported.read() as cursor:
         assert json.loads(runs.get_run(cursor, run_id).settings)["grid_wh"] == [4, 3]
     scores = study(imported, run_id=run_id)["scores"].set_index("segmenter")
