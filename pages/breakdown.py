@@ -42,7 +42,7 @@ def show() -> None:
         address |= {"eigenregions": cells[0].eigenregions, "classifier": cells[0].classifier}
     else:
         rows = cached(scores_by, current_workspace(), run, by, [name], parts)
-        address |= {"iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
+        address |= {"matched_iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
     page.answer(breakdown.parts_answer(rows, measure, name))
     if len(rows) and (picked := _charts(rows, measure)):
         go("photos", address | {key: picked[key] for key in (by, "segmenter")})
@@ -58,7 +58,7 @@ def _pick_parts(page: Header, run: Run) -> tuple[By, str, Sequence[str]]:
             "By", "by", sizes, default=usual, show=lambda by: breakdown.PARTS[by].capitalize()
         )
         measure = choose(
-            "Number", "measure", ["fit", "iou", "missed", "rate"], show=NAMES.__getitem__
+            "Number", "measure", ["fit", "matched_iou", "missed", "rate"], show=NAMES.__getitem__
         )
         parts = paged("parts", list(sizes[by]), PER_PAGE)
     if len(parts) < len(sizes[by]):

@@ -4,7 +4,11 @@ import streamlit as st
 
 from ..engine.figures.explore import compare
 from ..engine.figures.explore.measures import MEANINGS, NAMES
-from ..engine.workflows.explore.compare import result_differences, setting_differences
+from ..engine.workflows.explore.compare import (
+    result_differences,
+    setting_differences,
+    usual_measures,
+)
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import cached, current_workspace
 from .parts.explore.compare import photo_changes_section, pick_sides
@@ -25,7 +29,9 @@ def show() -> None:
     classes = [name for name in settings_of(baseline.run).classes if name in theirs]
     with st.container(horizontal=True, gap="medium"):
         name = choose("Class", "class", classes) if classes else ""
-        measure = choose("Number", "measure", NAMES, show=NAMES.__getitem__)
+        usual = cached(usual_measures, current_workspace(), baseline, sides)
+        names = [name for name in NAMES if name != "iou" or name in usual]
+        measure = choose("Number", "measure", names, default=usual[0], show=NAMES.__getitem__)
         variant = pick_classifier(results(baseline.run, "rates"))[:2] if measure == "rate" else None
     rows = cached(
         result_differences, current_workspace(), baseline, sides, [measure], [name], variant

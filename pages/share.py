@@ -7,8 +7,10 @@ from functools import partial
 import streamlit as st
 
 from ..db.links import Link, Links, Role, link_address
+from ..db.queries.evaluations import all_evaluations
 from ..db.queries.runs import all_runs
 from ..db.queries.saved_views import SavedView, forget_view, saved_views
+from ..engine.workflows.explore.compare import Side
 from ..engine.workflows.explore.report import report
 from .parts.cache import current_workspace, read
 from .parts.navigation import link, page_entry
@@ -16,7 +18,7 @@ from .parts.runs.choice import pick_run
 from .parts.server.access import is_owner, visitor_link_id
 from .parts.server.gate import needs_links
 from .parts.widgets.actions import action
-from .parts.widgets.controls import paged, toggle
+from .parts.widgets.controls import paged, select_many, toggle
 from .parts.widgets.header import Header, header
 from .parts.widgets.sharing import full_address, is_frozen, saved_address, viewer_link_button
 from .parts.widgets.text import bold, listed, plain
@@ -48,9 +50,24 @@ def _report(page: Header) -> None:
     run = pick_run(replace(page, controls=row, notices=st.container()))
     with row:
         photos = toggle("Include photos", "photos", help="Small copies of a few, with their names.")
-        make = partial(report, current_workspace(), run, with_photos=photos)
+        others = {r.run_id: r for r in read(all_runs) if r.status == "done" and r != run}
+        evaluations = read(all_evaluations)
+        baselines = _added("Compare with", "compare", {i: r.name for i, r in others.items()})
+        added = _added("Evaluations", "evaluations", {i: e.name for i, e in evaluations.items()})
+        sides = [Side(others[run_id]) for run_id in baselines]
+        make = partial(
+            report, current_workspace(), run, with_photos=photos, baselines=sides, evaluations=added
+        )
         name = f"eigenregions-run-{run.run_id}.html"
         st.download_button("Download report", make, name, on_click="ignore", type="primary")
+
+
+def _added(label: str, key: str, names: dict[int, str]) -> list[int]:
+    """Offer further sections for the report, if there are any."""
+    if not names:
+        return []
+    with st.container(width=220):
+        return select_many(label, key, names, show=lambda i: f"{i} \N{MIDDLE DOT} {names[i]}")
 
 
 def _saved_views(views: Sequence[SavedView]) -> None:

@@ -67,8 +67,8 @@ class PhotoRecord:
 
 
 def is_unused(cursor: Cursor) -> bool:
-    """Say whether the workspace has never held a data set."""
-    return not value(cursor, "SELECT count(*) FROM datasets")
+    """Say whether the workspace has never held a data set, and has no evaluation."""
+    return not value(cursor, "SELECT EXISTS (FROM datasets) OR EXISTS (FROM evaluations)")
 
 
 def has_photos(cursor: Cursor) -> bool:

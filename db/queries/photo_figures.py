@@ -20,7 +20,7 @@ _PARTS: dict[By, str] = {
 }
 _ORDERS = {
     "worst": "loss DESC", "best": "loss", "name": "dataset",
-    "behind": "behind DESC", "iou": "iou", "split": "matched DESC",
+    "behind": "behind DESC", "iou": "matched_iou", "split": "matched DESC",
     "misses": "false_negatives DESC, loss DESC", "alarms": "false_positives DESC, loss DESC",
 }  # fmt: skip
 _ONLY = {
@@ -32,7 +32,7 @@ _COUNTS = "COLUMNS('_(posi|nega)tives$')"
 _OF_SCORE = "run_id = $run AND class = $class_name AND segmenter = $segmenter"
 _OF_RATE = f"{_OF_SCORE} AND eigenregions = $eigenregions AND classifier = $classifier"
 _SCORED = f"""
-    SELECT photo_id, segmenter AS regions_of, fit, iou, matched,
+    SELECT photo_id, segmenter AS regions_of, fit, matched_iou, matched,
            1 - fit AS loss, top - fit AS behind
     FROM photo_scores JOIN (
         SELECT photo_id, max(fit) AS top FROM photo_scores
@@ -134,9 +134,13 @@ def photo_parts(cursor: Cursor, run_id: int, by: By) -> pd.DataFrame:
 def photo_figures(cursor: Cursor, run_id: int, cell: Cell) -> pd.DataFrame:
     """Return every photo's part in a figure, indexed by photo id, in order.
 
-    The columns are fit, iou and missed; for a rate, the four counts and right_share, of pixels.
+    The columns are fit, matched_iou, missed and, for a map that names the class, iou. For a rate
+    they are the four counts and right_share, of pixels.
     """
-    source = f"fit, iou, (matched = 0)::DOUBLE AS missed FROM photo_scores WHERE {_OF_SCORE}"
+    source = f"""
+        fit, matched_iou, (matched = 0)::DOUBLE AS missed, iou FROM photo_scores
+        LEFT JOIN photo_predictions USING (run_id, photo_id, class, segmenter) WHERE {_OF_SCORE}
+    """
     if cell.classifier:
         source = f"{_COUNTS}, 1 - wrong_share AS right_share FROM photo_rates WHERE {_OF_RATE}"
     query = f"SELECT photo_id, {source} ORDER BY photo_id"

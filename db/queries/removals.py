@@ -83,10 +83,11 @@ def clear_pending(cursor: Cursor) -> None:
 
 
 def pictures_in_use(cursor: Cursor) -> set[str]:
-    """Return the key of every picture that a photo or a mask still needs."""
+    """Return the key of every picture that a photo, a mask or an evaluation still needs."""
     query = f"""
         SELECT picture FROM photos WHERE photo_id IN ({_PHOTOS_IN_USE})
         UNION SELECT picture FROM masks WHERE dataset_id NOT IN ({_REMOVED})
+        UNION SELECT picture FROM evaluation_pictures
     """
     return set(filter(None, column(cursor, query)))
 

@@ -23,7 +23,7 @@ from .results import TrainedModel, Tuning
 from .runs import Run
 
 Names = str | Iterable[str] | None
-_MEASURES = ("fit", "iou", "missed", "rate", "distance")
+_MEASURES = ("fit", "iou", "matched_iou", "missed", "rate", "distance")
 
 
 class Workspace:
@@ -251,7 +251,8 @@ class Workspace:
         ----------
         baseline, *others : Run, run id, or a pair of one and a segmenter's name
         measures : str or sequence of str
-            Of ``fit``, ``iou``, ``missed``, ``rate`` and ``distance``.
+            Of ``fit``, ``iou`` (for maps that name classes), ``matched_iou``, ``missed``, ``rate``
+            and ``distance``.
         classes : str or sequence of str, optional
             By default all.
 

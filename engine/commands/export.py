@@ -9,6 +9,7 @@ import typer
 from ..errors import InputError
 from ..text import counted
 from .console import RunOption, open_run, open_workspace, progress_bars, say
+from .results import named_side
 
 export = typer.Typer(
     help="Write masks, or a run's tables, figures or manifest, to files.", no_args_is_help=True
@@ -133,16 +134,41 @@ def report(
         bool,
         typer.Option("--photos", help="Include small copies of a few, with their names."),
     ] = False,
+    baselines: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--compare", metavar="RUN[:SEGMENTER]", help="Add what changed from this. Repeatable."
+        ),
+    ] = None,
+    evaluations: Annotated[
+        list[int] | None,
+        typer.Option(
+            "--evaluation",
+            metavar="ID",
+            help="Add an evaluation; without --run, alone. Repeatable.",
+        ),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write a run's findings as one HTML file that opens offline."""
+    """Write a run's findings, or evaluations, as one HTML file that opens offline."""
+    from ...db.queries.evaluations import all_evaluations
+    from ...db.queries.runs import all_runs
     from ..workflows.data.output_guard import export_outputs
     from ..workflows.explore.report import report as make_report
 
     if out.suffix.lower() not in (".html", ".htm"):
         raise InputError(f"{out}: a report is HTML, so give a name that ends in .html.")
-    workspace, run = open_run(context, run_id)
+    workspace, run, numbers = open_workspace(context), None, evaluations or []
+    with workspace.read() as cursor:
+        if not any(run.status == "done" for run in all_runs(cursor)):
+            numbers = numbers or list(all_evaluations(cursor))[:1]
+    if run_id is not None or baselines or photos or not numbers:
+        run = open_run(context, run_id)[1]
+    sides = [named_side(workspace, name) for name in baselines or ()]
     outputs = export_outputs(workspace, overwrite=overwrite)
     outputs.check(out)
-    outputs.write(out, make_report(workspace, run, with_photos=photos))
-    say(f"Wrote the report of run {run.run_id} to {out}.")
+    html = make_report(workspace, run, with_photos=photos, baselines=sides, evaluations=numbers)
+    outputs.write(out, html)
+    parts = [f"run {run.run_id}"] if run else []
+    parts += [f"evaluation {number}" for number in numbers]
+    say(f"Wrote the report of {' and '.join(parts)} to {out}.")

@@ -15,7 +15,18 @@ import typer
 from ...db.errors import WorkspaceError, with_advice
 from ..errors import InputError
 from ..runtime.process import tune_process
-from . import classify, correct, export, importing, results, runs, segment, sharing, workspace
+from . import (
+    classify,
+    correct,
+    evaluate,
+    export,
+    importing,
+    results,
+    runs,
+    segment,
+    sharing,
+    workspace,
+)
 from .console import complain, detached_job
 
 # Plain help takes half the time of Rich's.
@@ -30,6 +41,7 @@ COMMANDS: list[Callable[..., None]] = [
     importing.demo,
     importing.import_,
     importing.download,
+    evaluate.evaluate,
     runs.run,
     results.results,
     results.compare,
@@ -50,6 +62,7 @@ GROUPS = {
     "links": sharing.links,
     "datasets": workspace.datasets,
     "runs": runs.runs,
+    "evaluations": evaluate.evaluations,
 }
 for _command in COMMANDS:
     app.command(_command.__name__.rstrip("_"))(_command)

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from ...db.queries.photo_figures import By
     from ...db.queries.runs import Run
     from ...db.workspace import Workspace
+    from ..workflows.explore.compare import Side
 
 
 class Part(StrEnum):
@@ -90,9 +91,22 @@ class MeasureName(StrEnum):
 
     FIT = "fit"
     IOU = "iou"
+    MATCHED_IOU = "matched_iou"
     MISSED = "missed"
     RATE = "rate"
     DISTANCE = "distance"
+
+
+def named_side(workspace: Workspace, name: str) -> Side:
+    """Return the run, or the segmenter of it, that ``RUN[:SEGMENTER]`` stands for."""
+    from ...db.queries.runs import finished_run
+    from ..workflows.explore.compare import Side
+
+    number, _, segmenter = name.partition(":")
+    if not (number.isdecimal() and len(number) < 10):
+        raise InputError(f"{name!r} does not start with a run's id. Write 2, or 2:kmeans.")
+    with workspace.read() as cursor:
+        return Side.checked(finished_run(cursor, int(number)), segmenter)
 
 
 def compare(
@@ -106,7 +120,11 @@ def compare(
     ],
     measures: Annotated[
         list[MeasureName] | None,
-        typer.Option("--measure", case_sensitive=False, help="Repeatable. Default: fit."),
+        typer.Option(
+            "--measure",
+            case_sensitive=False,
+            help="Repeatable. Default: fit, after iou for maps that name classes.",
+        ),
     ] = None,
     classes: Annotated[
         list[str] | None, typer.Option("--class", metavar="C", help="Repeatable. Default: all.")
@@ -114,19 +132,14 @@ def compare(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Print how results differ, with intervals paired by photo, and which settings differ."""
-    from ...db.queries.runs import finished_run
+    from ..figures.explore.measures import NO_IOU
     from ..masks.legend import class_name
-    from ..workflows.explore.compare import Side, result_differences, setting_differences
+    from ..workflows.explore.compare import result_differences, setting_differences, usual_measures
 
     if len(names) < 2:
         raise InputError("Name a baseline and at least one other, as in `compare 1 2`.")
-    workspace, sides = open_workspace(context), []
-    for name in names:
-        number, _, segmenter = name.partition(":")
-        if not (number.isdecimal() and len(number) < 10):
-            raise InputError(f"{name!r} does not start with a run's id. Write 2, or 2:kmeans.")
-        with workspace.read() as cursor:
-            sides.append(Side.checked(finished_run(cursor, int(number)), segmenter))
+    workspace = open_workspace(context)
+    sides = [named_side(workspace, name) for name in names]
     baseline, *others = sides
     runs = list({side.run.run_id: side.run for side in sides}.values())
     for run in runs:
@@ -135,10 +148,13 @@ def compare(
         what = row.pop("what")
         say(f"{what}: {'; '.join(f'{text} ({run})' for run, text in row.items())}")
 
-    chosen = [measure.value for measure in dict.fromkeys(measures or [MeasureName.FIT])]
+    chosen = [measure.value for measure in dict.fromkeys(measures or ())]
+    chosen = chosen or usual_measures(workspace, baseline, others)
     rows = result_differences(
         workspace, baseline, others, chosen, [*map(class_name, classes or ())]
     )
+    if rows.empty and chosen == ["iou"]:
+        raise InputError(f"{NO_IOU} For regions, use --measure matched_iou.")
     if rows.empty:
         raise InputError("There is nothing to compare: the sides are one, or share no such class.")
     print_table(rows, row_format)

@@ -80,3 +80,15 @@ def prediction_sections(predictions: pd.DataFrame) -> list[Section]:
 def _ranked(predictions: pd.DataFrame, class_name: str) -> pd.DataFrame:
     rows = rows_of(predictions, class_name).dropna(subset="iou")
     return rows.sort_values("iou", ascending=False, kind="stable")
+
+
+def worst_photos(photo_predictions: pd.DataFrame, class_name: str, segmenter: str) -> pd.DataFrame:
+    """Return a map's photos by id: those of the sample by IoU, then its other false alarms."""
+    rows = rows_of(photo_predictions, class_name, segmenter).set_index("photo_id")
+    rows = rows[rows["iou"].notna() | (rows["false_share"] > 0)]
+    rows = rows.sort_values(["iou", "false_share"], ascending=[True, False])
+    remarks = [
+        f"{'outside the sample' if pd.isna(iou) else f'IoU {iou:.3f}'} · {share:.1%} invented"
+        for iou, share in rows[["iou", "false_share"]].to_numpy()
+    ]
+    return rows.assign(remark=remarks, tags=rows["dataset"].map(lambda name: [name]))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..arrays import SizeWH
 from ..errors import InputError
@@ -18,6 +18,9 @@ from ..text import group_by_cause, printable
 from .choices import AmbiguityError, MaskFrame
 from .choices import Split as Split
 from .placing import Canvas, Frame
+
+if TYPE_CHECKING:
+    from .legends.class_files import Classes
 
 GIVEN = "given"
 """The reason for a decision that the user made."""
@@ -136,6 +139,8 @@ class Dataset:
         Every other file that is no photo -> why it is not read.
     question
         What the user has to decide before any of this data set is read.
+    legend
+        What the values of its mask files mean. None for annotations that are drawn.
     """
 
     name: str
@@ -148,6 +153,7 @@ class Dataset:
     used: frozenset[Path] = frozenset()
     passed_over: dict[Path, str] = field(default_factory=dict)
     question: AmbiguityError | None = None
+    legend: "Classes | None" = None
 
 
 @dataclass
@@ -162,7 +168,7 @@ class Found:
         Pictures that are masks, or are otherwise no photos.
     embedded
         Annotation file -> how to get the photo that it holds.
-    skipped, notes, decisions, used, passed_over
+    skipped, notes, decisions, used, passed_over, legend
         As in `Dataset`.
     """
 
@@ -177,6 +183,7 @@ class Found:
     decisions: list[Decision] = field(default_factory=list)
     used: set[str] = field(default_factory=set)
     passed_over: dict[str, str] = field(default_factory=dict)
+    legend: "Classes | None" = None
 
     def decide(self, part: str, value: object, reason: str) -> None:
         """Record a decision for the plan."""

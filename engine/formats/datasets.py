@@ -21,6 +21,7 @@ from .detect.names import (
     suffix,
     telling,
 )
+from .legends.class_files import Classes
 from .readers.table import PLAIN, UNREADABLE, folder_name, plain_folder, read_folder
 from .sidecar import SIDECAR
 
@@ -31,6 +32,13 @@ def datasets_in(folder: Folder) -> list[Dataset]:
     Splits, and folders under one legend, are joined. Photos without any masks are one data set.
     """
     return _annotated(folder) or [plain_folder(folder)]
+
+
+def shared_legend(datasets: Sequence[Dataset]) -> Classes:
+    """Return the legend of the data sets that have masks, or an empty one if they differ."""
+    legends = [each.legend for each in datasets if any(entry.annotated for entry in each.entries)]
+    first = legends[0] if legends else None
+    return first if first and legends.count(first) == len(legends) else Classes()
 
 
 def _annotated(folder: Folder) -> list[Dataset]:
@@ -137,4 +145,5 @@ def _joined(folder: Folder, parts: list[Dataset]) -> Dataset:
         frozenset().union(*(part.used for part in parts)),
         {path: reason for part in parts for path, reason in part.passed_over.items()},
         next((part.question for part in parts if part.question), None),
+        shared_legend(parts),
     )

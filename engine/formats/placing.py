@@ -24,6 +24,10 @@ class Frame(Protocol):
         """The file's EXIF orientation."""
 
 
+class ShapeError(InputError):
+    """A mask has another shape than its photo."""
+
+
 def same_shape(size_wh: SizeWH, other_wh: SizeWH) -> bool:
     """Say whether one size is a scaled copy of the other, to within a pixel or 1%."""
     small, large = sorted([size_wh, other_wh])
@@ -106,7 +110,7 @@ class Canvas:
         if self.stretch:
             frames = {"upright", "stored"}
         if not frames:
-            raise InputError(
+            raise ShapeError(
                 f"{self.name}: the mask is {width}x{height}, which is not the shape of its photo, "
                 f"{self.photo.size_wh[0]}x{self.photo.size_wh[1]}. If it was resized to that "
                 "shape, give --stretch."

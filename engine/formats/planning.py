@@ -30,6 +30,7 @@ from .detect.names import (
     suffix,
 )
 from .detect.splits import with_splits
+from .legends.class_files import Classes
 from .rasters.meanings import UNNAMED_PREFIXES
 from .readers.table import PLAIN, folder_name, plain_folder, read_folder
 from .sidecar import SIDECAR
@@ -41,7 +42,7 @@ _DOCUMENT_WORDS = frozenset({"readme", "license", "licence", "notes", "citation"
 
 def plan_path(
     path: Path,
-    classes_file: Path | None = None,
+    classes_file: Path | Classes | None = None,
     choices: Choices = NO_CHOICES,
     *,
     unnamed: bool = False,
@@ -54,7 +55,7 @@ def plan_path(
     path
         A folder, a photo, or a COCO, LabelMe, Label Studio or CVAT file.
     classes_file
-        A legend, or a renaming of classes.
+        A legend, or a renaming of classes: the file, or what it holds.
     choices
         The user's overrides.
     unnamed
@@ -94,7 +95,7 @@ def plan_path(
 
 def find_datasets(
     path: Path,
-    classes_file: Path | None = None,
+    classes_file: Path | Classes | None = None,
     choices: Choices = NO_CHOICES,
     *,
     unnamed: bool = False,
@@ -130,7 +131,7 @@ def readable(planned: Sequence[Dataset], path: Path) -> list[Dataset]:
 
 
 def _of_annotation_files(
-    paths: Sequence[Path], classes_file: Path | None, choices: Choices
+    paths: Sequence[Path], classes_file: Path | Classes | None, choices: Choices
 ) -> Dataset:
     """Plan the photos that these files annotate. They lie beside them, or beside their folder."""
     named = Folder(paths[0].parent, [paths[0].name], chosen_masks=frozenset({paths[0].name}))

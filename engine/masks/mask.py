@@ -72,6 +72,11 @@ class Mask:
         """The mask as a segmentation, with one int32 label for each entry of `present`."""
         return np.repeat(self._run_regions, self._runs[1]).reshape(self.values.shape)
 
+    @property
+    def region_runs(self) -> tuple[Regions, Ints]:
+        """`regions` in reading order, as the label and the length of each run of equal values."""
+        return self._run_regions, self._runs[1]
+
     @lazy
     def _runs(self) -> tuple[Ints, Ints]:
         return run_lengths(self.values)

@@ -29,18 +29,19 @@ class OutlineGrid:
         """How much a pixel's number exceeds its number in the class before."""
         return (self.shape[0] + int(self.tolerance)) * self.row_length
 
-    def class_outlines(self, labels: Regions, inside: Bools, truth: Regions, known: Bools) -> Ints:
+    def class_outlines(self, runs: Ints, known: Bools, inside: Bools) -> Ints:
         """Return the known pixels of each class that have a known 4-neighbour outside it.
 
         Parameters
         ----------
-        labels, truth
-            Shape (height, width): rows of `inside`, and rows of `known`.
-        inside, known
-            Shape (labels, classes): whether a label is the class, and whether the truth can tell.
+        runs
+            Shape (runs, 3), in reading order and none across two rows: where each ends, as a flat
+            index; its row of `known`; and its row of `inside`.
+        known, inside
+            Shape (labels, classes): whether the truth can tell, and whether a label is the class.
         """
-        steps = np.array([self.row_length, self.frame_length])
-        return _class_outlines(_edge_pixels(labels), labels, inside, truth, known, steps)
+        sizes = self.shape[1], self.row_length, self.frame_length
+        return np.sort(_class_outlines(runs, known, inside, *sizes))
 
     def region_outline(self, labels: Regions, known: Bools) -> Ints:
         """Return the `known` pixels whose known neighbour below or right is another region."""
@@ -50,70 +51,99 @@ class OutlineGrid:
         marked[:-1, :width] |= (labels[1:] != labels[:-1]) & known[1:] & known[:-1]
         return np.flatnonzero(marked)
 
-    def near(self, outline: Ints, other: Ints) -> Bools:
-        """Say which pixels of `outline` lie within the tolerance, Euclidean, of one of `other`."""
-        return _near(outline, other, self.row_length, float(self.tolerance))
+    def matches(self, outline: Ints, other: Ints, classes: int = 1) -> Ints:
+        """Count each class's pixels of `outline`, and those within the tolerance of one of `other`.
 
-    def lengths(self, outline: Ints, classes: int) -> Ints:
-        """Count the pixels of an outline in each class."""
-        return np.diff(np.searchsorted(outline, np.arange(classes + 1) * self.frame_length))
-
-
-def _edge_pixels(labels: Regions) -> Ints:
-    """Return the flat indices of the pixels that differ from a 4-neighbour, and of a few more."""
-    flat, edges = labels.ravel(), np.zeros(labels.size, bool)
-    for step in (1, labels.shape[1]):
-        differs = flat[step:] != flat[:-step]
-        edges[step:] |= differs
-        edges[:-step] |= differs
-    return np.flatnonzero(edges)
+        The result has the shape (2, classes). Distances are Euclidean.
+        """
+        sizes = self.row_length, self.frame_length, classes
+        return _matches(outline, other, float(self.tolerance), *sizes)
 
 
 @kernel
 def _class_outlines(
-    edges: Ints, labels: Regions, inside: Bools, truth: Regions, known: Bools, steps: Ints
+    runs: Ints, known: Bools, inside: Bools, width: int, row_length: int, frame_length: int
 ) -> Ints:
-    height, width = labels.shape
-    edge_labels = labels.ravel()[edges]
-    outlines = np.empty(inside.sum(axis=1)[edge_labels].sum(), np.int64)
-    count = 0
-    for c in range(inside.shape[1]):
-        is_class, is_known = inside[:, c].copy(), known[:, c].copy()
-        y = 0
-        for at in range(len(edges) if is_class.any() else 0):
-            if not is_class[edge_labels[at]]:
+    """Walk each run beside the runs above and below it, and note where those leave its classes."""
+    labels, classes = np.nonzero(inside)
+    firsts = np.searchsorted(labels, np.arange(len(inside) + 1))
+    last = len(runs) - 1
+    outlines = np.empty(runs[last, 0] * max(1, np.diff(firsts).max()), np.int64)
+    count = start = row_start = origin = first_above = first_below = 0
+    for run in range(len(runs)):
+        end, label = runs[run, 0], runs[run, 2]
+        has_above, has_below = row_start > 0, row_start + width < runs[last, 0]
+        while runs[first_above, 0] + width <= start:
+            first_above += 1
+        while has_below and runs[first_below, 0] - width <= start:
+            first_below += 1
+        left = run - 1 if start > row_start else run
+        right = run + 1 if end < row_start + width else run
+        for entry in range(firsts[label], firsts[label + 1]):
+            c = classes[entry]
+            if not known[runs[run, 1], c]:
                 continue
-            while edges[at] >= (y + 1) * width:
-                y += 1
-            x = int(edges[at]) - y * width
-            up, down = max(y - 1, 0), min(y + 1, height - 1)
-            left, right = max(x - 1, 0), min(x + 1, width - 1)
-            touches = 0
-            for row, column in (up, x), (down, x), (y, left), (y, right):
-                touches |= int(is_known[truth[row, column]] & ~is_class[labels[row, column]])
-            outlines[count] = c * steps[1] + y * steps[0] + x
-            count += touches & int(is_known[truth[y, x]])
+            offset = c * frame_length + origin - row_start
+            opens = known[runs[left, 1], c] & ~inside[runs[left, 2], c]
+            closes = known[runs[right, 1], c] & ~inside[runs[right, 2], c]
+            above, below = first_above if has_above else run, first_below if has_below else run
+            at = start
+            while at < end:
+                above_end = runs[above, 0] + width
+                below_end = runs[below, 0] - width if has_below else end
+                stop = min(end, above_end, below_end)
+                if (known[runs[above, 1], c] & ~inside[runs[above, 2], c]) | (
+                    known[runs[below, 1], c] & ~inside[runs[below, 2], c]
+                ):
+                    for pixel in range(at, stop):
+                        outlines[count] = offset + pixel
+                        count += 1
+                else:
+                    if opens and at == start:
+                        outlines[count] = offset + at
+                        count += 1
+                    if closes and stop == end and not (opens and end == start + 1):
+                        outlines[count] = offset + end - 1
+                        count += 1
+                above, below = above + int(stop == above_end), below + int(stop == below_end)
+                at = stop
+        start = end
+        if end == row_start + width:
+            row_start, origin = end, origin + row_length
     return outlines[:count]
 
 
 @kernel
-def _near(outline: Ints, other: Ints, row_length: int, tolerance: float) -> Bools:
-    """Sweep both outlines once for each row of the disc, with the pixels still unmatched."""
-    near = np.zeros(len(outline), np.bool_)
-    waiting = np.arange(len(outline))
-    count = len(outline)
-    for step in range(2 * int(tolerance) + 1):
-        rise = (step + 1) // 2 * (1 if step % 2 else -1)
-        reach = int(np.sqrt(tolerance * tolerance - rise * rise))
-        at = left = 0
-        for pixel in waiting[:count]:
-            centre = outline[pixel] + rise * row_length
-            while at < len(other) and other[at] < centre - reach:
-                at += 1
-            if at < len(other) and other[at] <= centre + reach:
-                near[pixel] = True
-            else:
-                waiting[left] = pixel
-                left += 1
-        count = left
-    return near
+def _matches(
+    outline: Ints, other: Ints, tolerance: float, row_length: int, frame_length: int, classes: int
+) -> Ints:
+    """Mark `other` as bits, a class at a time, and search the rows of a disc, the nearest first."""
+    radius = int(tolerance)
+    steps = np.arange(2 * radius + 1)
+    rises = (steps + 1) // 2 * (1 - 2 * (steps % 2))
+    reaches = np.sqrt(tolerance * tolerance - rises * rises).astype(np.int64)
+    margin = radius * (row_length + 1)
+    lows = margin + rises * row_length - reaches
+    bits = np.zeros((frame_length + 2 * margin) // 32 + 2, np.int64)  # 32 to a word
+    counts = np.zeros((2, classes), np.int64)
+    starts = np.arange(classes + 1) * frame_length
+    ours, theirs = np.searchsorted(outline, starts), np.searchsorted(other, starts)
+    for c in range(classes):
+        marked = other[theirs[c] : theirs[c + 1]] - starts[c] + margin
+        for place in marked:
+            bits[place >> 5] |= 1 << (place & 31)
+        counts[0, c] = ours[c + 1] - ours[c]
+        for pixel in outline[ours[c] : ours[c + 1]] - starts[c]:
+            found = 0
+            for row in range(len(lows)):
+                low, length = pixel + lows[row], 2 * reaches[row] + 1
+                while length > 0:
+                    window = (bits[low >> 5] | bits[(low >> 5) + 1] << 32) >> (low & 31)
+                    found |= window & ((1 << min(length, 32)) - 1)
+                    low, length = low + 32, length - 32
+                if found:
+                    counts[1, c] += 1
+                    break
+        for place in marked:
+            bits[place >> 5] = 0
+    return counts

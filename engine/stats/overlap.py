@@ -81,15 +81,18 @@ def score_classes(
 
     tolerance = max(1.0, BOUNDARY_TOLERANCE * float(np.hypot(*truth.values.shape)))
     grid = OutlineGrid(truth.values.shape, tolerance)
-    true_outline = grid.class_outlines(truth.regions, is_class, truth.regions, known)
+    width = truth.values.shape[1]
+    true_runs = _shared_runs(*truth.region_runs, *truth.region_runs, width)
+    true_outline = grid.class_outlines(true_runs, known, is_class)
     rows, columns, cell_areas = _cells(truth.values.shape, ERROR_GRID_WH)
     scores = []
     for prediction in predictions:
         says = prediction_table(prediction, classes, truth)
         joint = np.zeros((len(verdicts), len(says), len(rows) - 1, len(columns) - 1), np.int64)
-        _tally(truth.regions, prediction.regions, rows, columns, joint)
+        runs = _shared_runs(*truth.region_runs, *prediction.region_runs, width)
+        _tally(runs, rows, columns, joint)
         areas, errors = _errors(joint.reshape(*joint.shape[:2], -1), verdicts, says)
-        outline = grid.class_outlines(prediction.regions, says, truth.regions, known)
+        outline = grid.class_outlines(runs, known, says)
         scores.append(
             ClassScores(
                 classes,
@@ -173,20 +176,42 @@ def _cells(shape: tuple[int, ...], grid_wh: SizeWH) -> tuple[Ints, Ints, Ints]:
 
 
 @kernel
-def _tally(truth: Regions, predicted: Regions, rows: Ints, columns: Ints, joint: Ints) -> None:
-    """Count the pixels of each pair of labels in each cell, a run of equal pixels at a time."""
-    for row in range(len(rows) - 1):
-        for y in range(rows[row], rows[row + 1]):
-            for column in range(len(columns) - 1):
-                first = truth[y, columns[column] : columns[column + 1]]
-                second = predicted[y, columns[column] : columns[column + 1]]
-                start = 0
-                for x in range(1, len(first)):
-                    if (first[x] != first[x - 1]) | (second[x] != second[x - 1]):
-                        joint[first[start], second[start], row, column] += x - start
-                        start = x
-                if len(first):
-                    joint[first[start], second[start], row, column] += len(first) - start
+def _shared_runs(
+    truth: Regions, true_lengths: Ints, predicted: Regions, lengths: Ints, width: int
+) -> Ints:
+    """Cut two masks' runs where either changes or a row ends: each run's end, and both labels."""
+    size = true_lengths.sum()
+    runs = np.empty((len(truth) + len(predicted) + size // width, 3), np.int64)
+    first = second = count = 0
+    first_end, second_end, row_end = true_lengths[0], lengths[0], width
+    while True:
+        end = min(first_end, second_end, row_end)
+        runs[count, 0], runs[count, 1], runs[count, 2] = end, truth[first], predicted[second]
+        count += 1
+        if end == size:
+            return runs[:count]
+        in_first, in_second = int(end == first_end), int(end == second_end)
+        first, second = first + in_first, second + in_second
+        first_end += in_first * true_lengths[first]
+        second_end += in_second * lengths[second]
+        row_end += width * int(end == row_end)
+
+
+@kernel
+def _tally(runs: Ints, rows: Ints, columns: Ints, joint: Ints) -> None:
+    """Count the pixels of each pair of labels in each cell of the grid."""
+    width = columns[-1]
+    x = y = row = column = 0
+    for run in range(len(runs)):
+        end = runs[run, 0] - y * width
+        while y >= rows[row + 1]:
+            row += 1
+        while x < end:
+            stop = min(end, columns[column + 1])
+            joint[runs[run, 1], runs[run, 2], row, column] += stop - x
+            x, column = stop, column + int(stop == columns[column + 1])
+        if x == width:
+            x, y, column = 0, y + 1, 0
 
 
 def _errors(joint: Ints, verdicts: Truth, says: Bools) -> tuple[Ints, Floats]:
@@ -201,12 +226,10 @@ def _errors(joint: Ints, verdicts: Truth, says: Bools) -> tuple[Ints, Floats]:
 
 
 def _boundary_f(grid: OutlineGrid, predicted: Ints, true: Ints, areas: Ints) -> Floats:
-    classes = len(areas)
-    lengths = [grid.lengths(outline, classes) for outline in (predicted, true)]
-    precision, recall = (
-        grid.lengths(outline[grid.near(outline, other)], classes) / np.maximum(length, 1)
-        for outline, other, length in ((predicted, true, lengths[0]), (true, predicted, lengths[1]))
+    lengths, matched = np.stack(
+        [grid.matches(predicted, true, len(areas)), grid.matches(true, predicted, len(areas))], 1
     )
+    precision, recall = matched / np.maximum(lengths, 1)
     score = 2 * precision * recall / np.maximum(precision + recall, 1e-12)
     # Without any outline, each mask says one thing of all the known pixels.
     score = np.where(lengths[0] + lengths[1] > 0, score, areas[:, 1] + areas[:, 2] == 0)

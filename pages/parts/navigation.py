@@ -38,7 +38,6 @@ PAGES = [
     Entry("Study", "distances", "Distances", "straighten"),
     Entry("Study", "subsets", "Subset size", "filter_alt"),
     Entry("Study", "classification", "Classification", "category"),
-    Entry("Study", "predictions", "Predictions", "fact_check", under="distances"),
     Entry(
         "Study",
         "representative",
@@ -50,6 +49,7 @@ PAGES = [
     Entry("Study", "errors", "Errors", "troubleshoot", under="classification"),
     Entry("Study", "features", "Features", "checklist", under="classification"),
     Entry("Study", "detectors", "Detectors", "radar", under="classification"),
+    Entry("Explore", "evaluate", "Evaluate", "fact_check", frozen_by=("evaluation",)),
     Entry("Explore", "photos", "Photos", "photo_library"),
     Entry("Explore", "breakdown", "Breakdown", "splitscreen", under="photos"),
     Entry("Explore", "compare", "Compare", "compare_arrows", frozen_by=("run", "against")),
@@ -79,11 +79,16 @@ def show_page() -> None:
         groups.setdefault(entry.group, []).append(_page(entry.url))
     # Streamlit gives the first page the empty path alone.
     groups[PAGES[0].group].append(st.Page(_go_home, url_path=HOME, visibility="hidden"))
+    groups[PAGES[0].group].append(
+        st.Page(_go_evaluate, url_path="predictions", visibility="hidden")
+    )
     # First, or the browser would ask Google for the page's own icon.
     st.set_page_config(
         page_icon=FOLDER / "parts/icon.svg", layout="wide", initial_sidebar_state=220
     )
     page = st.navigation(groups, expanded=True)
+    if page.url_path == "predictions":
+        page.run()
     st.set_page_config(f"{page.title} · Eigenregions")
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
@@ -115,6 +120,11 @@ def go(url: str, address: Mapping[str, object] | None = None) -> NoReturn:
 
 def _go_home() -> None:
     go(HOME, {key: st.query_params.get_all(key) for key in st.query_params})
+
+
+def _go_evaluate() -> None:
+    """Links to the Predictions page of release 1.0.0 lead here."""
+    go("evaluate", {key: st.query_params.get_all(key) for key in st.query_params})
 
 
 def _tabs(current: Entry) -> None:

@@ -70,6 +70,8 @@ def test_the_workspace_opens_whole(stored_as, workspace, released_views):
     assert [name for name, rows in released_views.items() if rows.empty] == []
     with workspace.read() as cursor:
         for name, released in released_views.items():
+            if name in ("scores", "photo_scores"):
+                released = released.rename(columns={"iou": "matched_iou"})
             columns = ", ".join(f'"{column}"' for column in released)
             pd.testing.assert_frame_equal(rows_of(cursor, name, columns), released, obj=name)
             assert list(rows_of(cursor, name))[: released.shape[1]] == list(released)

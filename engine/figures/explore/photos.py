@@ -43,7 +43,7 @@ def photo_remark(row: Mapping[str, Any]) -> str:
     """Say what part one photo has in a fit or a rate."""
     if "fit" in row:
         behind = f", {row['behind']:.2f} behind the best here" if row["behind"] >= 0.005 else ""
-        return f"fit {row['fit']:.2f}{behind} · IoU {row['iou']:.2f}"
+        return f"fit {row['fit']:.2f}{behind} · matched IoU {row['matched_iou']:.2f}"
     return (
         f"{row['wrong_share']:.0%} of labelled pixels wrong · "
         f"{counted(row['false_negatives'], 'region')} missed · "

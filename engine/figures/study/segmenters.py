@@ -26,9 +26,9 @@ DISTANCE_MEANING = (
 )
 SCORES_MEANING = (
     "`low` to `high` is the 95% interval of fit. The spread is how far resampling the photos moves "
-    "the distance: it leans upward, and is no confidence interval. `iou` is the overlap of the "
-    "matched regions with the mask, `missed` the share of photos where none matches, and "
-    "`regions_per_photo` how many match."
+    "the distance: it leans upward, and is no confidence interval. `matched_iou` is the overlap "
+    "of the matched regions with the mask, `missed` the share of photos where none matches, "
+    "and `regions_per_photo` how many match."
 )
 _KEYS = ("class", "segmenter")
 
@@ -180,7 +180,8 @@ def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:
     )
     columns = [
         *_KEYS, "verdict", "fit", "low", "high", "distance", "paper_distance", "spread_low",
-        "spread_high", "frechet", "iou", "missed", "regions_per_photo", "ms_per_photo", "photos",
+        "spread_high", "frechet", "matched_iou", "missed", "regions_per_photo", "ms_per_photo",
+        "photos",
     ]  # fmt: skip
     if not with_paper:
         columns.remove("paper_distance")

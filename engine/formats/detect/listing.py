@@ -37,7 +37,10 @@ class Listing:
 
 
 def list_folder(
-    parts: Sequence[Path], classes_file: Path | None, choices: Choices, keep_our_maps: bool = False
+    parts: Sequence[Path],
+    classes_file: Path | Classes | None,
+    choices: Choices,
+    keep_our_maps: bool = False,
 ) -> Listing:
     """List a folder, or the one around several `parts` as if it held only them and its legends.
 
@@ -68,7 +71,9 @@ def list_folder(
     folder = Folder(
         root,
         [file for file in files if file not in passed_over],
-        read_class_file(classes_file) if classes_file else Classes(),
+        read_class_file(classes_file)
+        if isinstance(classes_file, Path)
+        else classes_file or Classes(),
         choices,
         chosen_photos=photos - masks,
         chosen_masks=masks,

@@ -48,6 +48,8 @@ class LabelMaps:
         The user's, with the encoding that was settled.
     decisions
         What the plan shows. `match` adds to it.
+    meaning
+        Turns an upright raster, given its name, into a mask, in place of `legend`.
     """
 
     folder: Folder
@@ -56,6 +58,7 @@ class LabelMaps:
     choices: Choices
     skipped: Sequence[str] = ()
     decisions: list[Decision] = field(default_factory=list)
+    meaning: Callable[[Raster, str], Mask] | None = None
 
     def match(
         self, photos: Mapping[Key, str], frames: Callable[[Key], Frame]
@@ -164,6 +167,8 @@ class LabelMaps:
         files, encoding = self.maps[name], self.choices.encoding
         is_file = files[0] == self.folder.path / name
         raster = read_raster(files[0], self.choices.matrix) if is_file else _stacked(files)
+        if self.meaning:
+            return self.meaning(raster.on(canvas), canvas.name)
         if not self.legend.names:
             return as_regions(raster.on(canvas), canvas.name, encoding)
         mask = by_legend(raster.on(canvas), self.legend, canvas.name, encoding)
@@ -173,7 +178,7 @@ class LabelMaps:
 
 
 def find_label_maps(
-    path: Path, classes_file: Path | None = None, choices: Choices = NO_CHOICES
+    path: Path, classes_file: Path | Classes | None = None, choices: Choices = NO_CHOICES
 ) -> LabelMaps:
     """List the maps in a folder, with the legend that is given or that lies beside them."""
     if not path.is_dir():

@@ -109,7 +109,7 @@ def add_by_legend(
     paths = {photo: folder.path / file for photo, file in files.items()}
     choices = folder.choices
     found.used.update(files.values())
-    found.classes = legend.names
+    found.classes, found.legend = legend.names, legend
     if legend.names:
         encoding, decision = legend_encoding(list(paths.values()), legend, choices)
         found.decisions.append(decision)

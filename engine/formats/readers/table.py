@@ -206,6 +206,7 @@ def _dataset(folder: Folder, found: Found) -> Dataset:
         list(dict.fromkeys(found.decisions)),
         frozenset(folder.path / file for file in used),
         {folder.path / file: reason for file, reason in found.passed_over.items()},
+        legend=found.legend,
     )
 
 

@@ -71,7 +71,7 @@ def remove_dataset(workspace: Workspace, name: str) -> int:
     Return how many of its photos stay because other data sets, or labels, use them. If this is
     interrupted, the data set is gone whole or not at all, and `finish_removals` erases the rest.
     """
-    with _removing(workspace), workspace.write() as cursor:
+    with removing(workspace), workspace.write() as cursor:
         unfinished = (name, None) in removals.pending_removals(cursor)
         if unfinished and name not in catalogue.datasets(cursor):
             return 0
@@ -84,7 +84,7 @@ def remove_photos(workspace: Workspace, name: str, photo_ids: Collection[int]) -
     Return how many of them stay because other data sets, or labels, use them.
     """
     wanted = set(photo_ids)
-    with _removing(workspace), workspace.write() as cursor:
+    with removing(workspace), workspace.write() as cursor:
         dataset = catalogue.dataset_named(cursor, name)
         places = [p for p in members.places(cursor, dataset.dataset_id) if p.photo_id in wanted]
         return removals.remove_photos(cursor, dataset, places)
@@ -145,7 +145,7 @@ def adding_pictures(workspace: Workspace) -> Iterator[None]:
 
 
 @contextmanager
-def _removing(workspace: Workspace) -> Iterator[None]:
+def removing(workspace: Workspace) -> Iterator[None]:
     """Keep all other work on pictures out of the block, and then erase what it removed."""
     for folder in workspace.folder.glob("jobs/*"):
         if (job := Job(folder).state()) and job.active:

@@ -18,7 +18,7 @@ from ...stats.ranking import rank_by_fit
 from ...stats.rates import COUNTS, evaluate_classifiers
 from ..study.settings import Settings, settings_of
 
-_SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "iou", "missed"]
+_SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "matched_iou", "missed"]
 _KEYS = ["class", "segmenter", "eigenregions", "classifier"]
 
 
@@ -38,9 +38,9 @@ def scores_by(
     for name in classes or settings.classes:
         cells = [Cell(name, segmenter) for segmenter in settings.segmenters]
         for part, values, groups in _split(workspace, run, cells, by, parts):
-            fits, ious, missed = np.moveaxis(values, -1, 0)
+            fits, ious, missed, _ = np.moveaxis(values, -1, 0)
             ranked = rank_by_fit(fits, settings.segmenters, groups, missed.mean(axis=0))
-            ranked = ranked.assign(iou=ious.mean(axis=0), missed=missed.mean(axis=0))
+            ranked = ranked.assign(matched_iou=ious.mean(axis=0), missed=missed.mean(axis=0))
             keys = {by: part, "class": name, "photos": len(groups)}
             rows += [keys | row for row in ranked.to_dict("records")]
     return pd.DataFrame(rows, columns=[by, "class", "segmenter", *_SCORES, "photos", "reason"])

@@ -116,23 +116,33 @@ def result_differences(
     )
 
 
+def usual_measures(workspace: Workspace, baseline: Side, others: Sequence[Side]) -> list[str]:
+    """Return what to compare by default: fit, after IoU where maps that name classes meet."""
+    predicted = any(any(_pairs(workspace, baseline, side, "iou", ())) for side in others)
+    return ["iou", "fit"] if predicted else ["fit"]
+
+
 def _pairs(
     workspace: Workspace, baseline: Side, side: Side, measure: str, classes: Sequence[str]
 ) -> Iterator[_Pair]:
     """Give each score of `side` its counterpart in the baseline.
 
-    That is the same segmenter's, else the same algorithm's, else that of the one that fits best.
+    That is the same segmenter's, else the same algorithm's, else that of the one that scores best.
     """
     with workspace.read() as cursor:
         old, new = (_run_scores(cursor, each.run, measure) for each in (baseline, side))
-        fits = _run_scores(cursor, baseline.run, "fit")
+        fits = old if measure == "iou" else _run_scores(cursor, baseline.run, "fit")
     whole_runs = measure == "rate" and not (baseline.segmenter or side.segmenter)
     also = (HUMAN, BEST) if whole_runs else ()
     candidates, compared = (*baseline.segmenters, *also), (*side.segmenters, *also)
     for cell, score in new.items():
         if cell.segmenter not in compared or (classes and cell.class_name not in classes):
             continue
-        name = max(candidates, key=partial(_likeness, cell, fits))
+        scored = [name for name in candidates if Cell(cell.class_name, name) in fits]
+        name = max(
+            scored if measure == "iou" and scored else candidates,
+            key=partial(_likeness, cell, fits),
+        )
         before = Cell(cell.class_name, name, cell.eigenregions, cell.classifier)
         if before in old and (before, baseline.run.run_id) != (cell, side.run.run_id):
             yield _Pair(before, cell, old[before], score)
@@ -146,7 +156,7 @@ def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bo
 
 def _run_scores(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]:
     """Return a run's stored scores by one measure."""
-    view = {"rate": "rates", "distance": "distances"}.get(measure, "scores")
+    view = {"iou": "predictions", "rate": "rates", "distance": "distances"}.get(measure, "scores")
     rows = view_records(cursor, view, run.run_id)
     classes = settings_of(run).classes
     return {

@@ -66,7 +66,9 @@ class Trial:
             yes, no = overlaps(regions, truth)
             marks[colour] = found = matched(yes, no)
             iou = matched_iou(yes, no, found)
-            note = f"{np.count_nonzero(found)} of {len(found)} match, with an IoU of {iou:.2f}"
+            note = (
+                f"{np.count_nonzero(found)} of {len(found)} match, with a matched IoU of {iou:.2f}"
+            )
             share = f"{np.mean(truth == YES):.0%} {self.subject.class_name}"
             masks = [Panel("Human mask", share, mask_picture(pixels, truth, colour), colour)]
         outlines = regions_picture(pixels, regions, marks)

@@ -7,10 +7,16 @@ from pathlib import Path
 import pandas as pd
 
 from ....db.queries.differences import changes_since
+from ....db.queries.evaluations import get_evaluation
+from ....db.queries.photo_figures import part_sizes
 from ....db.queries.results import view, view_columns, view_names
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_charts
+from ...figures.evaluate import answers
+from ...figures.evaluate.sections import evaluation_section
+from ...figures.explore import breakdown, compare
+from ...figures.explore.measures import NOUNS
 from ...figures.markdown import bold, listed, plain
 from ...figures.predictions import prediction_sections
 from ...figures.recognition.sections import recognition_sections
@@ -20,10 +26,14 @@ from ...figures.study.sections import study_sections
 from ...figures.tables import table_file
 from ...names import GENERAL, HUMAN, NORMAL
 from ..data.output_guard import export_outputs
+from ..evaluate.stored import load_evaluation
+from .breakdown import scores_by
+from .compare import Side, result_differences, setting_differences, usual_measures
 from .findings import eigenregion_ends, load_results
 from .paired import specific_gains
 
 _EIGENREGIONS_WITH_PHOTOS = 2
+_MOST_PARTS = 20
 
 
 def _study(workspace: Workspace, run: Run) -> Iterable[Section]:
@@ -47,21 +57,81 @@ def _predictions(workspace: Workspace, run: Run) -> Iterable[Section]:
     return prediction_sections(rows.drop(columns="run_id"))
 
 
+def _breakdowns(workspace: Workspace, run: Run) -> Iterator[Section]:
+    """Break fit down by whatever splits the run's photos into several parts."""
+    with workspace.read() as cursor:
+        sizes = part_sizes(cursor, run.run_id)
+    said, items = [], []
+    for by in (by for by in sizes if len(sizes[by]) > 1):
+        rows = scores_by(workspace, run, by, parts=list(sizes[by])[:_MOST_PARTS])
+        for name, of_class in rows.groupby("class", sort=False):
+            said.append(breakdown.parts_answer(of_class, "fit", str(name)))
+            title = f"Fit on {name}, by {breakdown.PARTS[by]}"
+            items.append(Item(title, breakdown.parts_heatmap(of_class, "fit")))
+        largest = f"The {_MOST_PARTS} largest parts." if len(sizes[by]) > _MOST_PARTS else ""
+        items.append(
+            Item(f"Scores by {breakdown.PARTS[by]}", rows.dropna(axis=1, how="all"), largest)
+        )
+    if said:
+        yield Section("Does the answer hold for every kind of photo?", said, items)
+
+
+def _comparison(workspace: Workspace, baseline: Side, side: Side) -> Section:
+    measures = usual_measures(workspace, baseline, [side])
+    rows = result_differences(workspace, baseline, [side], measures)
+    said, items = [], []
+    for (measure, name), alike in rows.groupby(["measure", "class"], sort=False):
+        said.append(compare.differences_answer(alike, str(measure), str(name)))
+        title = f"Change in {NOUNS[str(measure)]} on {name}"
+        items.append(Item(title, compare.differences_chart(alike, str(measure)), compare.PAIRED))
+    if len(differing := setting_differences(workspace, baseline.run, [side.run])):
+        items.append(Item("Settings and data that differ", differing))
+    if len(rows):
+        items.append(
+            Item("All differences", rows.dropna(axis=1, how="all"), compare.COLUMNS_MEANING)
+        )
+    against = f"{baseline.segmenter} in run" if baseline.segmenter else "run"
+    title = f"What changed from {against} {baseline.run.run_id}?"
+    return Section(title, said or ["There is nothing to compare: no class is shared."], items)
+
+
+def _evaluation(workspace: Workspace, evaluation_id: int) -> Section:
+    with workspace.read() as cursor:
+        record = get_evaluation(cursor, evaluation_id)
+    title = f"Evaluation {evaluation_id}: {record.name}"
+    return evaluation_section(load_evaluation(workspace, evaluation_id), title, record.generated)
+
+
 SECTIONS: list[Callable[[Workspace, Run], Iterable[Section]]] = [
-    _study,
     _predictions,
+    _study,
+    _breakdowns,
     _recognition,
 ]
-"""What a report holds, in order, and what ``export figures`` draws. None may show a photo."""
+"""What a run's report holds, in order, and what ``export figures`` draws. None shows a photo."""
 
 
 @unchecked_charts()
-def report(workspace: Workspace, run: Run, *, with_photos: bool = False) -> bytes:
-    """Return a finished run's report, as HTML. Photos, and their names, are in it only if asked."""
+def report(
+    workspace: Workspace,
+    run: Run | None,
+    *,
+    with_photos: bool = False,
+    baselines: Sequence[Side] = (),
+    evaluations: Sequence[int] = (),
+) -> bytes:
+    """Return a report of a finished run, of stored evaluations, or of both, as HTML.
+
+    The run is compared with each of `baselines`. Photos, and their names, are in it only if asked.
+    """
+    evaluated = [_evaluation(workspace, number) for number in dict.fromkeys(evaluations)]
+    if run is None:
+        return report_html("Eigenregions", answers.QUESTION, evaluated).encode()
     sections = [section for make in SECTIONS for section in make(workspace, run)]
+    sections += [_comparison(workspace, baseline, Side(run)) for baseline in baselines]
     if with_photos:
         sections.append(_photos(workspace, run))
-    sections.append(_settings(run))
+    sections += [*evaluated, _settings(run)]
     what = f"{bold('generated scenes')}, not photos," if run.generated else "photos"
     lead = (
         f"Run {run.run_id} of {run.created:%d %B %Y}, on {run.photos:,} {what} from "

@@ -29,7 +29,8 @@ _LEAST_CHANGE = 1e-6
 _SEGMENTERS = ("baseline_segmenter", "segmenter")
 _PHOTO_MEASURES = {
     **dict.fromkeys(["fit", "distance"], ("fit", "fit")),
-    **dict.fromkeys(["iou", "missed"], ("iou", "IoU")),
+    **dict.fromkeys(["matched_iou", "missed"], ("matched_iou", "matched IoU")),
+    "iou": ("iou", "IoU"),
     "rate": ("right_share", "the share of pixels that are classified rightly"),
 }
 """For each measure, the nearest one that a single photo has, and its name in a sentence."""

@@ -12,7 +12,7 @@ from ..cache import read_run
 from ..widgets.controls import select, text
 
 _ORDERS = {
-    "fit": {"behind": "Furthest behind others", "iou": "Lowest IoU", "split": "Most split"},
+    "fit": {"behind": "Furthest behind others", "iou": "Lowest matched IoU", "split": "Most split"},
     "rate": {"misses": "Most regions missed", "alarms": "Most false alarms"},
 }
 _ONLY = {

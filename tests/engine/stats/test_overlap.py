@@ -75,7 +75,10 @@ def boundary_f(predicted, truth, value):
     return 2 * precision * recall / (precision + recall) if precision + recall else 0
 
 
-@given(st.integers(0, 10**6), st.sampled_from([(1, 1), (1, 9), (7, 1), (13, 20), (240, 400)]))
+@given(
+    st.integers(0, 10**6),
+    st.sampled_from([(1, 1), (1, 9), (7, 1), (13, 20), (240, 400), (9, 4600)]),
+)
 def test_it_agrees_with_scikit_learn_and_a_distance_transform(seed, shape):
     random = np.random.default_rng(seed)
     truth, predicted = (

@@ -35,7 +35,7 @@ def _score_class(study: Study, c: int) -> Tables:
         "photo_id": np.repeat(photo_ids, len(study.segmenters)),
         "segmenter": np.tile(study.segmenters, len(positions)),
         "fit": sample.fit[:, c].ravel(),
-        "iou": sample.iou[:, c].ravel(),
+        "matched_iou": sample.iou[:, c].ravel(),
         "matched": sample.matched[:, c].ravel(),
         "regions": sample.regions.ravel(),
     }
@@ -46,7 +46,7 @@ def _score_class(study: Study, c: int) -> Tables:
         ranked = rank_by_fit(fits[:, 1:], study.segmenters[1:], groups, missed[1:])
         human = human.filter(["segmenter", "fit", "low", "high", "reason"])
         scores = pd.concat([human, ranked], ignore_index=True).assign(
-            iou=sample.iou[:, c].mean(axis=0),
+            matched_iou=sample.iou[:, c].mean(axis=0),
             missed=missed,
             regions_per_photo=sample.matched[:, c].mean(axis=0),
             all_regions_per_photo=sample.regions.mean(axis=0),

@@ -24,7 +24,17 @@ def test_a_part_has_the_scores_of_a_run_on_that_part_alone(studied):
     ours = rows[rows["dataset"] == "south"].set_index(KEYS)
     theirs = stored(workspace, "scores", south).set_index(KEYS).loc[ours.index]
     assert len(ours) == 9
-    figures = ["fit", "low", "high", "gap_low", "gap_high", "iou", "missed", "photos", "verdict"]
+    figures = [
+        "fit",
+        "low",
+        "high",
+        "gap_low",
+        "gap_high",
+        "matched_iou",
+        "missed",
+        "photos",
+        "verdict",
+    ]
     pd.testing.assert_frame_equal(ours[figures], theirs[figures], check_dtype=False)
 
 

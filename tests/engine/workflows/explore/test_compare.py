@@ -105,7 +105,7 @@ def test_rates_inside_a_run_are_the_runs_own(studied):
     assert list(rows["after"]) == pytest.approx(list(rows["whole_after"]))
 
 
-@pytest.mark.parametrize("measure", MEASURES)
+@pytest.mark.parametrize("measure", [name for name in MEASURES if name != "iou"])
 def test_every_measure_has_an_answer_and_a_chart(studied, measure):
     workspace, (whole, *others) = studied
     rows = result_differences(workspace, Side(whole), [*map(Side, others)], [measure], ["skin"])

@@ -1,0 +1,214 @@
+"""`evaluate`: scoring models' maps against masks, with no workspace."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from numbers import Integral
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from ..errors import InputError
+from ..formats.choices import Choices
+from ..formats.dataset import label
+from ..formats.legends.class_files import Classes
+from ..formats.legends.published import read_class_file
+from ..formats.rasters.files import Raster, raster_of, read_raster
+from ..workflows.evaluate import evaluating
+from ..workflows.evaluate.from_arrays import array_model, array_truth
+from ..workflows.evaluate.inputs import GroundTruth, Model
+from ..workflows.evaluate.reading import Reading
+from ..workflows.evaluate.sources import find_models, find_truth, grouped_by
+from .arguments import PathLike, as_array, as_jobs, as_names, as_path, as_text, shown
+from .evaluation import Evaluation
+
+Maps = Any
+"""A folder; or a sequence, or a dict by photo's name, of 2-D arrays or of paths of files."""
+
+
+def evaluate(
+    truths: Maps,
+    predictions: Mapping[str, Maps] | Maps,
+    *,
+    classes: Mapping[int, str] | Sequence[str] | PathLike | None = None,
+    tags: Sequence[str | Iterable[str]] | None = None,
+    groups: Sequence[object] | str | None = None,
+    regions: bool = False,
+    stretch: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+) -> Evaluation:
+    """Score models' maps against masks, at the masks' size, and say which model is best.
+
+    Only the truth decides which pixels are scored. Whatever cannot be scored as it was given is
+    listed in the result's ``problems``, and warned of.
+
+    Parameters
+    ----------
+    truths : folder, or sequence or dict of masks
+        A data set in any format that can be imported, or a folder of masks alone. Or each photo's
+        mask, as whole numbers of shape (height, width) or as a file's path; a dict's keys name the
+        photos. A sequence is read one item at a time, so it may be lazy. Without classes, an item
+        may be a list, with a segmentation by each annotator.
+    predictions : dict
+        Each model's name -> its maps, in one of the same forms, with None for a missing map. Or a
+        segmenter such as ``"slic"``, where `truths` is a folder with photos. One model's maps, or
+        a list of folders, may stand in for the dict.
+    classes : dict, sequence of str, or path, optional
+        The legend: value -> class. Pixels called ``unknown`` or ``void`` in the truth are not
+        scored. Folders may bring their own. Arrays without one are scored as regions.
+    tags : sequence, optional
+        Each mask's tag or tags, for `Evaluation.breakdown`. A folder's splits are tags already.
+    groups : sequence or str, optional
+        Each mask's video, patient or site, which counts as one observation in the intervals. Or a
+        regular expression that finds it in the photo's name.
+    regions : bool
+        Compare the regions alone, whatever their classes.
+    stretch : bool
+        Maps of another shape than their masks cover the whole frame. Those of the same shape at
+        another scale are always resized.
+    jobs : int, optional
+        Threads. By default one per core.
+    scheduler : str, optional
+        The address of a Dask scheduler, whose workers then do the scoring.
+
+    Returns
+    -------
+    result : Evaluation
+
+    Examples
+    --------
+    >>> truth = np.array([[0, 0, 1, 1], [0, 0, 1, 255]])
+    >>> guess = np.array([[0, 1, 1, 1], [0, 0, 1, 0]])
+    >>> result = er.evaluate([truth], {"a": [guess]}, classes={0: "sky", 1: "road", 255: "void"})
+    >>> result.scores[["class", "pooled_iou", "recall"]].to_numpy().tolist()
+    [['mean', 0.75, 0.875], ['road', 0.75, 1.0], ['sky', 0.75, 0.75]]
+    """
+    reading = Reading(_legend(classes), Choices(stretch=bool(stretch) or None), bool(regions))
+    if _is_path(truths):
+        truth = find_truth(str(as_path(truths, "truths")), reading)
+    else:
+        keys = _keys(truths, "truths")
+        readers = {str(key): partial(_annotators, truths, key, reading) for key in keys}
+        truth = array_truth(readers, reading)
+    truth = _annotated(truth, tags, groups, in_order=not _is_path(truths))
+    models = list(_models(predictions, truth, reading, None if _is_path(truths) else truths))
+    scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
+    tables = evaluating.evaluate(
+        truth, models, regions=reading.regions, jobs=as_jobs(jobs), scheduler=scheduler
+    )
+    result = Evaluation(tables)
+    if result.notes:
+        listing = " The result's `problems` lists them." if len(tables.problems) else ""
+        warnings.warn(" ".join(result.notes) + listing, stacklevel=2)
+    return result
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
+
+
+def _legend(classes: object) -> Classes:
+    if classes is None or _is_path(classes):
+        return Classes() if classes is None else read_class_file(as_path(classes, "classes"))
+    names = (
+        classes if isinstance(classes, Mapping) else dict(enumerate(as_names(classes, "classes")))
+    )
+    if not names or not all(
+        isinstance(value, Integral) and isinstance(name, str) and name.strip()
+        for value, name in names.items()
+    ):
+        raise InputError("classes must give a name to each value, as {0: 'sky', 255: 'void'} does.")
+    return Classes({int(value): (label(name),) for value, name in names.items()})
+
+
+def _keys(maps: Any, name: str) -> list[Any]:
+    if getattr(maps, "ndim", 3) < 3 and str(getattr(maps, "dtype", "")) != "object":
+        raise InputError(f"{name} must hold a map for each photo. Put a single one in a list.")
+    if not (hasattr(maps, "__len__") and hasattr(maps, "__getitem__")) or not len(maps):
+        raise InputError(f"{name} must be a folder, or a list or dict of maps, not {shown(maps)}.")
+    return list(maps.keys() if hasattr(maps, "keys") else range(len(maps)))
+
+
+def _raster(item: Any, name: str) -> Raster:
+    if _is_path(item):
+        return read_raster(as_path(item, name))
+    array = as_array(item, name)
+    return raster_of(array[0] if array.ndim == 3 and len(array) == 1 else array, name)
+
+
+def _annotators(truths: Any, key: Any, reading: Reading) -> list[Raster]:
+    item = truths[key]
+    stacked = getattr(item, "ndim", 0) == 3 and item.shape[2] != 3
+    listed = (
+        isinstance(item, list | tuple) and item and (_is_path(item[0]) or np.ndim(item[0]) == 2)
+    )
+    several = not reading.classes.names and (stacked or listed)
+    return [_raster(each, f"truths[{key!r}]") for each in (item if several else [item])]
+
+
+def _annotated(truth: GroundTruth, tags: Any, groups: Any, in_order: bool) -> GroundTruth:
+    photos = list(truth.photos)
+    for name, given in ("tags", tags), ("groups", None if isinstance(groups, str) else groups):
+        if given is None:
+            continue
+        if not in_order or isinstance(given, str | Mapping) or len(given) != len(photos):
+            raise InputError(f"{name} needs an item for each mask in a list or dict of masks.")
+        photos = [
+            replace(photo, tags=as_names(item, name))
+            if name == "tags"
+            else replace(photo, group=str(item))
+            for photo, item in zip(photos, given, strict=True)
+        ]
+    truth = replace(truth, photos=photos)
+    return grouped_by(truth, groups) if isinstance(groups, str) else truth
+
+
+def _models(predictions: Any, truth: GroundTruth, reading: Reading, truths: Any) -> Iterable[Model]:
+    if not isinstance(predictions, Mapping):
+        given = [predictions] if _is_path(predictions) else predictions
+        folders = isinstance(given, list | tuple) and given and all(map(_is_path, given))
+        if folders and not Path(given[0]).is_file():
+            yield from find_models(list(map(os.fspath, given)), truth, reading)
+            return
+        predictions = {"prediction": predictions}
+    if not predictions:
+        raise InputError("predictions is empty.")
+    positions = {photo.name: at for at, photo in enumerate(truth.photos)}
+    for name, maps in predictions.items():
+        called = f"predictions[{name!r}]"
+        if _is_path(maps):
+            text = os.fspath(maps if isinstance(maps, str) else Path(maps).absolute())
+            found = find_models([text], truth, reading)
+            parts = [""] if len(found) == 1 else [f" {m.name.rpartition(' ')[2]}" for m in found]
+            yield from (replace(m, name=f"{name}{p}") for m, p in zip(found, parts, strict=True))
+            continue
+        keys = _keys(maps, called)
+        if hasattr(maps, "keys"):
+            if len(positions) < len(truth.photos):
+                raise InputError(f"Several photos have one name, so {called} must be a folder.")
+            places = [positions.get(str(key)) for key in keys]
+        elif truths is not None and len(keys) == len(truth.photos):
+            places = keys
+        else:
+            raise InputError(
+                f"{called} has {len(keys):,} maps for {len(truth.photos):,} masks. Put None where "
+                "one is missing."
+                if truths is not None
+                else f"truths is a folder, so {called} must be one too, or a dict by photo's name."
+            )
+        readers = {
+            place: partial(_prediction, maps, key, called)
+            for place, key in zip(places, keys, strict=True)
+            if place is not None
+            and not (isinstance(maps, list | tuple | dict) and maps[key] is None)
+        }
+        extra = [str(key) for place, key in zip(places, keys, strict=True) if place is None]
+        yield array_model(str(name), readers, extra, truth, reading)
+
+
+def _prediction(maps: Any, key: Any, called: str) -> Raster:
+    return _raster(maps[key], f"{called}[{key!r}]")

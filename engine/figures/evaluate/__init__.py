@@ -1,0 +1,1 @@
+"""The sentences, charts and pictures of an evaluation."""

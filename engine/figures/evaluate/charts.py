@@ -1,0 +1,189 @@
+"""The charts of an evaluation. Each can be clicked, and keeps its names legible on a phone."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any, cast
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from ...basis.errors import Error, error_basis, error_coverages, error_differences
+from ...stats.evaluation import MEAN, Evaluation
+from ...stats.overlap import ERROR_GRID_WH
+from ..charts import INK, Figure, by_segmenter, clickable
+from ..colours import WORSE
+from ..markdown import bold
+from ..study.marks import (
+    Measure,
+    coverage_tile,
+    eigenregion_tile,
+    heatmap,
+    intervals,
+    layers,
+    names_axis,
+    sized,
+    tiles,
+    tooltips,
+)
+from .answers import NAMES, main_rows, mistakes, score_name, shared_start, subject_and_value
+
+COMPONENTS = 3
+ELSEWHERE = "(the rest)"
+ERRORS_MEANING = (
+    "The first picture is the share of each part of the frame that is wrong, on average. The "
+    "numbered ones are error eigenregions: the patterns by which the photos differ most from that, "
+    "with their share of the variance."
+)
+_WIDTH = "(containerSize()[0] || 600)"  # a file has no container
+_SIDES = (("top", "middle", "bottom"), ("left", "centre", "right"))
+
+
+def ranking(scores: pd.DataFrame, subject: str | None = None) -> Figure:
+    """Draw each model's score and interval on a class or a measure: by default, the main one."""
+    key, value = subject_and_value(scores)
+    rows = main_rows(scores, subject)[["segmenter", key, value, "low", "high", "verdict", "photos"]]
+    measure = _measure(value, score_name(scores, subject), subject == "vi")
+    figure = intervals(
+        rows, "segmenter", measure, by_segmenter(rows["segmenter"]), ("segmenter", key)
+    )
+    return _legible(sized(figure, 46 * len(rows)), _model_label(rows["segmenter"]))
+
+
+def score_grid(scores: pd.DataFrame, by: str, measure: str) -> Figure:
+    """Draw one of the `NAMES` for each model and each class or tag, in the order of the rows."""
+    key, ranked = subject_and_value(scores)
+    column = measure if measure in scores else ranked
+    keys = list(dict.fromkeys(["segmenter", key, by]))
+    cells = scores[[*keys, column, *(["low", "high", "reason"] if column == ranked else [])]]
+    if column == ranked and scores["segmenter"].nunique() > 1:
+        cells = cells.assign(note=scores["verdict"].where(scores["verdict"] != "behind"))
+    scale = _measure(column, NAMES[measure], measure == "vi", scores[column].max())
+    models = scores["segmenter"].unique()
+    top = _model_label(models, f"max(7, floor(({_WIDTH} * 0.8 - 60) / {6.6 * len(models)}))")
+    return _legible(heatmap(cells, "segmenter", by, scale, keys), _wrapped_label(17), top)
+
+
+def most_confused(cells: pd.DataFrame, count: int) -> list[str]:
+    """Return the `count` classes that take most part in a model's mistakes."""
+    wrong = mistakes(cells)
+    pairs = wrong[["class", "predicted"]].to_numpy().ravel()
+    true_classes = set(cells["class"])
+    ordered = dict.fromkeys([*pairs, *cells["class"]])
+    return sorted([name for name in ordered if name in true_classes][:count])
+
+
+def confusion_matrix(cells: pd.DataFrame, classes: Sequence[str]) -> Figure:
+    """Draw what one model takes each of `classes` for, as shares of that class's pixels."""
+    cells = cells[cells["class"].isin(classes)]
+    others = cells[~cells["predicted"].isin(classes)]
+    named = list(others.groupby("predicted")["pixels"].sum().nlargest(2).index)
+    rest = others[~others["predicted"].isin(named)].groupby(["segmenter", "class"])
+    summed = rest[["pixels", "share"]].sum().reset_index().assign(predicted=ELSEWHERE)
+    columns = [*classes, *named, *([ELSEWHERE] if len(summed) else [])]
+    cells = pd.concat([cells[cells["predicted"].isin(columns)], summed], ignore_index=True)
+    axis = alt.Axis(orient="top", labelAngle=-90, ticks=False, domain=False, labelOverlap=False)
+    axis.labelExpr = "truncate(datum.label, 22)"
+    base = alt.Chart().encode(
+        x=alt.X("predicted:N", scale=alt.Scale(domain=columns), axis=axis, title="Predicted"),
+        y=names_axis(classes, "class", "Truth"),
+        tooltip=tooltips(cells),
+    )
+    scale = alt.Scale(type="sqrt", domain=[0, 1], range=["#eef5fa", "#0a3d6e"], interpolate="rgb")
+    legend = alt.Legend(orient="bottom", format="%", gradientThickness=8, values=[0, 0.1, 0.5, 1])
+    fill = alt.Color("share:Q", scale=scale, legend=legend, title="Share of the true class")
+    numbers = base.transform_calculate(
+        percent="bandwidth('x') < 34"
+        " ? (datum.share < 0.005 ? '' : format(100 * datum.share, '.0f'))"
+        " : datum.share < 0.0005 ? '<0.1' : format(100 * datum.share, '.1f')"
+    ).mark_text(fontSize=alt.ExprRef("clamp(bandwidth('x') * 0.62, 8, 12)"))
+    ink = alt.when(alt.datum.share > 0.3).then(alt.value("white")).otherwise(alt.value("#14212b"))
+    figure = layers(
+        clickable(base.mark_rect(cornerRadius=2).encode(fill=fill), "class", "predicted"),
+        numbers.encode(text=alt.Text("percent:N"), color=ink),
+        data=cells,
+    )
+    return _legible(
+        sized(figure.properties(width=44 * len(columns)), 32 * len(classes)), _wrapped_label(13)
+    )
+
+
+def error_tiles(
+    evaluation: Evaluation, class_name: str, error: Error, pair: tuple[str, str] | None = None
+) -> Figure:
+    """Draw each model's mean error and error eigenregions, or those of a `pair`'s difference."""
+    if pair:
+        coverages = {pair[0]: error_differences(evaluation, *pair, class_name, error)}
+    else:
+        coverages = {
+            name: error_coverages(evaluation, name, class_name, error)
+            for name in evaluation.segmenters
+        }
+    bases = {name: error_basis(each) for name, each in coverages.items()}
+    highest = max(1e-12, *(np.abs(basis.mean).max() for basis in bases.values()))
+    cells = []
+    for name, basis in bases.items():
+        # A positive difference is more error, which is the colour of the mean errors too.
+        mean = coverage_tile(basis.mean / highest, ERROR_GRID_WH, WORSE)
+        if pair and basis.mean.any():
+            mean = eigenregion_tile(-basis.mean, ERROR_GRID_WH)
+        peak = basis.mean[np.abs(basis.mean).argmax()]
+        cells.append((name, MEAN, mean, f"to {peak:{'+' if pair else ''}.1%}"))
+        for at, share in enumerate(basis.variance_shares[:COMPONENTS]):
+            tile = eigenregion_tile(basis.vectors[at], ERROR_GRID_WH)
+            cells.append((name, str(at + 1), tile, f"{share:.0%}"))
+    figure = tiles(pd.DataFrame(cells, columns=["row", "column", "url", "note"]), ERROR_GRID_WH, 96)
+    named = [alt.Tooltip("row:N", title="model"), alt.Tooltip("column:N", title="pattern")]
+    # Only a mark that has a tooltip, or the selection itself, takes clicks.
+    pictures, notes = (cast(alt.Chart, part).encode(tooltip=named) for part in figure.layer)
+    figure.layer = [clickable(pictures, "row", "column"), notes]
+    return _legible(figure, _model_label(evaluation.segmenters))
+
+
+def errors_answer(evaluation: Evaluation, segmenter: str, class_name: str, error: Error) -> str:
+    """Say where in the frame a model's errors of one kind are densest."""
+    if segmenter not in set(evaluation.rows["segmenter"].unique()):
+        return f"{bold(segmenter)} has no map for these photos."
+    mean = error_basis(error_coverages(evaluation, segmenter, class_name, error)).mean
+    verb = "misses" if error == "missed" else "invents"
+    what = "classes" if class_name == MEAN else bold(class_name)
+    if not mean.any():
+        return f"{bold(segmenter)} never {verb} {what}."
+    row, column = np.unravel_index(mean.argmax(), ERROR_GRID_WH[::-1])
+    places = zip(_SIDES, (row, column), ERROR_GRID_WH[::-1], strict=True)
+    where = " ".join(names[int(3 * (at + 0.5) / size)] for names, at, size in places)
+    where = where.replace("middle centre", "centre")
+    return (
+        f"{bold(segmenter)} {verb} {what} most at the {bold(where)} "
+        f"of the frame: {mean.max():.1%} of the pixels there, against {mean.mean():.1%} overall."
+    )
+
+
+def _measure(column: str, name: str, is_distance: bool, highest: float = 1.0) -> Measure:
+    if is_distance:
+        return Measure(column, f"{name} (bits, lower is better)", ".3f", max(highest, 1), 0)
+    return Measure(column, f"{name} (higher is better)", ".3f", 0, 1)
+
+
+def _legible(figure: Figure, left: str, top: str = "datum.label") -> Figure:
+    """Give the axes of names these Vega expressions as labels."""
+    sides: dict[str, Any] = {
+        "axisYBand": {"labelExpr": left},
+        "axisXBand": {"labelExpr": top, "labelFlush": False},
+    }
+    return cast(Figure, figure.configure(**sides, text={"color": INK}))
+
+
+def _model_label(names: Iterable[str], length: str = f"{_WIDTH} < 560 ? 13 : 30") -> str:
+    """Shorten a model's name by what it shares with all the others, and then in the middle."""
+    start = shared_start(list(names))
+    short = f"'\N{HORIZONTAL ELLIPSIS}' + slice(datum.label, {start})" if start else "datum.label"
+    return (
+        f"length(datum.label) <= ({length}) ? datum.label : truncate({short}, {length}, 'center')"
+    )
+
+
+def _wrapped_label(on_a_phone: int) -> str:
+    """Break a long name into two lines, and cut what is left."""
+    length = f"({_WIDTH} < 560 ? {on_a_phone} : 30)"
+    lines = f"[slice(datum.label, 0, {length}), truncate(slice(datum.label, {length}), {length})]"
+    return f"length(datum.label) <= {length} ? datum.label : {lines}"

@@ -1,0 +1,1 @@
+"""Evaluating models against masks: `evaluating` runs it, and `stored` keeps the result."""

@@ -1,0 +1,113 @@
+"""Keeping an evaluation in the workspace, with copies of the masks and maps that it scored."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+
+from ....db.queries import evaluations
+from ....db.workspace import Workspace
+from ...stats.evaluation import Evaluation, Kind
+from ...stats.overlap import ERROR_GRID_WH
+from ..data.datasets import MAX_NAME_LENGTH, adding_pictures, checked_name, removing
+from .evaluating import evaluate
+from .inputs import GroundTruth, Model
+
+
+def evaluate_and_store(
+    workspace: Workspace,
+    truth: GroundTruth,
+    models: Sequence[Model],
+    name: str = "",
+    **options: Any,
+) -> tuple[int, Evaluation]:
+    """Evaluate, with the `options` of `evaluate`, and store the result whole. Return its id too."""
+    usual = f"{', '.join(model.name for model in models)} on {truth.name}"
+    name = checked_name(name or usual[:MAX_NAME_LENGTH], "imported")
+    with adding_pictures(workspace):
+        evaluation = evaluate(truth, models, pictures=workspace.pictures, **options)
+        places = [
+            {"position": position} | _place(truth, models, position)
+            for position in evaluation.photos.index
+        ]
+        parts = {
+            "photos": evaluation.photos.reset_index().merge(pd.DataFrame(places)),
+            "problems": evaluation.problems,
+        }
+        if evaluation.kind == "classes":
+            errors = [row.tobytes() for row in evaluation.errors]
+            parts["classes"] = evaluation.rows.assign(errors=errors)
+            parts |= {"confusion": evaluation.confusion, "scores": evaluation.scores}
+        else:
+            parts |= {"regions": evaluation.rows, "region_scores": evaluation.scores}
+        fields = {
+            "name": name, "kind": evaluation.kind, "truth": truth.name,
+            "segmenters": list(evaluation.segmenters), "photos": len(places),
+            "generated": truth.generated, "notes": list(evaluation.notes),
+        }  # fmt: skip
+        with workspace.write() as cursor:
+            return evaluations.add_evaluation(cursor, fields, parts), evaluation
+
+
+def load_evaluation(workspace: Workspace, evaluation_id: int | None) -> Evaluation:
+    """Return a stored evaluation: by default, the latest."""
+    with workspace.read() as cursor:
+        record = evaluations.get_evaluation(cursor, evaluation_id)
+        photos, rows, confusion, problems = (
+            evaluations.evaluation_part(cursor, record.evaluation_id, part)
+            for part in ("photos", record.kind, "confusion", "problems")
+        )
+    stored = b"".join(rows.pop("errors")) if "errors" in rows else b""
+    errors = np.frombuffer(stored, np.float16).reshape(len(rows), -1, np.prod(ERROR_GRID_WH))
+    rows, confusion = (
+        table.astype(dict.fromkeys(table.filter(["segmenter", "class", "predicted"]), "category"))
+        for table in (rows, confusion)
+    )
+    photos = photos.set_index("position")[["photo", "tags", "photo_group"]].sort_index()
+    return Evaluation(
+        cast(Kind, record.kind),
+        record.truth,
+        tuple(record.segmenters),
+        photos.assign(tags=photos["tags"].map(list)),
+        rows,
+        errors,
+        confusion,
+        problems.astype("str"),
+        tuple(record.notes),
+    )
+
+
+def rename_evaluation(workspace: Workspace, evaluation_id: int, name: str) -> None:
+    """Give an evaluation another name."""
+    name = checked_name(name, "imported")
+    with workspace.write() as cursor:
+        evaluations.rename_evaluation(cursor, evaluation_id, name)
+
+
+def delete_evaluation(workspace: Workspace, evaluation_id: int) -> None:
+    """Delete an evaluation, its copies of masks and maps, and the saved views that show it."""
+    with removing(workspace), workspace.write() as cursor:
+        evaluations.delete_evaluation(cursor, evaluation_id)
+
+
+def file_state(path: Path) -> str | None:
+    """Return what tells a file from a later one of its name, or None if it is gone."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _place(truth: GroundTruth, models: Sequence[Model], position: int) -> dict[str, object]:
+    photo = truth.photos[position]
+    maps = [model.mask_ids[position] for model in models if position in model.mask_ids]
+    file = photo.file if photo.file and str(photo.file).isprintable() else None
+    return {
+        "photo_id": photo.photo_id,
+        "file": file and str(file.absolute()),
+        "file_state": file and file_state(file),
+        "mask_ids": [*photo.mask_ids, *maps],
+    }
