@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from ..db.queries.catalogue import default_datasets, has_photos
+from ..db.queries.catalogue import default_datasets, has_photos, real_datasets
 from ..db.queries.planning import class_photo_counts
 from ..db.queries.results import trials_of, view_records
 from ..engine.figures import tuning as figures
@@ -55,7 +55,7 @@ def show() -> None:
 def _search_form(job: Job) -> None:
     """Draw the choices of a search, and the button that starts it as `job`."""
     default = read(default_datasets)
-    names = {dataset.dataset_id: dataset.name for dataset in default}
+    names = {dataset.dataset_id: dataset.name for dataset in read(real_datasets) or default}
     chosen = st.multiselect("Data sets", names, format_func=names.__getitem__, placeholder="All")
     dataset_ids = chosen or [dataset.dataset_id for dataset in default]
     classes = [name for name, photos in read(class_photo_counts, dataset_ids).items() if photos]

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..connection import Cursor
 from ..errors import WorkspaceError
-from .rows import insert, records, value
+from .rows import column, insert, records, value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -92,10 +92,26 @@ def dataset_named(cursor: Cursor, name: str) -> DatasetRecord:
 
 
 def default_datasets(cursor: Cursor) -> list[DatasetRecord]:
-    """Return what is studied when no data set is named: the imported ones, else the demo's."""
+    """Return what is studied when no data set is named.
+
+    That is the imported ones; else the labels that outlived theirs; else the demo's.
+    """
+    real = real_datasets(cursor)
+    imported = [dataset for dataset in real if dataset.kind == "imported"]
+    return imported or real or [d for d in datasets(cursor).values() if d.kind == "generated"]
+
+
+def real_datasets(cursor: Cursor) -> list[DatasetRecord]:
+    """Return the imported data sets, and the labels that hold photos which no other one does."""
+    query = """
+        SELECT DISTINCT dataset_id FROM dataset_photos JOIN datasets USING (dataset_id)
+        WHERE kind = 'labelled' AND photo_id NOT IN (
+            SELECT photo_id FROM photo_names WHERE kind IN ('imported', 'generated')
+        )
+    """
     known = datasets(cursor).values()
-    imported = [dataset for dataset in known if dataset.kind == "imported"]
-    return imported or [dataset for dataset in known if dataset.kind == "generated"]
+    alone = column(cursor, query) if any(d.kind == "labelled" for d in known) else []
+    return [d for d in known if d.kind == "imported" or d.dataset_id in alone]
 
 
 def ensure_dataset(

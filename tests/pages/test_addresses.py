@@ -111,6 +111,9 @@ def test_labelled_photos_outlive_their_data_sets_and_a_run_on_the_others_cannot_
     runs = opened("runs")
     assert "Resume" not in [button.label for button in runs.button]
     assert "have been removed" in said(runs)
+    assert "**3 photos** of labels" in said(opened("runs", show="new"))
+    assert opened("tune").selectbox[1].options == ["lawn"]
+    assert "Photo 1 of 3" in said(opened("label", order="all", suggest="0"))
 
 
 def test_one_click_starts_a_parts_own_run(copied):

@@ -12,6 +12,7 @@ import pytest
 from PIL import Image
 from typer.main import get_command
 
+from eigenregions.db.queries.runs import names_now
 from eigenregions.db.queries.saved_views import saved_views
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.commands.main import app
@@ -24,6 +25,7 @@ from eigenregions.engine.models.detectors.builtin import detect
 from eigenregions.engine.models.maps.files import builtin_model
 from eigenregions.engine.photos.read import working_image
 from eigenregions.engine.workflows.data.backup import restore_backup
+from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.label.labelling import Labeller
 
 RELEASE = Path(__file__).with_name("v1_0_0")
@@ -80,6 +82,15 @@ def test_the_workspace_opens_whole(stored_as, workspace, released_views):
     cloud = Labeller(workspace, "first").open(1)[2].truth("cloud")
     assert (cloud[:60] == 1).all()
     assert (cloud[60:] == 0).all()
+
+
+def test_its_run_tuning_and_labeller_follow_their_data_sets_through_renames(old):
+    for name in ("scenes", "shifted", "labels by first"):
+        rename_dataset(old, name, name[::-1])
+    with old.read() as cursor:
+        assert names_now(cursor, "run", 1) == {"scenes": "senecs", "shifted": "detfihs"}
+        assert names_now(cursor, "tuning", 1) == {"scenes": "senecs"}
+    assert Labeller(old, "first").open(1)[2].shares() == {"cloud": 0.25}
 
 
 def test_its_run_is_reported_and_its_masks_are_exported(old, cli, tmp_path):

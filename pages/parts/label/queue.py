@@ -7,7 +7,7 @@ from urllib.parse import unquote
 import streamlit as st
 
 from ....db.queries import labelling
-from ....db.queries.catalogue import datasets, default_datasets
+from ....db.queries.catalogue import datasets, real_datasets
 from ....db.queries.planning import class_photo_counts
 from ....engine.arrays import Ints, Pixels
 from ....engine.masks.legend import DEFAULT_CLASSES, class_name, is_class
@@ -57,7 +57,7 @@ class Queue:
 
 def pick_datasets() -> list[int]:
     """Draw the choice of a data set, and return the ids of those to label."""
-    real = [dataset for dataset in read(default_datasets) if dataset.kind != "generated"]
+    real = read(real_datasets)
     generated = [dataset for dataset in read(datasets).values() if dataset.kind == "generated"]
     names = {str(dataset.dataset_id): dataset.name for dataset in (*real, *generated)}
     if not names:
