@@ -183,7 +183,9 @@ def _model_label(names: Iterable[str], length: str = f"{_WIDTH} < 560 ? 13 : 30"
 
 
 def _wrapped_label(on_a_phone: int) -> str:
-    """Break a long name into two lines, and cut what is left."""
+    """Break a long name into two lines, at a space if it can, and cut what is left."""
     length = f"({_WIDTH} < 560 ? {on_a_phone} : 30)"
-    lines = f"[slice(datum.label, 0, {length}), truncate(slice(datum.label, {length}), {length})]"
+    space = f"lastindexof(slice(datum.label, 0, {length} + 1), ' ')"
+    cut = f"({space} > 0 ? {space} : {length})"
+    lines = f"[slice(datum.label, 0, {cut}), truncate(trim(slice(datum.label, {cut})), {length})]"
     return f"length(datum.label) <= {length} ? datum.label : {lines}"
