@@ -26,10 +26,15 @@ from ..photo_work import open_photos
 class Subject:
     """A photo to play with, and its mask of one class if it shows any."""
 
-    pixels: Pixels
+    stored: Pixels
     working: Pixels
     class_name: str = ""
     truth: Truth | None = None
+
+    @lazy
+    def pixels(self) -> Pixels:
+        """The photo at the size at which it is shown."""
+        return scaled(self.stored, STORED_SIDE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +47,7 @@ class Trial:
     @lazy
     def regions(self) -> Regions:
         """The regions of the working image."""
-        return self.spec.segment(self.subject.working)
+        return self.spec.segment(self.subject.working, self.subject.stored)
 
     def answer(self) -> str:
         """Say how the regions fit the mask, and how the default parameters do."""
@@ -55,7 +60,7 @@ class Trial:
         scored = f"{cut}, with a fit of **{fit(self.regions, truth):.2f}** for {name}."
         if not self.spec.changes:
             return scored
-        usual = SegmenterSpec(self.spec.name).segment(self.subject.working)
+        usual = SegmenterSpec(self.spec.name).segment(self.subject.working, self.subject.stored)
         return f"{scored} Its default parameters give {fit(usual, truth):.2f}."
 
     def panels(self) -> list[Panel]:
@@ -94,11 +99,10 @@ def stored_subject(
     """Open a photo of the workspace."""
     (work,) = open_photos(workspace, [source], size_wh)
     truth = work.truth(class_name)
-    shown = scaled(work.pixels, STORED_SIDE)
-    return Subject(shown, work.working, class_name, truth if (truth == YES).any() else None)
+    return Subject(work.pixels, work.working, class_name, truth if (truth == YES).any() else None)
 
 
 def dropped_subject(data: bytes, name: str, size_wh: SizeWH) -> Subject:
     """Open a photo's file."""
     pixels = decode_photo(data, name).pixels
-    return Subject(scaled(pixels, STORED_SIDE), working_image(pixels, size_wh))
+    return Subject(pixels, working_image(pixels, size_wh))

@@ -86,7 +86,7 @@ def _answer_buttons(
 
 def _regions(pixels: Pixels, segmenter: str) -> Ints:
     """Segment at the working size, as a run does, and enlarge the regions to the photo's size."""
-    small = SegmenterSpec.parse(segmenter).segment(working_image(pixels))
+    small = SegmenterSpec.parse(segmenter).segment(working_image(pixels), pixels)
     return np.asarray(cv2.resize(small, pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST_EXACT))
 
 
