@@ -196,7 +196,10 @@ def photo_ids(cursor: Cursor, digests: Iterable[str]) -> dict[str, int]:
 
 
 def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> None:
-    """Add the photos that are new, and renew those that were erased or have been read again."""
+    """Add the photos that are new, and renew those that were erased or have been read again.
+
+    Earlier runs keep the picture that they read.
+    """
     import pandas as pd
 
     rows = {photo.digest: vars(photo) for photo in photos}
@@ -204,6 +207,10 @@ def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> None:
         return
     cursor.register("new", pd.DataFrame(rows.values()).astype({"white_level": "Int32"}))
     cursor.execute("""
+        INSERT INTO run_pictures
+        SELECT run_id, photo_id, photos.picture
+        FROM photos JOIN new USING (digest) JOIN run_photos USING (photo_id)
+        ANTI JOIN run_pictures USING (run_id, photo_id) WHERE photos.picture <> new.picture;
         UPDATE photos
         SET picture = new.picture, signature = new.signature, width = new.width,
             height = new.height, exif_orientation = new.exif_orientation,

@@ -65,6 +65,7 @@ def forget_removed(cursor: Cursor) -> None:
         UPDATE photos SET picture = NULL, signature = NULL
         WHERE picture IS NOT NULL AND photo_id NOT IN ({_PHOTOS_IN_USE});
         UPDATE masks SET picture = NULL WHERE picture IS NOT NULL AND {_MASK_REMOVED};
+        DELETE FROM run_pictures WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM tags WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM joined_photos WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM dataset_photos WHERE dataset_id IN ({_REMOVED});
@@ -86,6 +87,7 @@ def pictures_in_use(cursor: Cursor) -> set[str]:
     """Return the key of every picture that a photo, a mask or an evaluation still needs."""
     query = f"""
         SELECT picture FROM photos WHERE photo_id IN ({_PHOTOS_IN_USE})
+        UNION SELECT picture FROM run_pictures
         UNION SELECT picture FROM masks WHERE dataset_id NOT IN ({_REMOVED})
         UNION SELECT picture FROM evaluation_pictures
     """

@@ -59,7 +59,7 @@ def extreme_photos(
             SELECT photo_id, photo, picture, class, mask_id,
                    list_dot_product(coverage::DOUBLE[], $3::DOUBLE[]) AS projection
             FROM photo_coverages JOIN run_masks USING (run_id, photo_id, class)
-            JOIN run_photos USING (run_id, photo_id) JOIN photos USING (photo_id)
+            JOIN run_photos USING (run_id, photo_id) JOIN pinned_pictures USING (run_id, photo_id)
             WHERE run_id = $1 AND class = coalesce($2, class) AND picture IS NOT NULL
         )
         (SELECT 'high' AS side, * FROM projected ORDER BY projection DESC, picture LIMIT $4)
@@ -80,7 +80,7 @@ def class_photos(
         SELECT * FROM (
             SELECT photo_id, photo, dataset, picture, class, mask_id, coverage
             FROM photo_coverages JOIN run_masks USING (run_id, photo_id, class)
-            JOIN run_photos USING (run_id, photo_id) JOIN photos USING (photo_id)
+            JOIN run_photos USING (run_id, photo_id) JOIN pinned_pictures USING (run_id, photo_id)
             WHERE run_id = $1 AND class = $2 AND contains(lower(photo), lower($3))
             ORDER BY photo_id::VARCHAR = $4 DESC, dataset, photo, photo_id LIMIT $5
         ) ORDER BY dataset, photo, photo_id
@@ -133,7 +133,7 @@ def picked_photos(cursor: Cursor, run_id: int, name: str, size: int) -> pd.DataF
     """Return a pick's rows of ``results.picked_photos``, with each `picture` and `mask_id`."""
     query = """
         SELECT picked.*, picture, mask_id FROM results.picked_photos AS picked
-        JOIN run_masks USING (run_id, photo_id, class) JOIN photos USING (photo_id)
+        JOIN run_masks USING (run_id, photo_id, class) JOIN pinned_pictures USING (run_id, photo_id)
         WHERE run_id = ? AND class = ? AND size = ? ORDER BY dataset, photo, photo_id
     """
     return cursor.execute(query, [run_id, name, size]).df()

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NO_DATASET = 0
 """The dataset_id of label maps that a Python function made: only runs refer to them."""
 
-_RECORD_TABLES = ("runs", "run_photos", "run_masks", "run_maps", "run_datasets")
+_RECORD_TABLES = ("runs", "run_photos", "run_pictures", "run_masks", "run_maps", "run_datasets")
 _OF_RUN_AND_PHOTOS = """
     run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
 """
@@ -146,7 +146,7 @@ def pinned_photos(cursor: Cursor, run_id: int, photo_ids: list[int] | None = Non
     """Return a run's photos, with `digest` and `picture`, in an order that ids play no part in."""
     query = f"""
         SELECT run_photos.* EXCLUDE (run_id), digest, picture
-        FROM run_photos JOIN photos USING (photo_id) WHERE {_OF_RUN_AND_PHOTOS}
+        FROM run_photos JOIN pinned_pictures USING (run_id, photo_id) WHERE {_OF_RUN_AND_PHOTOS}
         ORDER BY fold, digest
     """
     return cursor.execute(query, [run_id, photo_ids]).df()

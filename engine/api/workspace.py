@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any, Literal, Self, overload
 
 import duckdb
+import numpy as np
 import pandas as pd
 
 from ...db.errors import WorkspaceError
@@ -352,6 +353,10 @@ class Workspace:
             Values for ``?`` or ``$name`` in the query.
         """
         query = as_text(query, "query")
+        if isinstance(parameters, Mapping):
+            parameters = {name: _plain(value) for name, value in parameters.items()}
+        elif isinstance(parameters, list | tuple):
+            parameters = list(map(_plain, parameters))
         with self._storage.read() as cursor:
             try:
                 statements = cursor.extract_statements(query)
@@ -406,3 +411,8 @@ class Workspace:
             number = record.run_id
             raise InputError(f"Run {number} has not finished. `resume_run({number})` goes on.")
         return record
+
+
+def _plain(value: object) -> object:
+    """Return a NumPy number, such as a DataFrame's cell, as the Python one that DuckDB takes."""
+    return value.item() if isinstance(value, np.number | np.bool_) else value

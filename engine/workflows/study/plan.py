@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from importlib.metadata import PackageNotFoundError, version
 
@@ -13,7 +14,13 @@ from ....db.errors import WorkspaceError
 from ....db.queries import planning, runs
 from ....db.queries.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
 from ....db.queries.labelling import labelled_classes
-from ....db.queries.masks import NewMask, add_masks, current_mask_ids, winning_masks
+from ....db.queries.masks import (
+    NewMask,
+    add_masks,
+    current_mask_ids,
+    has_segmentations,
+    winning_masks,
+)
 from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
@@ -89,6 +96,11 @@ def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()
     chosen = choose_datasets(cursor, settings.datasets)
     ids = [dataset.dataset_id for dataset in chosen]
     counts = planning.class_photo_counts(cursor, ids)
+    if not counts and any(has_segmentations(cursor, dataset_id) for dataset_id in ids):
+        raise InputError(
+            "These photos have regions without classes, and this needs classes. Rank segmenters on "
+            "them with `eigenregions evaluate`, or name classes on the Label page."
+        )
     classes = _choose_classes(counts, labelled_classes(cursor, ids), settings)
     photos = planning.candidate_photos(cursor, ids, settings.tags, settings.orientation)
     if photos.empty:
@@ -116,6 +128,16 @@ def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()
         masks[masks["photo_id"].isin(photos["photo_id"])],
         maps[maps["photo_id"].isin(photos["photo_id"]) & maps["segmenter"].isin(segmenters)],
     )
+
+
+def available_segmenters(cursor: Cursor, names: Iterable[str]) -> list[str]:
+    """Return the `names` that a new run can use: no Python function, and none that was removed."""
+    imported = [name for name, found in datasets(cursor).items() if found.kind == "segmenter"]
+    available = []
+    for name in names:
+        with suppress(InputError):
+            available.append(_spelled(name, imported, ()))
+    return available
 
 
 def algorithm_versions(settings: Settings, imported: Iterable[str]) -> dict[str, int]:
@@ -204,7 +226,7 @@ def _labels(labels: Mapping[str, str], spelled: Mapping[str, str]) -> dict[str, 
     segmenters, shown = [name for name, _ in names], [HUMAN, BEST, *(label for _, label in names)]
     if len(set(segmenters)) < len(segmenters) or len(set(shown)) < len(shown):
         raise InputError(
-            f"Give each segmenter once, under a name of its own that is not {HUMAN} or {BEST}."
+            f"Give each segmenter once, under a distinct name that is not {HUMAN} or {BEST}."
         )
     return {name: label for name, label in sorted(names) if name != label}
 

@@ -33,7 +33,7 @@ from ..data.grouping import group_photos
 from ..photo_sources import photo_sources
 from ..photo_work import PhotoWork, map_photos
 from .measure import in_sample
-from .plan import Plan, choose_datasets, plan_run, queue_run
+from .plan import Plan, available_segmenters, choose_datasets, plan_run, queue_run
 from .repeating import renamed, settings_now
 from .settings import Settings
 
@@ -123,7 +123,10 @@ def tune_segmenter(
 
 
 def queue_winner(workspace: Workspace, tuning_id: int) -> int:
-    """Queue a run that adds a tuning's winner to the latest comparable run, or else the default."""
+    """Queue a run that adds a tuning's winner to the latest comparable run, or else the default.
+
+    That run's Python functions, and its segmenters that have been removed, are left out.
+    """
     with workspace.read() as cursor:
         (row,) = (row for row in view_records(cursor, "tunings") if row["tuning_id"] == tuning_id)
         names = names_now(cursor, "tuning", tuning_id)
@@ -136,7 +139,9 @@ def queue_winner(workspace: Workspace, tuning_id: int) -> int:
         and tuned.classes[0] in run.classes
     )
     base = next(comparable, tuned.model_copy(update={"segmenters": DEFAULT_SEGMENTERS}))
-    settings = Settings.checked(**dict(base) | {"segmenters": (*base.segmenters, spec)})
+    with workspace.read() as cursor:
+        others = available_segmenters(cursor, base.segmenters) or DEFAULT_SEGMENTERS
+    settings = Settings.checked(**dict(base) | {"segmenters": (*others, spec)})
     return queue_run(workspace, settings, f"With {spec}")
 
 

@@ -74,6 +74,13 @@ def test_a_report_does_not_replace_a_users_file(studied, tmp_path):
     assert (tmp_path / "index.html").read_text() == "mine"
 
 
+def test_sql_takes_a_tables_numbers_as_parameters(studied):
+    workspace = studied[0]
+    run_id = workspace.runs()["run_id"][0]
+    assert workspace.sql("SELECT ? AS n", [run_id])["n"].item() == run_id
+    assert workspace.sql("SELECT $n AS n", {"n": run_id})["n"].item() == run_id
+
+
 def test_a_run_pickles(studied):
     assert pickle.loads(pickle.dumps(studied[2])).table("scores").equals(studied[2].table("scores"))
 

@@ -293,6 +293,8 @@ def test_segmentations_without_classes_are_kept_for_each_annotator(workspace, fo
     with workspace.read() as cursor:
         assert masks.winning_masks(cursor, ["sky"]).empty
         assert catalogue.imported_totals(cursor) == (3, 3)
+    with pytest.raises(InputError, match="eigenregions evaluate"):
+        queue_run(workspace, Settings.checked())
 
 
 def test_importing_again_obeys_code_points_that_were_ignored(workspace, tmp_path, monkeypatch):
@@ -305,6 +307,24 @@ def test_importing_again_obeys_code_points_that_were_ignored(workspace, tmp_path
     import_paths(workspace, [tmp_path / "a.png"])
     [(key,)] = query(workspace, "SELECT picture FROM photos")
     assert (decode_photo(workspace.pictures.get(key), "").pixels == 128).all()
+
+
+def test_a_new_white_level_leaves_old_runs_as_they_were(workspace, folder, tmp_path):
+    (folder / "images" / "a.jpg").unlink()
+    cv2.imwrite(str(folder / "images" / "a.png"), np.full((30, 40), 819, np.uint16))
+
+    def grey(run_id):
+        photos = pinned_sources(workspace, run_id)[0].set_index("photo")
+        return decode_photo(workspace.pictures.get(photos["picture"]["a"]), "").pixels[0, 0, 0]
+
+    run_ids = []
+    for white in 1023, 4095, 16383:
+        import_paths(workspace, [folder], white_level=white)
+        run_ids.append(queue_run(workspace, Settings.checked(folds=2)))
+    remove_photos(workspace, "d", find_photos(workspace, "d", ["b"]))  # erases what nothing needs
+    assert list(map(grey, run_ids)) == [204, 51, 13]
+    remove_dataset(workspace, "d")
+    assert not stored_files(workspace)
 
 
 def test_16_bit_photos_share_one_recorded_range(workspace, tmp_path):

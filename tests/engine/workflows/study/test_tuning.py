@@ -10,6 +10,7 @@ from eigenregions.engine.errors import InputError
 from eigenregions.engine.segmenters.search import search_parameters, winner
 from eigenregions.engine.segmenters.table import SEGMENTERS, SegmenterSpec
 from eigenregions.engine.workflows.study import tuning
+from eigenregions.engine.workflows.study.functions import queue_function_run
 from eigenregions.engine.workflows.study.settings import Settings
 
 SETTINGS = Settings(classes=("sky",), segmenters=("felzenszwalb",))
@@ -51,6 +52,16 @@ def test_the_search_never_sees_the_test_share(imported, monkeypatch):
         held_out = set(held_out_photo_ids(cursor))
     assert [photos <= held_out for photos in seen] == [False] * 12 + [True] * 2
     assert not held_out & set.union(*seen[:12])
+
+
+def test_the_winner_joins_a_run_that_had_a_function(imported):
+    tuning_id = tuning.tune_segmenter(imported, SETTINGS, trials=2)
+    settings = SETTINGS.model_copy(update={"segmenters": ("mine", "grid")})
+    queue_function_run(imported, settings, {"mine": lambda image: image[..., 2] > 180})
+    run_id = tuning.queue_winner(imported, tuning_id)
+    with imported.read() as cursor:
+        segmenters = json.loads(runs.get_run(cursor, run_id).settings)["segmenters"]
+    assert segmenters == ["grid", rows(imported, "tunings")["winner"].item()]
 
 
 def test_trials_are_scored_as_a_run_scores_them(imported, study):
