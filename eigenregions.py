@@ -9,8 +9,30 @@ from importlib.util import module_from_spec, spec_from_file_location
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-if TYPE_CHECKING:  # editors find this file too, and go on from here to the public names
+# Editors find this file too. Jedi cannot follow the imports of a top-level stub, hence the copy.
+if TYPE_CHECKING:
     from .__init__ import *  # noqa: F403
+    from .db.errors import WorkspaceError as WorkspaceError
+    from .engine.api.bases import Eigenregions as Eigenregions
+    from .engine.api.bases import coverage as coverage
+    from .engine.api.bases import distance as distance
+    from .engine.api.classifying import Classification as Classification
+    from .engine.api.classifying import classify as classify
+    from .engine.api.correcting import correct as correct
+    from .engine.api.evaluating import evaluate as evaluate
+    from .engine.api.evaluation import Evaluation as Evaluation
+    from .engine.api.importing import ImportResult as ImportResult
+    from .engine.api.results import TrainedModel as TrainedModel
+    from .engine.api.results import Tuning as Tuning
+    from .engine.api.runs import Run as Run
+    from .engine.api.scenes import make_scenes as make_scenes
+    from .engine.api.scenes import write_scenes as write_scenes
+    from .engine.api.segmenting import list_segmenters as list_segmenters
+    from .engine.api.segmenting import segment as segment
+    from .engine.api.workspace import Workspace as Workspace
+    from .engine.errors import InputError as InputError
+    from .engine.segmenters.segmenter import Parameter as Parameter
+    from .engine.segmenters.segmenter import Segmenter as Segmenter
 
 _spec = spec_from_file_location("eigenregions", Path(__file__).with_name("__init__.py"))
 assert _spec and _spec.loader

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
-from eigenregions.db.queries.photo_figures import Cell, photo_figures
+from eigenregions.db.queries.photo_figures import ResultKey, photo_figures
 from eigenregions.db.queries.runs import finished_run
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.arrays import Floats
@@ -32,20 +32,20 @@ def populations(workspace: Workspace) -> Iterator[tuple[str, Tallies]]:
     with workspace.read() as cursor:
         settings = settings_of(finished_run(cursor, 1))
         cells = [
-            Cell(name, segmenter, *variant)
+            ResultKey(name, segmenter, *variant)
             for name in settings.classes
             for segmenter in settings.segmenters
             for variant in [(), ("specific", "gaussian")]
         ]
         photos = {cell: photo_figures(cursor, 1, cell) for cell in cells}
     for name in settings.classes:
-        scores = [photos[Cell(name, segmenter)] for segmenter in settings.segmenters]
+        scores = [photos[ResultKey(name, segmenter)] for segmenter in settings.segmenters]
         fits = np.column_stack([rows["fit"] for rows in scores])
         yield "Fit", Tallies.mean(fits)
         frames = np.exp(_RANDOM.normal(size=(len(fits), 1))).clip(max=20)
         yield "Fit, in videos of unequal length", Tallies.ratio(fits * frames, frames)
         yield "Share missed", Tallies.mean(np.column_stack([rows["missed"] for rows in scores]))
-        rated = [photos[Cell(name, s, "specific", "gaussian")] for s in settings.segmenters]
+        rated = [photos[ResultKey(name, s, "specific", "gaussian")] for s in settings.segmenters]
         counts = [rows[list(COUNTS)].reindex(rated[0].index, fill_value=0) for rows in rated]
         yield "Balanced accuracy", rate_tallies(np.stack(counts, axis=1))
 

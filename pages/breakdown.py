@@ -6,7 +6,7 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ..db.queries.photo_figures import NO_TAG, By, Cell, part_sizes
+from ..db.queries.photo_figures import NO_TAG, By, ResultKey, part_sizes
 from ..db.queries.runs import Run, all_runs, names_now
 from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import MEANINGS, NAMES
@@ -68,7 +68,7 @@ def _pick_parts(page: Header, run: Run) -> tuple[By, str, Sequence[str]]:
     return by, measure, parts
 
 
-def _pick_cells(page: Header, run: Run, name: str) -> list[Cell]:
+def _pick_cells(page: Header, run: Run, name: str) -> list[ResultKey]:
     """Draw the choice of a classifier, and return its result on each segmenter's regions."""
     rates = results(run, "rates").dropna(subset="rate")
     rates = rates[rates["class"] == name]
@@ -76,7 +76,7 @@ def _pick_cells(page: Header, run: Run, name: str) -> list[Cell]:
         stop_with(f"The run has too few examples of {bold(name)} to score a classifier.")
     with page.controls:
         kind, classifier, rates = pick_classifier(rates)
-    return [Cell(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
+    return [ResultKey(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
 
 
 def _charts(rows: pd.DataFrame, measure: str) -> dict[str, object] | None:

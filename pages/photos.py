@@ -4,7 +4,7 @@ import math
 
 import streamlit as st
 
-from ..db.queries.photo_figures import Cell, Narrowing, cell_photos, cell_totals
+from ..db.queries.photo_figures import Narrowing, ResultKey, cell_photos, cell_totals
 from ..db.queries.runs import Run
 from ..engine.figures.explore import photos
 from ..engine.figures.explore.measures import MEANINGS, NAMES
@@ -50,7 +50,7 @@ def show() -> None:
     link("breakdown", "Break this down by data set, tag or orientation", address)
 
 
-def _pick_number(page: Header, run: Run) -> tuple[Cell, str]:
+def _pick_number(page: Header, run: Run) -> tuple[ResultKey, str]:
     """Draw the choice of one of the run's numbers, and return it with its measure."""
     settings = settings_of(run)
     name = pick_class(page, settings.classes)
@@ -67,16 +67,16 @@ def _pick_number(page: Header, run: Run) -> tuple[Cell, str]:
             "Segmenter", "segmenter", rows["segmenter"].unique(), default=best, width=170
         )
         rows = rows[rows["segmenter"] == segmenter]
-        cell = Cell(name, segmenter)
+        cell = ResultKey(name, segmenter)
         if measure == "rate":
             kind, classifier, rows = pick_classifier(rows)
-            cell = Cell(name, segmenter, kind, classifier)
+            cell = ResultKey(name, segmenter, kind, classifier)
     if rows[measure].isna().all():
         stop_with(f"There is no {NAMES[measure].lower()} here: {plain(rows['reason'].iloc[0])}.")
     return cell, measure
 
 
-def _photo_rows(run: Run, cell: Cell, narrowing: Narrowing, order: str, count: int) -> None:
+def _photo_rows(run: Run, cell: ResultKey, narrowing: Narrowing, order: str, count: int) -> None:
     """Draw a page of the `count` photos, each with its mask and every segmenter's regions."""
     strips = st.container(gap="small")
     per_page = min(8, max(2, PANELS_PER_PAGE // (len(settings_of(run).segmenters) + 3)))

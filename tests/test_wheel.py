@@ -203,8 +203,9 @@ def test_an_editor_finds_definitions_in_a_fresh_clone(source):
     find = partial(definitions, folder=source, follow_imports=True)
     assert find("from ...db.cache import Cache", source / "engine/api/new.py") == ["db/cache.py"]
     assert find("from ..db.cache import Cache", source / "pages/new.py") == ["db/cache.py"]
-    public = "import eigenregions as er\ner.segment"
-    assert find(public, source / "script.py", follow_imports=False) == ["__init__.pyi"]
+    for name, file in {"segment": "segmenting", "Workspace().run().table": "runs"}.items():
+        found = find(f"import eigenregions as er\ner.{name}", source / "script.py")
+        assert found == [f"engine/api/{file}.py"]
 
 
 def test_an_editor_follows_the_installed_names_and_their_types(installed, tmp_path):

@@ -46,8 +46,8 @@ _RATED = f"""
 
 
 @dataclass(frozen=True)
-class Cell:
-    """One figure of a run: a fit, or with `eigenregions` and a `classifier`, a rate."""
+class ResultKey:
+    """Which result of a run: a fit, or with `eigenregions` and `classifier` a balanced accuracy."""
 
     class_name: str
     segmenter: str
@@ -57,7 +57,7 @@ class Cell:
 
 @dataclass(frozen=True)
 class Narrowing:
-    """Which of a figure's photos to look at. Empty text stands for any."""
+    """Which of a result's photos to look at. Empty text stands for any."""
 
     dataset: str = ""
     tag: str = ""
@@ -66,7 +66,9 @@ class Narrowing:
     only: str = "all"
 
 
-def cell_totals(cursor: Cursor, run_id: int, cell: Cell, narrowing: Narrowing) -> dict[str, Any]:
+def cell_totals(
+    cursor: Cursor, run_id: int, cell: ResultKey, narrowing: Narrowing
+) -> dict[str, Any]:
     """Return the count of `photos`, with their mean `fit` and `missed`, or their four counts."""
     totals = "avg(fit) AS fit, count(*) FILTER (matched = 0) AS missed"
     if cell.classifier:
@@ -76,7 +78,7 @@ def cell_totals(cursor: Cursor, run_id: int, cell: Cell, narrowing: Narrowing) -
 
 
 def cell_photos(
-    cursor: Cursor, run_id: int, cell: Cell, narrowing: Narrowing, order: str, rows: range
+    cursor: Cursor, run_id: int, cell: ResultKey, narrowing: Narrowing, order: str, rows: range
 ) -> list[dict[str, Any]]:
     """Return some `rows` of the photos behind a figure, each with its part in it."""
     query = f"""
@@ -87,7 +89,7 @@ def cell_photos(
 
 
 def mistakes_of_photos(
-    cursor: Cursor, run_id: int, cell: Cell, photo_ids: list[int]
+    cursor: Cursor, run_id: int, cell: ResultKey, photo_ids: list[int]
 ) -> dict[int, tuple[str, list[int]]]:
     """Return, by photo id, whose regions a classifier was tested on, and those it got wrong."""
     query = f"""
@@ -131,7 +133,7 @@ def photo_parts(cursor: Cursor, run_id: int, by: By) -> pd.DataFrame:
     return cursor.execute(query, [run_id]).df()
 
 
-def photo_figures(cursor: Cursor, run_id: int, cell: Cell) -> pd.DataFrame:
+def photo_figures(cursor: Cursor, run_id: int, cell: ResultKey) -> pd.DataFrame:
     """Return every photo's part in a figure, indexed by photo id, in order.
 
     The columns are fit, matched_iou, missed and, for a map that names the class, iou. For a rate
@@ -147,7 +149,7 @@ def photo_figures(cursor: Cursor, run_id: int, cell: Cell) -> pd.DataFrame:
     return cursor.execute(query, _used(query, run_id, cell)).df().set_index("photo_id")
 
 
-def _narrowed(cell: Cell, narrowing: Narrowing) -> str:
+def _narrowed(cell: ResultKey, narrowing: Narrowing) -> str:
     parts = [f"(${by} = '' OR list_contains({values}, ${by}))" for by, values in _PARTS.items()]
     return f"""
         FROM ({_RATED if cell.classifier else _SCORED}) AS figures JOIN run_photos USING (photo_id)
@@ -157,13 +159,13 @@ def _narrowed(cell: Cell, narrowing: Narrowing) -> str:
 
 
 def _records(
-    cursor: Cursor, query: str, run_id: int, cell: Cell, narrowing: Narrowing
+    cursor: Cursor, query: str, run_id: int, cell: ResultKey, narrowing: Narrowing
 ) -> list[dict[str, Any]]:
     rows = cursor.sql(query, params=_used(query, run_id, cell, **asdict(narrowing)))
     return list(rows.to_arrow_table().to_pylist())
 
 
-def _used(query: str, run_id: int, cell: Cell, **more: object) -> dict[str, object]:
+def _used(query: str, run_id: int, cell: ResultKey, **more: object) -> dict[str, object]:
     """Return the named parameters that `query` has: DuckDB refuses any others."""
     parameters = {"run": run_id, **asdict(cell), **more}
     return {name: value for name, value in parameters.items() if f"${name}" in query}

@@ -173,7 +173,7 @@ def matched_maps(
     if not paths:
         raise InputError("Maps attach to photos in the workspace. Import the photos first.")
     by_digest = {digest: r.photo_id for digest, r in records.items() if r.photo_id in paths}
-    drawn, skipped = _second_opinions(folder, classes_file, choices, by_digest)
+    drawn, skipped = _masks_by_digest(folder, classes_file, choices, by_digest)
     if drawn:
         matches = [Match(photos[key], paths[key], read) for key, read in drawn.items()]
         return Matches(
@@ -185,7 +185,7 @@ def matched_maps(
     return Matches(matches, skipped, maps.decisions)
 
 
-def _second_opinions(
+def _masks_by_digest(
     path: Path, classes_file: Path | None, choices: Choices, photo_ids: Mapping[str, int]
 ) -> tuple[dict[int, Callable[[Frame], Mask]], list[str]]:
     """Where `path` is a whole data set, in any format, find its photos by their digests."""

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from ....db.queries.photo_figures import By, Cell, photo_figures, photo_parts
+from ....db.queries.photo_figures import By, ResultKey, photo_figures, photo_parts
 from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
@@ -36,7 +36,7 @@ def scores_by(
     """
     settings, rows = settings_of(run), []
     for name in classes or settings.classes:
-        cells = [Cell(name, segmenter) for segmenter in settings.segmenters]
+        cells = [ResultKey(name, segmenter) for segmenter in settings.segmenters]
         for part, values, groups in _split(workspace, run, cells, by, parts):
             fits, ious, missed, _ = np.moveaxis(values, -1, 0)
             ranked = rank_by_fit(fits, settings.segmenters, groups, missed.mean(axis=0))
@@ -50,7 +50,7 @@ def rates_by(
     workspace: Workspace,
     run: Run,
     by: By,
-    cells: Sequence[Cell] = (),
+    cells: Sequence[ResultKey] = (),
     parts: Collection[str] = (),
 ) -> pd.DataFrame:
     """Return the rates of `cells`, by default all that the run has, within each part."""
@@ -79,14 +79,14 @@ def narrowed_settings(run: Run, by: By, part: str) -> Settings:
     return Settings.checked(**dict(settings) | changes[by])
 
 
-def _rated_cells(workspace: Workspace, run: Run) -> list[Cell]:
+def _rated_cells(workspace: Workspace, run: Run) -> list[ResultKey]:
     with workspace.read() as cursor:
         rows = view_records(cursor, "rates", run.run_id)
-    return [Cell(*(row[key] for key in _KEYS)) for row in rows if row["rate"] is not None]
+    return [ResultKey(*(row[key] for key in _KEYS)) for row in rows if row["rate"] is not None]
 
 
 def _split(
-    workspace: Workspace, run: Run, cells: Sequence[Cell], by: By, parts: Collection[str]
+    workspace: Workspace, run: Run, cells: Sequence[ResultKey], by: By, parts: Collection[str]
 ) -> Iterator[tuple[str, Floats, Ints]]:
     """Yield each part's name, its values of shape (photos, cells, columns), and their groups."""
     with workspace.read() as cursor:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ....db.connection import Cursor
 from ....db.queries.differences import data_differences
-from ....db.queries.photo_figures import Cell
+from ....db.queries.photo_figures import ResultKey
 from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
@@ -64,8 +64,8 @@ class Side:
 class _Pair(NamedTuple):
     """A score of the baseline, its counterpart, and both as their runs give them."""
 
-    before: Cell
-    after: Cell
+    before: ResultKey
+    after: ResultKey
     whole_before: float | None
     whole_after: float | None
 
@@ -138,29 +138,31 @@ def _pairs(
     for cell, score in new.items():
         if cell.segmenter not in compared or (classes and cell.class_name not in classes):
             continue
-        scored = [name for name in candidates if Cell(cell.class_name, name) in fits]
+        scored = [name for name in candidates if ResultKey(cell.class_name, name) in fits]
         name = max(
             scored if measure == "iou" and scored else candidates,
             key=partial(_likeness, cell, fits),
         )
-        before = Cell(cell.class_name, name, cell.eigenregions, cell.classifier)
+        before = ResultKey(cell.class_name, name, cell.eigenregions, cell.classifier)
         if before in old and (before, baseline.run.run_id) != (cell, side.run.run_id):
             yield _Pair(before, cell, old[before], score)
 
 
-def _likeness(cell: Cell, fits: dict[Cell, float | None], name: str) -> tuple[bool, bool, float]:
+def _likeness(
+    cell: ResultKey, fits: dict[ResultKey, float | None], name: str
+) -> tuple[bool, bool, float]:
     same_algorithm = name.partition(":")[0] == cell.segmenter.partition(":")[0]
-    fit = name != HUMAN and fits.get(Cell(cell.class_name, name))
+    fit = name != HUMAN and fits.get(ResultKey(cell.class_name, name))
     return name == cell.segmenter, same_algorithm, fit or 0
 
 
-def _run_scores(cursor: Cursor, run: Run, measure: str) -> dict[Cell, float | None]:
+def _run_scores(cursor: Cursor, run: Run, measure: str) -> dict[ResultKey, float | None]:
     """Return a run's stored scores by one measure."""
     view = {"iou": "predictions", "rate": "rates", "distance": "distances"}.get(measure, "scores")
     rows = view_records(cursor, view, run.run_id)
     classes = settings_of(run).classes
     return {
-        Cell(row["class"], row["segmenter"], row.get("eigenregions"), row.get("classifier")): (
+        ResultKey(row["class"], row["segmenter"], row.get("eigenregions"), row.get("classifier")): (
             row[measure]
         )
         for row in rows

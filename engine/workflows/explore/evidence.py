@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ....db.queries.masks import MaskRecord
-from ....db.queries.photo_figures import Cell, mistakes_of_photos, scores_of_photos
+from ....db.queries.photo_figures import ResultKey, mistakes_of_photos, scores_of_photos
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...arrays import Pixels, Regions, Truth
@@ -34,7 +34,7 @@ class Evidence:
     """One photo of a run, behind one number. What has been erased since gives an empty panel."""
 
     settings: Settings
-    cell: Cell
+    cell: ResultKey
     pinned: PhotoSource
     work: PhotoWork | None
     scores: Mapping[tuple[int, str], tuple[float, int, int]]
@@ -111,7 +111,7 @@ class Evidence:
 
 
 def open_evidence(
-    workspace: Workspace, run: Run, cell: Cell, photo_ids: Sequence[int]
+    workspace: Workspace, run: Run, cell: ResultKey, photo_ids: Sequence[int]
 ) -> list[Evidence]:
     """Open a few photos of a run, in the order given. Nothing is written."""
     settings, ids = settings_of(run), list(photo_ids)
@@ -156,7 +156,9 @@ def mistake_panels(
     workspace: Workspace, run: Run, name: str, segmenter: str, mistakes: pd.DataFrame
 ) -> list[Panel]:
     """Return a picture for each row of the view ``mistakes``, with the region tinted."""
-    photos = open_evidence(workspace, run, Cell(name, segmenter), mistakes["photo_id"].tolist())
+    photos = open_evidence(
+        workspace, run, ResultKey(name, segmenter), mistakes["photo_id"].tolist()
+    )
     panels = []
     for photo, row in zip(photos, mistakes.to_dict("records"), strict=True):
         colour, picture = FALSE_ALARM if row["kind"] == "false positive" else MISSED, None

@@ -7,7 +7,7 @@ import pandas as pd
 
 from ....db.connection import Cursor
 from ....db.queries.differences import shared_photos
-from ....db.queries.photo_figures import Cell, photo_figures
+from ....db.queries.photo_figures import ResultKey, photo_figures
 from ....db.queries.results import rate_counts
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
@@ -20,7 +20,7 @@ from ...stats.tallies import Tallies
 
 
 def photo_changes(
-    workspace: Workspace, baseline: Run, before: Cell, run: Run, after: Cell, figure: str
+    workspace: Workspace, baseline: Run, before: ResultKey, run: Run, after: ResultKey, figure: str
 ) -> pd.DataFrame:
     """Return each shared photo's `figure` `before` and `after`, the greatest rise first."""
     with workspace.read() as cursor:
@@ -37,7 +37,7 @@ def paired_scores(
     baseline: Run,
     run: Run,
     measure: str,
-    pairs: Sequence[tuple[Cell, Cell]],
+    pairs: Sequence[tuple[ResultKey, ResultKey]],
     comparisons: int,
 ) -> list[dict[str, object]]:
     """Compare each score of the baseline with one of `run`, on the photos that both have.

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from ....db.queries.photo_figures import Cell
+from ....db.queries.photo_figures import ResultKey
 from ....db.queries.runs import Run
 from ....engine.figures.explore.compare import PAIRING, clearest_change, pair_names
 from ....engine.workflows.explore.compare import Side
@@ -76,7 +76,7 @@ def photo_changes_section(
     row = _pick_comparison(rows, picked)
     baseline, run, rated = runs[row["baseline_run"]], runs[row["run"]], row["measure"] == "rate"
     variant = (row["eigenregions"], row["classifier"]) if rated else ()
-    before, after = (Cell(row["class"], row[key], *variant) for key in _SEGMENTERS)
+    before, after = (ResultKey(row["class"], row[key], *variant) for key in _SEGMENTERS)
     measure, noun = _PHOTO_MEASURES[row["measure"]]
     changes = cached(photo_changes, current_workspace(), baseline, before, run, after, measure)
     gains = changes[changes["difference"] > _LEAST_CHANGE]
@@ -102,7 +102,7 @@ def _pick_comparison(rows: pd.DataFrame, picked: dict[str, Any] | None) -> dict[
     return rows.iloc[names.index(chosen)].to_dict()
 
 
-def _before_and_after(photos: pd.DataFrame, *sides: tuple[Run, Cell]) -> None:
+def _before_and_after(photos: pd.DataFrame, *sides: tuple[Run, ResultKey]) -> None:
     """Draw the photos that gained on the left, and those that lost on the right."""
     photo_ids = photos["photo_id"].tolist()
     old, new = (open_evidence(current_workspace(), run, cell, photo_ids) for run, cell in sides)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import eigenregions as er
-from eigenregions.db.queries.photo_figures import Cell
+from eigenregions.db.queries.photo_figures import ResultKey
 from eigenregions.db.queries.runs import get_run
 from eigenregions.db.workspace import Workspace as Storage
 from eigenregions.engine.workflows.data.datasets import remove_dataset
@@ -52,7 +52,7 @@ def test_an_edited_function_is_applied_anew_and_each_run_keeps_its_regions(libra
         with storage.read() as cursor:
             record = get_run(cursor, run.id)
         photo_id = int(run.table("photo_scores")["photo_id"].iloc[0])
-        (photo,) = open_evidence(storage, record, Cell("sky", "mine"), [photo_id])
+        (photo,) = open_evidence(storage, record, ResultKey("sky", "mine"), [photo_id])
         assert (photo.work.segmentation("mine").regions[:, 0] == 0).sum() == expected
         assert photo.outcome().pixels is not None
     with pytest.raises(er.InputError, match="given to each run anew"):

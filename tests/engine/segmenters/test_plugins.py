@@ -64,7 +64,7 @@ def test_a_plugin_gets_a_form(install):
 
 
 def test_a_run_sees_an_edit_and_outlives_the_plugin(install, tmp_path):
-    from eigenregions.db.queries.photo_figures import Cell
+    from eigenregions.db.queries.photo_figures import ResultKey
     from eigenregions.engine.workflows.explore.evidence import open_evidence
 
     workspace = er.Workspace()
@@ -77,7 +77,7 @@ def test_a_run_sees_an_edit_and_outlives_the_plugin(install, tmp_path):
     assert counts[0] > counts[1] == 1
     install("raise ImportError")
     photo_ids = run.table("photo_scores")["photo_id"][:1].tolist()
-    (photo,) = open_evidence(run._storage, run._record, Cell("sky", "bands"), photo_ids)
+    (photo,) = open_evidence(run._storage, run._record, ResultKey("sky", "bands"), photo_ids)
     assert [panel.pixels is None for panel in photo.panels()] == [False, False, True]
 
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from eigenregions.db.queries.photo_figures import Cell, Narrowing, cell_photos, cell_totals
+from eigenregions.db.queries.photo_figures import Narrowing, ResultKey, cell_photos, cell_totals
 from eigenregions.db.queries.planning import playground_photos
 from eigenregions.db.queries.results import view
 from eigenregions.db.queries.runs import has_erased_masks
@@ -23,7 +23,7 @@ from eigenregions.engine.workflows.explore.outline import outline_run
 from eigenregions.engine.workflows.explore.playground import Trial, masked_source, stored_subject
 from tests.engine.workflows.explore.studied import copy_of, finish
 
-FIT = Cell("sky", "kmeans")
+FIT = ResultKey("sky", "kmeans")
 
 
 def photos(workspace, cell, order="worst", rows=range(100), **narrowing):
@@ -47,7 +47,7 @@ def test_photos_come_worst_first_and_make_up_the_figure(studied):
 
 def test_filters_keep_exactly_what_they_name(studied):
     workspace, _ = studied
-    cell = Cell("skin", "grid")
+    cell = ResultKey("skin", "grid")
     rows = photos(workspace, cell)
     for narrowing, keeps in [
         ({"dataset": "south"}, lambda row: row["dataset"] == "south"),
@@ -64,7 +64,7 @@ def test_filters_keep_exactly_what_they_name(studied):
 @pytest.mark.parametrize("segmenter", ["kmeans", "best", "human"])
 def test_the_marked_mistakes_are_those_that_the_rate_counts(studied, monkeypatch, segmenter):
     workspace, (whole, *_) = studied
-    cell = Cell("vegetation", segmenter, "general", "gaussian")
+    cell = ResultKey("vegetation", segmenter, "general", "gaussian")
     rows, marked = photos(workspace, cell), []
     monkeypatch.setattr(evidence, "regions_picture", lambda _, __, marks: marked.append(marks))
     for photo in open_evidence(workspace, whole, cell, [row["photo_id"] for row in rows]):
@@ -92,7 +92,7 @@ def test_figures_outlive_a_removed_data_set_and_pictures_do_not(studied, tmp_pat
 def test_an_imported_segmenter_is_shown_until_it_is_removed(studied, tmp_path):
     workspace = copy_of(studied[0], tmp_path)
     import_maps(workspace, studied[0].folder.parent / "south/masks", "anna", datasets=["south"])
-    run, cell = finish(workspace, segmenters=["anna", "grid"]), Cell("sky", "anna")
+    run, cell = finish(workspace, segmenters=["anna", "grid"]), ResultKey("sky", "anna")
     photo_id = photos(workspace, FIT, dataset="south")[0]["photo_id"]
 
     def drawn():

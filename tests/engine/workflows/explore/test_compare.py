@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import bootstrap
 
-from eigenregions.db.queries.photo_figures import Cell
+from eigenregions.db.queries.photo_figures import ResultKey
 from eigenregions.db.queries.results import view
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.figures.charts import to_spec
@@ -47,7 +47,7 @@ def test_the_difference_is_on_shared_photos_with_scipys_paired_interval(studied)
     back = one_row(workspace, Side(north, "meanshift"), Side(whole, "grid"))
     assert (back["verdict"], back["low"]) == ("worse", pytest.approx(-row["high"]))
 
-    cells = Cell("sky", "grid"), Cell("sky", "meanshift")
+    cells = ResultKey("sky", "grid"), ResultKey("sky", "meanshift")
     photos = photo_changes(workspace, whole, cells[0], north, cells[1], "fit")
     assert list(photos["photo_id"]) == list(changes.sort_values(ascending=False).index)
 
