@@ -14,7 +14,7 @@ MaskFrame = Literal["upright", "stored"]
 Encoding = Literal["values", "greys", "colours", "soft", "instances"]
 Unannotated = Literal["empty", "unlabelled"]
 FormatName = Literal[
-    "coco", "labelme", "label-studio", "cvat", "yolo", "ade20k", "cityscapes",
+    "coco", "labelme", "label-studio", "cvat", "yolo", "ade20k", "cityscapes", "voc",
     "masks", "class-masks", "regions", "photos",
 ]  # fmt: skip
 

@@ -16,6 +16,7 @@ from .detect.names import (
     core,
     folder_split,
     lies_in,
+    parent,
     says,
     stem,
     suffix,
@@ -31,6 +32,8 @@ def datasets_in(folder: Folder) -> list[Dataset]:
 
     Splits, and folders under one legend, are joined. Photos without any masks are one data set.
     """
+    if exports := _exported_copies(folder):
+        return _without(folder, dict.fromkeys(exports, "an export of the photos beside it"))
     return _annotated(folder) or [plain_folder(folder)]
 
 
@@ -41,20 +44,42 @@ def shared_legend(datasets: Sequence[Dataset]) -> Classes:
     return first if first and legends.count(first) == len(legends) else Classes()
 
 
+def _exported_copies(folder: Folder) -> list[str]:
+    """Return the exports, at any depth, whose photos also lie outside every export."""
+    exports = [parent(file) for file in folder.files if file.endswith(f"/{SIDECAR}")]
+    inside = tuple(f"{export}/" for export in exports)
+    originals = {stem(file) for file in folder.pictures if exports and not file.startswith(inside)}
+    chosen = (*folder.given_masks, *folder.given_photos)
+    return [
+        export
+        for export, start in zip(exports, inside, strict=True)
+        if any(file.startswith(start) and stem(file) in originals for file in folder.pictures)
+        and not any(file.startswith(start) for file in chosen)
+    ]
+
+
+def _without(folder: Folder, reasons: dict[str, str]) -> list[Dataset]:
+    """Return the data sets in `folder`, passing over each inner folder of `reasons`."""
+    passed_over = {
+        file: reason
+        for name, reason in reasons.items()
+        for file in folder.files
+        if file.startswith(f"{name}/")
+    }
+    kept = [file for file in folder.files if file not in passed_over]
+    first, *others = datasets_in(replace(folder, files=kept))
+    paths = {folder.path / file: reason for file, reason in passed_over.items()}
+    return [replace(first, passed_over=first.passed_over | paths), *others]
+
+
 def _annotated(folder: Folder) -> list[Dataset]:
     """Return the data sets in `folder` if any has masks."""
     children = folder.children()
     inner = {name: found for name, child in children.items() if (found := _annotated(child))}
-    if copies := _copies(folder, children, inner):
-        kept = [file for file in folder.files if file.partition("/")[0] not in copies]
-        first, *others = datasets_in(replace(folder, files=kept))
-        passed_over = {
-            children[name].path / file: reason
-            for name, reason in copies.items()
-            for file in children[name].files
-        }
-        return [replace(first, passed_over=first.passed_over | passed_over), *others]
-    exported = any(SIDECAR in children[name].files for name in inner)  # whole, by any name
+    if copies := _copies(folder, inner):
+        return _without(folder, copies)
+    # An export is whole, and keeps its name.
+    exported = any((each.root / SIDECAR).is_file() for found in inner.values() for each in found)
     if not exported and all(_is_half(name, found) for name, found in inner.items()):
         whole = read_folder(folder)
         if whole or not inner:
@@ -70,36 +95,34 @@ def _annotated(folder: Folder) -> list[Dataset]:
         ]
         parts = map(plain_folder, [loose, *kept_apart])
         datasets += [plain for plain in parts if plain.entries or plain.skipped]
+    if exported:
+        return datasets
     one_each = not any(core(stem(e.relative)) for dataset in datasets for e in dataset.entries)
     one_each &= all(dataset.entries for dataset in datasets)  # as 7/image.jpg and 7/mask.png
-    if all(map(folder_split, inner)) or folder.legends() or one_each:
+    one_yaml = folder.settings() and {dataset.format for dataset in datasets} == {"YOLO"}
+    if all(map(folder_split, inner)) or folder.legends() or one_yaml or one_each:
         return [_joined(folder, datasets)]
     return [replace(datasets[0], name=folder_name(folder))] if len(datasets) == 1 else datasets
 
 
-def _copies(
-    folder: Folder, children: dict[str, Folder], inner: dict[str, list[Dataset]]
-) -> dict[str, str]:
-    """Return the inner data sets that are predictions, or copies of photos beside them, and why."""
+def _copies(folder: Folder, inner: dict[str, list[Dataset]]) -> dict[str, str]:
+    """Return the inner data sets that are predictions, or old copies of photos here, and why."""
+    chosen = (*folder.given_masks, *folder.given_photos)
     copies = {}
-    for name in inner:
-        child = children[name]
-        if not (says(name, PREDICTION_WORDS) or says(name, OLD_WORDS) or SIDECAR in child.files):
+    for dataset in (dataset for found in inner.values() for dataset in found):
+        parts = dataset.root.relative_to(folder.path).parts
+        at = next((n for n, p in enumerate(parts, 1) if says(p, PREDICTION_WORDS | OLD_WORDS)), 0)
+        if not at:
             continue
+        name = "/".join(parts[:at])
+        inside = [file for file in folder.likely_photos if file.startswith(f"{name}/")]
         outside = [file for file in folder.pictures if not file.startswith(f"{name}/")]
-        if child.given_masks or child.given_photos or not outside:
+        if not outside or any(file.startswith(f"{name}/") for file in chosen):
             continue
-        if says(name, PREDICTION_WORDS):
+        if says(parts[at - 1], PREDICTION_WORDS):
             copies[name] = "named as predictions"
-        elif SIDECAR in child.files:
-            exports = tuple(f"{other}/" for other in children if SIDECAR in children[other].files)
-            originals = {stem(file) for file in outside if not file.startswith(exports)}
-            if originals.intersection(map(stem, child.pictures)):
-                copies[name] = "an export of the photos beside it"
-        else:
-            beside = _identities(folder.path, outside)
-            if beside & _identities(child.path, child.likely_photos):
-                copies[name] = "an old copy of the photos beside it"
+        elif _identities(folder.path, outside) & _identities(folder.path, inside):
+            copies[name] = "an old copy of the photos beside it"
     return copies
 
 

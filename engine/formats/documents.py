@@ -19,7 +19,7 @@ _JSON_KINDS = {
     "ade20k": (b'"annotation"', b'"name_ndx"'),
     "label studio": (b'"original_width"',),
 }
-_COCO_FIELDS = ("image_id", "category_id", "score", "attributes")
+_COCO_FIELDS = ("image_id", "category_id", "score", "confidence", "ignore", "attributes")
 
 
 def document_kind(path: Path) -> str | InputError:

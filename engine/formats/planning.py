@@ -11,12 +11,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..errors import InputError
-from ..photos.batch import PHOTO_SUFFIXES
+from ..photos.batch import PHOTO_SUFFIXES, is_stray
 from ..photos.pictures import unreadable_cause
 from .choices import NO_CHOICES, Choices
 from .dataset import Dataset, Entry, one_per_cause, some
 from .datasets import datasets_in
-from .detect.folder import Folder
+from .detect.folder import YAML_SUFFIXES, Folder
 from .detect.frames import with_frame
 from .detect.listing import Listing, list_folder
 from .detect.names import (
@@ -53,7 +53,7 @@ def plan_path(
     Parameters
     ----------
     path
-        A folder, a photo, or a COCO, LabelMe, Label Studio or CVAT file.
+        A folder, a photo, YOLO's ``data.yaml``, or a COCO, LabelMe, Label Studio or CVAT file.
     classes_file
         A legend, or a renaming of classes: the file, or what it holds.
     choices
@@ -76,6 +76,13 @@ def plan_path(
     """
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
+    if path.suffix in YAML_SUFFIXES and path.is_file():  # it stands for its folder
+        others = [
+            glob.escape(p.name)
+            for p in path.parent.iterdir()
+            if p.suffix in YAML_SUFFIXES and p.name != path.name and not is_stray(p.name)
+        ]
+        path, choices = path.parent, choices | Choices(read_as="yolo", exclude=others)
     if path.is_dir():
         listing = list_folder([path, *beside], classes_file, choices)
         renames_values = any(

@@ -15,6 +15,11 @@ from .headers import Header, header_of, turned_header
 
 def with_frame(dataset: Dataset, choices: Choices) -> Dataset:
     """Return `dataset` with the frame of its masks settled, or with the question."""
+    try:
+        for entry in [] if choices.mask_frame or dataset.question else dataset.entries:
+            _check_segmentations(entry)
+    except AmbiguityError as question:
+        return replace(dataset, question=question)
     annotated = [(e, e.annotation) for e in dataset.entries if e.annotation]
     if not annotated or dataset.question:
         return dataset
@@ -86,6 +91,17 @@ def settle_frame(
     if known := turned[0][1].mask_frame:
         return None, Decision("frame", known, "the exporting tool draws there")
     return None, Decision("frame", "upright", "the turn changes none of the masks")
+
+
+def _check_segmentations(entry: Entry) -> None:
+    """Raise the question if a turned photo's regions fit both frames."""
+    try:
+        if entry.segmentations and (header := _turned_header(entry)):
+            entry.segmentations(header)
+    except AmbiguityError:
+        raise
+    except InputError:
+        pass  # reported when it is read
 
 
 def _frames(photo: Frame, annotation: Annotation) -> set[MaskFrame]:

@@ -65,7 +65,9 @@ def list_folder(
         elif file.startswith(workspaces):
             passed_over[file] = "part of a workspace"
         elif (
-            suffix(file) == ".png" and not (keep_our_maps or file in masks) and is_map(root / file)
+            suffix(file) == ".png"
+            and not (keep_our_maps or file in masks)
+            and _is_our_map(root / file)
         ):
             passed_over[file] = "a map that Eigenregions wrote"
     folder = Folder(
@@ -79,6 +81,13 @@ def list_folder(
         chosen_masks=masks,
     )
     return Listing(folder, passed_over, skipped)
+
+
+def _is_our_map(path: Path) -> bool:
+    try:
+        return path.is_file() and is_map(path)
+    except OSError:  # reported when it is read
+        return False
 
 
 def _files_around(parts: Sequence[Path], skipped: list[str]) -> tuple[Path, list[str]]:

@@ -38,7 +38,19 @@ _FILLER_WORDS = frozenset(
     {"binary", "png", "segmentationclasspng", "class", "classes", "regions", "pixel", "level"}
 )
 _PLAIN_WORDS = PHOTO_WORDS | MASK_WORDS | _FILLER_WORDS
-_SPLIT_FILLER = _PLAIN_WORDS | {"set", "data", "dataset", "split", "obj", "extra", "trainval"}
+_SPLIT_FILLER = _PLAIN_WORDS | {
+    "set",
+    "data",
+    "dataset",
+    "split",
+    "obj",
+    "extra",
+    "trainval",
+    "x",
+    "y",
+}
+_LIST_FILLER = {"list", "lists", "id", "ids", "files", "names", "filenames", "autosplit"}
+_GLUED_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])")
 _WORD = re.compile(r"[^\s_.\-]+")
 _COMPOUND_GAP = re.compile(r"(?:(?<=ground)|(?<=segmentation))[\W_]+(?=truth|class|object)")
 _GLUED_SPLIT = re.compile(
@@ -70,10 +82,16 @@ def parent(path: str) -> str:
 
 def says(name: str, kind: frozenset[str]) -> bool:
     """Say whether a word of `name` is one of `kind`, or is one of VOC's folders of that kind."""
-    return any(
+    return not kind.isdisjoint(_glued_warnings(name)) or any(
         word in kind or (word.startswith("segmentation") and _is_voc_folder(word, kind))
         for word in words(name)
     )
+
+
+@lru_cache(maxsize=2**17)
+def _glued_warnings(name: str) -> frozenset[str]:
+    """Find the words for predictions and old versions in ``predict2`` or ``masksOld``."""
+    return (PREDICTION_WORDS | OLD_WORDS).intersection(map(str.lower, _GLUED_WORD.findall(name)))
 
 
 def _is_voc_folder(word: str, kind: frozenset[str]) -> bool:
@@ -116,6 +134,11 @@ def file_split(path: str) -> Split | None:
     if "trainval" in folded(stem(path)) or len(named) > 1:
         return None
     return named.pop() if named else folder_split(parent(path))
+
+
+def list_split(path: str) -> Split | None:
+    """Return the split of a list such as ``val_ids.txt``. ``train_log.txt`` is no such list."""
+    return folder_split(" ".join(word for word in words(stem(path)) if word not in _LIST_FILLER))
 
 
 def most_held_back(splits: Iterable[Split | None]) -> Split | None:

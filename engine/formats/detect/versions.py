@@ -15,6 +15,7 @@ from .names import (
     OLD_WORDS,
     PREDICTION_WORDS,
     core,
+    folder_split,
     lies_in,
     mentions,
     parent,
@@ -63,7 +64,9 @@ def check_files(
     annotating = [file for file in photos if photos[file]]
     old = [file for file in annotating if mentions(file, OLD_WORDS)]
     if old and len(old) < len(annotating) and not folder.given_masks:
-        raise _old_question(folder, list(map(glob.escape, old)), list(map(glob.escape, annotating)))
+        raise _doubt_question(
+            folder, list(map(glob.escape, old)), list(map(glob.escape, annotating))
+        )
 
 
 def drop_renderings(by_photo: dict[str, list[Pair]]) -> list[str]:
@@ -88,13 +91,26 @@ def check_pairs(folder: Folder, by_photo: Mapping[str, Sequence[Pair]]) -> None:
                 folder, f"each have a mask of {photo}", rivals, len(set(map(series, every)))
             )
     check_old(folder, every)
+    _check_sources(folder, every)
+
+
+def _check_sources(folder: Folder, pairs: Collection[Pair]) -> None:
+    """Ask before ``output/`` or ``masks_v1/`` fills in for the photos that ``masks/`` lacks."""
+    by_place: dict[str, dict[bool, list[Pair]]] = defaultdict(lambda: defaultdict(list))
+    for pair in [] if folder.given_masks else pairs:
+        is_plain = not pair.tag or all(map(folder_split, pair.tag.split(" ")))
+        by_place[parent(pair.photos[0])][is_plain].append(pair)
+    if mixed := [kinds for kinds in by_place.values() if len(kinds) > 1]:
+        others = sorted({series(pair) for kinds in mixed for pair in kinds[False]})
+        doubt = f"is named unlike {series(mixed[0][True][0])}, so may not be the truth"
+        raise _doubt_question(folder, others, sorted(set(map(series, pairs))), doubt)
 
 
 def check_old(folder: Folder, pairs: Collection[Pair]) -> None:
     """Ask whether to read mask files that are named as old, where others are not."""
     old = sorted({series(pair) for pair in pairs if _is_old(pair)})
     if old and not folder.given_masks and len(old) < len(every := sorted(set(map(series, pairs)))):
-        raise _old_question(folder, old, every)
+        raise _doubt_question(folder, old, every)
 
 
 def _is_old(pair: Pair) -> bool:
@@ -145,12 +161,17 @@ def _question(folder: Folder, why: str, rivals: Sequence[str], count: int) -> Am
     )
 
 
-def _old_question(folder: Folder, old: Sequence[str], every: Sequence[str]) -> AmbiguityError:
+def _doubt_question(
+    folder: Folder,
+    doubted: Sequence[str],
+    every: Sequence[str],
+    doubt: str = "is named like an old version",
+) -> AmbiguityError:
     top = glob.escape(folder.prefix)
     return AmbiguityError(
-        f"{folder.path}: {some(old)} is named like an old version. Is it to be read?",
+        f"{folder.path}: {some(doubted)} {doubt}. Is it to be read?",
         {
-            "leave it out": Choices(exclude=[top + pattern for pattern in old]),
+            "leave it out": Choices(exclude=[top + pattern for pattern in doubted]),
             "read it too": Choices(masks=[top + pattern for pattern in every]),
         },
     )

@@ -15,6 +15,7 @@ from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Names, class_name
 from ...photos.pictures import read_bytes
 from ..choices import AmbiguityError, Choices
 from ..dataset import label
+from ..documents import read_yaml
 from .cells import Row, as_name, has_key, is_key, parse_row
 from .columns import Line, data_rows, plain_list, split_lines
 
@@ -24,6 +25,7 @@ MAX_LEGEND_VALUES = 200_000
 _JSON_TABLES = ("id2label", "label2id", "classes", "labels", "categories", "names", "class_names")
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _MAY_CONTAIN = re.compile(r"(.+?)\W+may[ _]contain\W+(\w.*)", re.IGNORECASE)
+_LITERAL = re.compile(r"""\[\s*['"][^\[\]]*\]""")  # a list as Python prints it, which is YAML too
 _COMMENT = re.compile(r"(#(?![0-9a-f]{6}([0-9a-f]{2})?\b)|//|\"?sep=)", re.IGNORECASE)
 
 
@@ -63,21 +65,27 @@ class Classes:
     def numbered(self, count_from: int | None) -> "Classes":
         """Return the legend of mask files, with the values of a plain list settled.
 
-        A list counts from 0 if it has the background, or starts with ``unknown``.
+        A list counts from 0 if it starts or ends with the background, or starts with ``unknown``.
 
         Raises
         ------
         AmbiguityError
-            If the list omits the background, and `count_from` is None.
+            If it does neither, and `count_from` is None.
         """
         if not self.counted:
             return self
         names = list(self.values.values())
-        if count_from is None and (OTHER_NAME,) not in names and names[0] != (UNKNOWN_NAME,):
-            first = " + ".join(names[0])
+        first = " + ".join(names[0])
+        if (
+            count_from is None
+            and first not in (OTHER_NAME, UNKNOWN_NAME)
+            and names[-1] != (OTHER_NAME,)
+        ):
+            doubt = "has neither values nor a background."
+            if (OTHER_NAME,) in names:
+                doubt = "does not start with the background. If it has a title, put # before that."
             raise AmbiguityError(
-                f"{self.source}: this list has neither values nor a background. "
-                f"Which value is '{first}'?",
+                f"{self.source}: this list {doubt} Which value is '{first}'?",
                 {
                     f"0 is {first}": Choices(count_from=0),
                     f"1 is {first}, and 0 is the background": Choices(count_from=1),
@@ -107,6 +115,8 @@ def read_classes(path: Path) -> Classes:
     try:
         if path.suffix.lower() == ".json":
             rows = list(enumerate(_json_rows(json.loads(text, object_pairs_hook=_unique)), 1))
+        elif path.suffix.lower() in (".yaml", ".yml") or _LITERAL.fullmatch(text.strip()):
+            rows = list(enumerate(_json_rows(read_yaml(path)), 1))
         else:
             rows = _text_rows(text, classes)
         if names := plain_list(rows):
@@ -137,6 +147,7 @@ def _text_rows(text: str, classes: Classes) -> list[Line]:
     lines = {}
     for number, raw in enumerate(text.splitlines(), 1):
         line = raw.replace("\N{NO-BREAK SPACE}", " ").strip(" \ufeff\u200b\x1a")
+        line = re.sub(r" +# .*", "", line) if re.match(r'[^"#]+ # ', line) else line
         if not re.search(r"\w", line) or _COMMENT.match(line):
             continue
         if (sentence := _MAY_CONTAIN.fullmatch(line)) and not re.search("[,;\t]", sentence[1]):

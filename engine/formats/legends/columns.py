@@ -16,18 +16,19 @@ Line = tuple[int, list[str]]
 
 _SEPARATORS = "\t;|=:,"  # of two that cut as many lines, the earlier is taken
 _CVAT_LINE = re.compile(r"([^:]+):(\d+[^\w.:]+\d+[^\w.:]+\d+):[^:]*:[^:]*")
+_TITLE = re.compile(r".*\b(classes|labels|categories|legend|list)\b.*|.*:", re.IGNORECASE)
 _COLOUR_WORDS = {"black": "#000000", "white": "#ffffff"}
 
 # What a header may call each column, without spaces or punctuation. Earlier spellings win.
 _COLUMNS = {
-    "value": "value pixelvalue maskvalue pixel pngindex values range id idx index classid labelid "
-    "categoryid classindex labelvalue code number no grey gray greyvalue grayvalue key",
+    "value": "value pixelvalue maskvalue pixel pngindex values range greyvalue grayvalue grey gray "
+    "labelvalue classid labelid categoryid classindex id code idx index number no key trainid",
     "red": "r red",
     "green": "g green",
     "blue": "b blue",
     "colour": "colour color rgb hex colorrgb colourrgb rgbvalues hexcode",
     "to": "to new newname newclass target renameto mapsto becomes",
-    "class": "class classname classes",
+    "class": "class classname classes readable",
     "from": "from old oldname oldclass source original",
     "name": "name labelname names categoryname",
     "label": "label labels category",
@@ -57,8 +58,14 @@ def plain_list(rows: list[Line]) -> list[Line] | None:
     rows = [(number, cells) for number, cells in rows if cells]
     if any(any(cells[1:]) for _, cells in rows):
         return None
-    headed = rows and _header(rows[0][1]).keys() & {"class", "name", "label"}
-    return [(number, [as_name(cells[0])]) for number, cells in rows[bool(headed) :]]
+    names = [(number, re.sub(r"^[-*\N{BULLET}] +", "", cells[0])) for number, cells in rows]
+    headings = [
+        count
+        for count, (_, name) in enumerate(names[:3], 1)
+        if _header([name]).keys() & {"class", "name", "label"} or _TITLE.fullmatch(name)
+        if count == 1 or name.lower() in ("class", "classes", "class name", "class_name")
+    ]
+    return [(number, [as_name(name)]) for number, name in names[max(headings, default=0) :]]
 
 
 def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
@@ -67,17 +74,25 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
     headed = [at for at, (_, cells) in enumerate(rows[:20]) if len(_header(cells)) > 1]
     keyed = [at for at, (_, cells) in enumerate(rows) if has_key(cells)]
     header = rows[headed[0]][1] if headed else []
+    above = [cell for _, cells in rows[: keyed[0] if keyed else 0] for cell in cells]
+    if any(re.search(r"(?<![a-z])bgr(?![a-z])", cell.lower()) for cell in above):
+        raise ValueError("its colours are BGR. Give them three columns, called `b,g,r`.")
     if headed:
         rows = rows[headed[0] + 1 :]
     elif keyed:
         rows = rows[keyed[0] :]
     columns = _header(header)
+    _check_header(header, columns)
     inner_at = columns.pop("may contain", None)
     rows = [(number, cells) for number, cells in rows if cells != header and not _is_remark(cells)]
     renames = not any(has_key(cells) for _, cells in rows)
     positions = _old_and_new(columns) if renames else list(columns.values())
     for number, cells in rows:
         padded = cells + [""] * len(header)
+        if "colour" in columns:
+            padded[columns["colour"]] = re.sub(
+                r"^(?=[0-9a-fA-F]{6}$)", "#", padded[columns["colour"]]
+            )
         name_at = columns.get("class", columns.get("name"))
         if name_at is not None and len(columns) > 1 and all(is_key(padded[at]) for at in positions):
             padded[name_at] = as_name(padded[name_at])
@@ -85,6 +100,16 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
         whole = renames or (has_key(chosen) and any(cell and not is_key(cell) for cell in chosen))
         fits = header and whole and not any(cells[len(header) :])
         yield number, chosen if fits else cells, "" if inner_at is None else padded[inner_at]
+
+
+def _check_header(header: list[str], columns: dict[str, int]) -> None:
+    plain = [re.sub(r"[\W_]", "", cell.lower()) for cell in header]
+    value = plain[columns["value"]] if "value" in columns else ""
+    if "trainid" in plain and value.endswith("id") and value != "trainid":
+        raise ValueError(
+            f"the masks could hold '{header[columns['value']]}' or the train id. "
+            "Call the right column `value`."
+        )
 
 
 def _cvat_lines(lines: dict[int, str]) -> Iterator[Line]:

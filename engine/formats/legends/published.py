@@ -115,8 +115,9 @@ def _layout(name: str, masks: str, photos: str, complete: Callable[[Classes], Cl
     return Layout(name, re.compile(masks, re.I), re.compile(photos, re.I), complete)
 
 
+VOC = _layout("Pascal VOC", r"SegmentationClass(PNG)?/.+\.png", r"(JPEGImages|images)/.+", _voc)
 LAYOUTS = (
-    _layout("Pascal VOC", r"SegmentationClass(PNG)?/.+\.png", r"(JPEGImages|images)/.+", _voc),
+    VOC,
     _layout("Stanford Background", r"labels/.+\.regions\.txt", r"images/.+", _stanford),
     _layout("Clothing Co-Parsing", r"annotations/pixel-level/.+\.mat", r"photos/.+", lambda c: c),
     _layout("MSRC", r"GroundTruth/\d+_\d+_s_GT\.\w+", r"Images/.+", _msrc),

@@ -47,6 +47,14 @@ def style_of(raster: Raster) -> Style:
     return "instances" if numbered and 2 * bordering >= len(present) else "unclear"
 
 
+def holds_patches(raster: Raster) -> bool:
+    """Say whether a mask has flat patches of a number or several on 0, rather than faint noise."""
+    levels = _levels(raster)
+    marked = levels > 0
+    in_patches = 2 * flat(levels, marked).sum() > marked.sum()
+    return bool(in_patches and not marked.all() and style_of(raster) in ("plain", "instances"))
+
+
 def style_question(name: object) -> AmbiguityError:
     """Return the error that asks what the values of one-class masks are."""
     return AmbiguityError(

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ...errors import InputError
 from ...masks.legend import UNKNOWN_NAME, Names
+from ..choices import AmbiguityError, Choices
 from ..dataset import Found, label
 from ..detect.folder import Folder
 from ..detect.names import folder_split, parent, stem
@@ -14,9 +15,14 @@ from ..detect.versions import check_pairs
 from ..legends.class_files import Classes, read_text
 from .mask_files import add_by_legend, find_legend
 
-_MASK = re.compile(r"(.+)_gt(Fine|Coarse)_(labelIds|labelTrainIds|color)")
+_MASK = re.compile(r"(.+)_gt(Fine|Coarse)_(labelIds|labelTrainIds|trainIds|color)")
 _PHOTO = re.compile(r"(.+)_leftImg8bit")
-_KINDS = ("labelIds", "labelTrainIds", "color")  # the same annotation, the most exact first
+_KINDS = (
+    "labelIds",
+    "labelTrainIds",
+    "trainIds",
+    "color",
+)  # the same annotation, the most exact first
 
 # The 19 classes that the benchmark scores, in the order of their train ids: id, name, colour.
 # Cordts et al., "The Cityscapes Dataset for Semantic Urban Scene Understanding", 2016.
@@ -47,12 +53,13 @@ def find(folder: Folder) -> Found | None:
         return None
     found = Found("Cityscapes")
     found.not_photos = {file for file in folder.pictures if re.search("_gt(Fine|Coarse)_", file)}
-    kind = min((match[3] for match in masks.values()), key=_KINDS.index)
-    fine = {match[1] for match in masks.values() if match[2] == "Fine"}
+    best: dict[str, tuple[bool, int]] = {}
+    for match in masks.values():
+        best[match[1]] = min(_rank(match), best.get(match[1], _rank(match)))
     by_photo = defaultdict(list)
     for file, match in masks.items():
-        if match[3] != kind or (match[2] == "Coarse" and match[1] in fine):
-            found.passed_over[file] = f"another rendering of the _{kind} masks"
+        if _rank(match) != best[match[1]]:
+            found.passed_over[file] = f"another rendering of the _{_KINDS[best[match[1]][1]]} masks"
             continue
         split = folder_split(parent(file))
         fitting = [p for p in photos.get(match[1], ()) if folder_split(parent(p)) in (split, None)]
@@ -63,20 +70,35 @@ def find(folder: Folder) -> Found | None:
             found.skipped.append(f"{folder.path / file}: this mask {cause}")
             found.used.add(file)
     check_pairs(folder, by_photo)
-    files = {photo: pairs[0].mask for photo, pairs in by_photo.items()}
-    found.decide("pairing", f"X_leftImg8bit with X_gtFine_{kind}", "the format says so")
-    add_by_legend(found, folder, files, _legend(folder, list(masks), kind, found), "upright")
+    for kind in _KINDS:
+        files = {
+            p: pairs[0].mask for p, pairs in by_photo.items() if masks[pairs[0].mask][3] == kind
+        }
+        if files:
+            found.decide("pairing", f"X_leftImg8bit with X_gtFine_{kind}", "the format says so")
+            add_by_legend(found, folder, files, _legend(folder, masks, kind, found), "upright")
     return found
 
 
-def _legend(folder: Folder, masks: list[str], kind: str, found: Found) -> Classes:
+def _rank(match: re.Match[str]) -> tuple[bool, int]:
+    return match[2] == "Coarse", _KINDS.index(match[3])
+
+
+def _legend(folder: Folder, masks: dict[str, re.Match[str]], kind: str, found: Found) -> Classes:
     listed = [*folder.legends(), *folder.legends_above]
     exported = [path for path in listed if path.name == "label_colors.txt"]
     if exported and not folder.classes.names:
         found.decide("legend", folder.from_top(exported[0]), "CVAT numbers its lines from 0")
         legend = _label_colours(exported[0])
         return Classes(colours=legend.colours) if kind == "color" else Classes(legend.values)
-    if (legend := find_legend(folder, masks, found)).names:
+    if (legend := find_legend(folder, list(masks), found)).names:
+        numbered = sorted({match[3] for match in masks.values()} - {"color"})
+        if legend.values and len(numbered) > 1:
+            raise AmbiguityError(
+                f"{legend.source}: Cityscapes numbers its classes in two ways. "
+                "Which does this legend list?",
+                {f"the {each}": Choices(masks=[f"*_{each}.*"]) for each in numbered},
+            )
         return legend
     found.decide("legend", "Cityscapes' 19 classes; the rest is unknown", "the format says so")
     unknown: Names = (UNKNOWN_NAME,)

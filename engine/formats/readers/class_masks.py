@@ -24,7 +24,7 @@ from ..detect.versions import check_old, check_pairs, series, version_answers
 from ..legends.class_files import Classes
 from ..placing import Canvas, same_shape
 from ..rasters.files import raster_size, read_raster
-from ..rasters.one_class import inside
+from ..rasters.one_class import holds_patches, inside, style_question
 from ..rasters.shapes import gathered
 
 COMMON_CLASSES = frozenset(
@@ -69,7 +69,7 @@ def add(
             files[photo].append((name, path, encoding))
     for photo, layers in files.items():
         first, matrix = layers[0][1], folder.choices.matrix
-        draw, size = partial(_draw, layers, matrix), partial(raster_size, first, matrix)
+        draw, size = partial(_draw, layers, folder.choices), partial(raster_size, first, matrix)
         found.annotations[photo] = Annotation(str(first), draw, size)
     return True
 
@@ -135,9 +135,9 @@ def _are_disjoint(folder: Folder, shared: Sequence[Sequence[Pair]], unknown: set
 
 
 def _draw(
-    files: Sequence[tuple[str, Path, Encoding | None]], matrix: str | None, canvas: Canvas
+    files: Sequence[tuple[str, Path, Encoding | None]], choices: Choices, canvas: Canvas
 ) -> Mask:
-    layers = [inside(read_raster(p, matrix).on(canvas), str(p), how) for _, p, how in files]
+    layers = [_area(path, encoding, choices, canvas) for _, path, encoding in files]
     height, width = max(layer.shape for layer in layers)
     for layer, (_, path, _) in zip(layers, files, strict=True):
         if not (canvas.stretch or same_shape((layer.shape[1], layer.shape[0]), (width, height))):
@@ -145,6 +145,15 @@ def _draw(
     names = [name for name, _, _ in files]
     resized = (_resized(layer, (width, height)) for layer in layers)
     return gathered(zip(names, resized, strict=True), (width, height), names)
+
+
+def _area(path: Path, encoding: Encoding | None, choices: Choices, canvas: Canvas) -> Bools:
+    """Read one file. Where others showed the masks to be soft, small numbers must not vanish."""
+    raster = read_raster(path, choices.matrix).on(canvas)
+    area = inside(raster, str(path), encoding)
+    if encoding and not choices.encoding and not area.any() and holds_patches(raster):
+        raise style_question(path)
+    return area
 
 
 def _resized(area: Bools, size_wh: SizeWH) -> Bools:

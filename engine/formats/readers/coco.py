@@ -1,5 +1,6 @@
 """COCO: polygons, run lengths as numbers or as text, and panoptic pictures."""
 
+import glob
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from ...arrays import Bools, SizeWH
 from ...errors import InputError
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME
 from ...masks.mask import Mask
-from ..choices import MaskFrame, Unannotated
+from ..choices import AmbiguityError, Choices, MaskFrame, Unannotated
 from ..dataset import Annotation, Found, blaming, label, some
 from ..detect.folder import Folder
 from ..detect.lookup import Lookup, listed_photos
@@ -74,7 +75,7 @@ def find(folder: Folder) -> Found | None:
     for file in files:
         with found.reading(folder.path, file):
             document = read_json(folder.path / file)
-            if reason := _not_masks(file, document["annotations"], bool(folder.given_masks)):
+            if reason := _not_masks(folder, file, document["annotations"]):
                 found.passed_over[file] = reason
             else:
                 by_file[file] = dict(_listings(folder, lookup, file, document, found))
@@ -101,8 +102,9 @@ def find(folder: Folder) -> Found | None:
     return found
 
 
-def _not_masks(file: str, annotations: list[dict[str, Any]], chosen: bool) -> str | None:
+def _not_masks(folder: Folder, file: str, annotations: list[dict[str, Any]]) -> str | None:
     """Say why a file that has COCO's keys holds no true masks."""
+    chosen = bool(folder.given_masks)
     if "person_keypoints" in file and not chosen:
         return "holds key points, not masks"
     if not annotations:
@@ -111,20 +113,44 @@ def _not_masks(file: str, annotations: list[dict[str, Any]], chosen: bool) -> st
         return "holds captions, not masks"
     if all(map(_is_box, annotations)):
         return ONLY_BOXES
-    scores = [each.get("score") for each in annotations]
-    return HAS_SCORES if not chosen and None not in scores and {*scores} - {0, 1} else None
+    scores = {each.get("score", each.get("confidence")) for each in annotations}
+    if chosen or scores <= {None, 0, 1}:
+        return None
+    if None not in scores:
+        return HAS_SCORES
+    path = glob.escape(folder.prefix + file)
+    every = [glob.escape(folder.prefix + each) for each in folder.truth(folder.documents("coco"))]
+    raise AmbiguityError(
+        f"{folder.path / file}: some of its annotations have scores, as predictions do. "
+        "Are they the truth?",
+        {"read them all": Choices(masks=every), "leave it out": Choices(exclude=[path])},
+    )
+
+
+def _id(value: Any) -> str:
+    """Spell an id one way, whether it is written as 7, 7.0 or "7"."""
+    return str(value).removesuffix(".0")
+
+
+def _check_ids(records: list[dict[str, Any]], key: str) -> None:
+    names: dict[str, Any] = {}
+    for each in records:
+        if (first := names.setdefault(_id(each["id"]), each.get(key))) != each.get(key):
+            raise ValueError(f"{first} and {each.get(key)} have the same id, {each['id']}")
 
 
 def _describe(document: dict[str, Any]) -> _File:
     annotations = document["annotations"]
+    _check_ids(document["images"], "file_name")
+    _check_ids(document["categories"], "name")
     parts = [part for each in annotations for part in each.get("segments_info", [each])]
-    used = {str(part.get("category_id")) for part in parts}
+    used = {_id(part.get("category_id")) for part in parts}
     groups = {each.get("supercategory") for each in document["categories"]}
     categories = {
-        str(each["id"]): label(each["name"])
+        _id(each["id"]): label(each["name"])
         for each in document["categories"]
         # Roboflow adds a category that only groups the others.
-        if str(each["id"]) in used
+        if _id(each["id"]) in used
         or not (each.get("supercategory") == "none" and each["name"] in groups)
     }
     info, tool = document.get("info"), None
@@ -142,7 +168,7 @@ def _listings(
     path, kind = folder.path / file, _describe(document)
     by_image = defaultdict(list)
     for annotation in document["annotations"]:
-        by_image[str(annotation["image_id"])].append(annotation)
+        by_image[_id(annotation["image_id"])].append(annotation)
     pictures = _panoptic_pictures(folder, file, document["annotations"]) if kind.is_panoptic else {}
     if pictures:
         found.not_photos.update(pictures.values())
@@ -153,20 +179,23 @@ def _listings(
     for image in document["images"]:
         images[image.get("file_name") or image["coco_url"]].append(image)
     paired = listed_photos(folder, lookup, file, images, found)
-    bare = [each for each in paired if not any(str(i["id"]) in by_image for i in images[each])]
+    bare = [each for each in paired if not any(_id(i["id"]) in by_image for i in images[each])]
     # These tools list every task, whether or not anybody has looked at it.
-    usual: Unannotated = "unlabelled" if kind.tool else "empty"
-    keep = keeps_unannotated(folder, found, file, [paired[each] for each in bare], usual, kind.tool)
+    lister = kind.tool
+    if not by_image and SIDECAR not in folder.files:  # as COCO's image_info_test2017.json
+        lister = "a file without annotations"
+    usual: Unannotated = "unlabelled" if lister else "empty"
+    keep = keeps_unannotated(folder, found, file, [paired[each] for each in bare], usual, lister)
     for reference, photo in paired.items():
-        annotated = [image for image in images[reference] if str(image["id"]) in by_image]
+        annotated = [image for image in images[reference] if _id(image["id"]) in by_image]
         if len(annotated) > 1 and kind.tool != _LABEL_STUDIO:  # which lists the latest first
             found.skipped.append(f"{path}: lists {photo} more than once, so it gets no mask")
         elif annotated or keep:
             image = (annotated or images[reference])[0]
-            key, size = str(image["id"]), (image.get("width"), image.get("height"))
+            key, size = _id(image["id"]), (image.get("width"), image.get("height"))
             panoptic = folder.path / pictures[key] if key in pictures else None
             yield photo, _Listing(f"{path}, {photo}", kind, size, by_image.get(key, []), panoptic)
-    if unlisted := sorted(by_image.keys() - {str(image["id"]) for image in document["images"]}):
+    if unlisted := sorted(by_image.keys() - {_id(image["id"]) for image in document["images"]}):
         found.notes.append(f"{file}: annotates images that it does not list: {some(unlisted, 3)}.")
     if boxes := sum(map(_is_box, document["annotations"])):
         found.notes.append(
@@ -183,7 +212,7 @@ def _panoptic_pictures(folder: Folder, file: str, annotations: list[Any]) -> dic
         name = annotation["file_name"]
         named = pngs.find(f"{stem(file)}/{name}", file) or pngs.find(name, file)
         if len(named) == 1:
-            pictures[str(annotation["image_id"])] = named[0]
+            pictures[_id(annotation["image_id"])] = named[0]
     return pictures
 
 
@@ -200,7 +229,7 @@ def _content(listing: _Listing) -> set[tuple[str, ...]]:
     with np.printoptions(threshold=2**31):
         return {
             (
-                listing.categories.get(str(each.get("category_id")), ""),
+                listing.categories.get(_id(each.get("category_id")), ""),
                 str(each.get("segmentation") or each.get("segments_info") or each.get("bbox")),
             )
             for each in listing.annotations
@@ -283,7 +312,9 @@ def _area(segmentations: list[Any], size_wh: SizeWH) -> Bools:
 
 
 def _class_of(annotation: dict[str, Any], listing: _Listing) -> str:
-    category = str(annotation["category_id"])
+    category = _id(annotation["category_id"])
+    if annotation.get("ignore") == 1:
+        return UNKNOWN_NAME
     if category not in listing.categories:
         raise InputError(f"{listing.name}: category {category} is not among the categories")
     return listing.categories[category]

@@ -83,11 +83,11 @@ def find(folder: Folder) -> Found | None:
 
 def _frames(root: Element) -> dict[str, _Frame]:
     """Return each listed photo by its path. A project's export has a folder for each subset."""
-    images = root.findall("image")
+    images, task_subset = root.findall("image"), root.findtext("meta/*/subset", "")
     in_subsets = len({image.get("subset") for image in images}) > 1
     frames: dict[str, _Frame] = {}
     for image in images:
-        subset = image.get("subset", "")
+        subset = image.get("subset", task_subset)
         name = f"{subset}/{image.attrib['name']}" if in_subsets else image.attrib["name"]
         if name in frames:
             raise ValueError(f"it lists {name} more than once")
@@ -97,7 +97,8 @@ def _frames(root: Element) -> dict[str, _Frame]:
     if len({track.get("task_id") for track in tracks}) > 1:
         raise ValueError("it holds the videos of several tasks; export each by itself")
     size = root.findtext(".//original_size/width"), root.findtext(".//original_size/height")
-    video: dict[str, _Frame] = defaultdict(lambda: _Frame(size))
+    subset = tracks[0].get("subset", task_subset) if tracks else ""
+    video: dict[str, _Frame] = defaultdict(lambda: _Frame(size, subset))
     for track in tracks:
         for shape in track:
             if shape.get("outside") != "1":

@@ -1,6 +1,7 @@
 """Data sets whose masks are files, in a published layout or in any other."""
 
 import glob
+import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -16,12 +17,12 @@ from ..choices import AmbiguityError, Choices, MaskFrame
 from ..dataset import GIVEN, Annotation, Found, some
 from ..detect.encodings import legend_encoding
 from ..detect.folder import SETTINGS_SUFFIXES, Folder
-from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, suffix
+from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, stem, suffix
 from ..detect.pairing import Pair, Photos
 from ..detect.sorting import sort_pictures
 from ..detect.versions import check_pairs, drop_renderings
 from ..legends.class_files import Classes
-from ..legends.published import LAYOUTS, Layout, read_class_file
+from ..legends.published import LAYOUTS, VOC, Layout, read_class_file
 from ..placing import Canvas
 from ..rasters.files import raster_size, read_raster
 from ..rasters.meanings import by_legend, unnamed
@@ -53,17 +54,26 @@ def find(folder: Folder) -> Found | None:
         return found
     check_pairs(folder, by_photo)
     legend = legend.numbered(folder.choices.count_from)
-    if layout and not legend.names and layout.complete(legend).names:
+    is_own_voc = layout is VOC and not (legend.names or _is_published_voc(folder, masks))
+    if is_own_voc:
+        layout = None
+    elif layout and not legend.names and layout.complete(legend).names:
         found.decide("legend", f"the classes of {layout.name}", "the layout says so")
-        if layout is LAYOUTS[0]:
-            found.notes.append("No legend was found, so the classes are the 20 of Pascal VOC.")
     by_cvat = legend.source and legend.source.name == "labelmap.txt" and legend.colours
     frame: MaskFrame | None = "upright" if by_cvat or SIDECAR in folder.files else None
     files = {photo: pairs[0].mask for photo, pairs in by_photo.items()}
     tags = {pairs[0].tag for pairs in by_photo.values()}
     hint = f" If {some(tags)} is their class, give --read-as class-masks." if all(tags) else ""
+    hint = " If they are the 20 classes of Pascal VOC, give --read-as voc." if is_own_voc else hint
     add_by_legend(found, folder, files, layout.complete(legend) if layout else legend, frame, hint)
     return found
+
+
+def _is_published_voc(folder: Folder, masks: Sequence[str]) -> bool:
+    """Tell Pascal VOC, by names such as 2007_000032, from the many sets that borrow its layout."""
+    return folder.choices.read_as == "voc" or all(
+        re.fullmatch(r"20(0[7-9]|1[0-2])_\d{6}", stem(mask)) for mask in masks
+    )
 
 
 def find_legend(
@@ -135,7 +145,7 @@ def add_by_legend(
 
 
 def _sorted_files(folder: Folder) -> tuple[Layout | None, list[str], list[str]]:
-    for layout in LAYOUTS if folder.choices.read_as in (None, "masks") else ():
+    for layout in LAYOUTS if folder.choices.read_as in (None, "masks", "voc") else ():
         if masks := folder.truth(file for file in folder.files if layout.masks.fullmatch(file)):
             photos = folder.given_photos or [
                 f for f in folder.pictures if layout.photos.fullmatch(f)

@@ -8,17 +8,16 @@ from functools import partial
 from ...errors import InputError
 from ...masks.mask import Mask
 from ...photos.pictures import read_bytes
-from ..choices import AmbiguityError, Choices, FormatName
+from ..choices import AmbiguityError, FormatName
 from ..dataset import Annotation, Dataset, Entry, Found, some
+from ..detect.agreement import require_agreement
 from ..detect.folder import Folder
-from ..detect.headers import read_header
 from ..detect.names import (
     ASIDE_WORDS,
     JPEG_SUFFIXES,
     PREDICTION_WORDS,
     lies_in,
     mentions,
-    spread,
     suffix,
 )
 from ..detect.sorting import lone_masks, sort_pictures
@@ -44,7 +43,6 @@ READERS: Mapping[FormatName, Reader] = {
 PLAIN = "photos"
 UNREADABLE = "unreadable"
 _LAYOUTS = ("ade20k", "cityscapes")  # mask files, which the general reader must not read again
-_COMPARED = 6
 
 
 def read_folder(folder: Folder) -> Dataset | None:
@@ -104,7 +102,7 @@ def folder_name(folder: Folder) -> str:
 def _find(folder: Folder) -> Found:
     """Gather what every reader finds. Later formats fill in the photos that still lack a mask."""
     chosen = folder.choices.read_as
-    chosen = "masks" if chosen in ("class-masks", "regions") else chosen
+    chosen = "masks" if chosen in ("class-masks", "regions", "voc") else chosen
     found = Found(PLAIN)
     first: FormatName | None = None
     for name, find in READERS.items():
@@ -125,7 +123,7 @@ def _find(folder: Folder) -> Found:
             found.notes += [f"Not read: {error}"] if bare else []
             continue
         if more and more.annotations:
-            _check_agreement(folder, {first: found, name: more})
+            require_agreement(folder, {first: found, name: more})
             _complete(found, more)
         elif more:
             found.passed_over |= more.passed_over
@@ -153,28 +151,6 @@ def _complete(found: Found, more: Found) -> None:
         found.passed_over |= dict.fromkeys(
             more.used, f"the same photos' masks are in {found.format}"
         )
-
-
-def _check_agreement(folder: Folder, formats: Mapping[FormatName, Found]) -> None:
-    """Ask which of two formats to read, unless one is a copy of the other on a sample."""
-    one, other = formats.values()
-    for photo in spread(sorted(one.annotations.keys() & other.annotations.keys()), _COMPARED):
-        try:
-            frame = read_header(folder.path / photo)
-            a, b = (
-                replace(each.annotations[photo], mask_frame="upright").read(frame).shares()
-                for each in (one, other)
-            )
-        except InputError:
-            continue
-        # Formats differ a little in how they fill outlines and overlaps.
-        pairs = [(a.get(name, 0), b.get(name, 0)) for name in a.keys() | b.keys()]
-        if any(abs(x - y) > 0.01 + 0.15 * max(x, y) for x, y in pairs):
-            raise AmbiguityError(
-                f"{folder.path / photo}: its annotations in {one.format} and in {other.format} "
-                "differ. Which are to be read?",
-                {found.format: Choices(read_as=name) for name, found in formats.items()},
-            )
 
 
 def _dataset(folder: Folder, found: Found) -> Dataset:

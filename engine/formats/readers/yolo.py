@@ -22,7 +22,7 @@ from ..detect.names import folder_split, parent, spread, stem, suffix
 from ..detect.pairing import Photos
 from ..detect.versions import check_pairs
 from ..documents import read_yaml
-from ..legends.class_files import read_classes
+from ..legends.class_files import read_classes, read_text
 from ..placing import Canvas
 from ..rasters.files import MAX_TEXT_BYTES
 from ..rasters.shapes import Layer, box, drawing_size, filled, gathered, placed
@@ -49,7 +49,7 @@ def find(folder: Folder) -> Found | None:
     files = [pair.mask for pairs in by_photo.values() for pair in pairs]
     if not files:
         return None
-    settings = _settings(folder, found)
+    settings = _settings(folder)
     if reason := _not_masks(folder, files, settings):
         found.passed_over = dict.fromkeys(files, reason)
         if reason == ONLY_BOXES:
@@ -85,10 +85,10 @@ def _add_annotations(
     usual: Unannotated = "unlabelled" if tool else "empty"
     keep = keeps_unannotated(folder, found, "YOLO", bare, usual, tool)
     left_out = set() if keep else set(bare)
-    splits = {place: _split(place, settings) for place in labelled}
+    splits = {place: _split(folder.path / place, settings) for place in labelled}
     for photo in photos:
         if photo not in left_out:
-            draw = partial(_draw, paths.get(photo), names)
+            draw = partial(_draw, paths.get(photo), names, bool(folder.given_masks))
             name = str(paths.get(photo, folder.path / photo))
             split = splits[parent(photo)]
             found.annotations[photo] = Annotation(name, draw, mask_frame="upright", split=split)
@@ -116,20 +116,21 @@ def _not_masks(folder: Folder, files: Sequence[str], settings: Mapping[str, Any]
     """Say why the files hold no true masks. A prediction's row ends in its score."""
     if "kpt_shape" in settings:
         return "holds key points, not masks"
-    lengths: set[int] = set()
-    for file in spread(files, _SAMPLED):
+    scored = False
+    for file in files:
         with suppress(InputError):
-            lengths.update(map(len, _rows(folder.path / file)))
-    if max(lengths, default=0) < 7:
-        return ONLY_BOXES
-    scored = all(length % 2 == 0 for length in lengths)
-    return HAS_SCORES if scored and not folder.given_masks else None
+            for length in map(len, _rows(folder.path / file)):
+                if length >= 7 and (length % 2 or folder.given_masks):
+                    return None
+                scored |= length >= 7
+    return HAS_SCORES if scored else ONLY_BOXES
 
 
-def _settings(folder: Folder, found: Found) -> Mapping[str, Any]:
+def _settings(folder: Folder) -> Mapping[str, Any]:
     """Return the data set's YAML file, which lies here or in a folder above."""
     for place in map(folder.path.joinpath, folder.settings()), folder.legends_above:
-        documents = {path: read_yaml(path) for path in place if path.suffix in YAML_SUFFIXES}
+        paths = [p for p in place if p.suffix in YAML_SUFFIXES and b"names" in read_head(p)]
+        documents = {path: read_yaml(path) for path in paths}
         named = {p: d for p, d in documents.items() if isinstance(d, dict) and "names" in d}
         if named:
             (path, first), *others = named.items()
@@ -153,6 +154,8 @@ def _names(folder: Folder, settings: Mapping[str, Any], found: Found) -> Mapping
             names = settings["names"]
             if isinstance(names, str):
                 raise TypeError("names is neither a list nor a mapping")
+            if int(settings.get("nc") or len(names)) != len(names):
+                raise ValueError(f"nc is {settings['nc']}, but it has {len(names)} names")
             pairs = names.items() if isinstance(names, dict) else enumerate(names)
             return {int(value): (label(name),) for value, name in pairs}
     darknet = [folder.path / file for file in folder.files if suffix(file) == ".names"]
@@ -160,27 +163,44 @@ def _names(folder: Folder, settings: Mapping[str, Any], found: Found) -> Mapping
     for path in (*darknet, *folder.legends(), *beside, *folder.legends_above):
         if path.suffix.lower() not in YAML_SUFFIXES:
             found.decide("legend", folder.from_top(path), "it lies with the labels")
-            return read_classes(path).values
+            classes = read_classes(path)
+            if not classes.counted or path.suffix.lower() not in (".txt", ".names"):
+                return classes.values
+            # YOLO's lists have no header, so a first line such as "label" is a class.
+            lines = filter(str.strip, read_text(path).lstrip("\ufeff").splitlines())
+            return dict(enumerate((label(line),) for line in lines if not line.startswith("#")))
     raise InputError(
         f"{folder.path}: no data.yaml or classes.txt names the classes of these YOLO labels. "
         "Give --classes FILE, with rows such as `0,sky`."
     )
 
 
-def _split(place: str, settings: Mapping[str, Any]) -> Split | None:
-    """Return the first split whose folder in the YAML file is `place`."""
-    splits: tuple[Split, ...] = ("train", "val", "test")
-    for split in splits:
-        listed = settings.get(split) or []
+def _split(place: Path, settings: Mapping[str, Any]) -> Split | None:
+    """Return the split whose folder in the YAML file holds the folder of photos `place`.
+
+    A folder that is listed for several splits, as ``val`` often is for ``test``, goes by its name.
+    """
+    if not settings:
+        return None
+    inside = place.relative_to(settings["source"].parent).parts
+    splits = set()
+    for key in "train", "val", "valid", "validation", "test":
+        listed = settings.get(key) or []
         for path in listed if isinstance(listed, list) else [listed]:
-            parts = [part for part in re.split(r"[/\\]", str(path)) if part not in ("", ".", "..")]
-            if parts and place and f"/{'/'.join(parts)}".endswith(f"/{place}"):
-                same = [other for other in splits if settings.get(other) == listed]
-                return folder_split(place) if len(same) > 1 else split
-    return None
+            parts = tuple(p for p in re.split(r"[/\\]", str(path)) if p not in ("", ".", ".."))
+            # A path may start outside the data set, and lead to a folder around `place`.
+            if (
+                parts
+                and inside
+                and (inside[: len(parts)] == parts or parts[-len(inside) :] == inside)
+            ):
+                splits.add(folder_split(key))
+    return splits.pop() if len(splits) == 1 else None
 
 
-def _draw(path: Path | None, names: Mapping[int, Names], canvas: Canvas) -> Mask:
+def _draw(
+    path: Path | None, names: Mapping[int, Names], scores_allowed: bool, canvas: Canvas
+) -> Mask:
     size_wh = drawing_size(None, canvas)
     outlines = defaultdict(list)
     for number, *cells in _rows(path) if path else ():
@@ -188,6 +208,8 @@ def _draw(path: Path | None, names: Mapping[int, Names], canvas: Canvas) -> Mask
             raise InputError(f"{path}: not in the legend: class {number}.")
         if len(cells) < 4 or not np.abs(numbers := np.array(cells, np.float64)).max() <= 1.5:
             raise ValueError("a row is not a class and a polygon in fractions of the photo's size")
+        if len(cells) % 2 and not scores_allowed:
+            raise InputError(f"{path}: {HAS_SCORES}")
         xy = numbers[: len(numbers) // 2 * 2].reshape(-1, 2) * size_wh
         if len(xy) == 2:  # a box, by its centre and size
             outlines[UNKNOWN_NAME].append(box(*xy[0] - xy[1] / 2, *xy[0] + xy[1] / 2))

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 import eigenregions as er
 from eigenregions.engine.commands.main import app
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.formats.choices import Choices
+from eigenregions.engine.formats.choices import AmbiguityError, Choices
 from eigenregions.engine.formats.dataset import one_per_cause
 from eigenregions.engine.formats.detect.siblings import grouped
 from eigenregions.engine.formats.placing import frame_question
@@ -47,6 +47,7 @@ def test_splits_by_folder(files, layout):
 def test_splits_by_list_and_by_annotation_file(files):
     files.photo("voc/JPEGImages/a.jpg", "voc/JPEGImages/b.1.jpg", "coco/a.jpg", "coco/b.jpg")
     files.mask("voc/SegmentationClass/a.png", 15, 1)
+    files.text("voc/class_names.txt", "background\nsky")
     for name, text in ("train", "a\n"), ("val", "b.1\n"), ("trainval", "a\nb.1\n"):
         files.text(f"voc/ImageSets/Segmentation/{name}.txt", text)
     files.sky("coco", "coco/instances_test2017")
@@ -55,6 +56,33 @@ def test_splits_by_list_and_by_annotation_file(files):
         {"a.jpg": "test", "b.jpg": None},
         {"JPEGImages/a.jpg": "train", "JPEGImages/b.1.jpg": "val"},
     ]
+
+
+@pytest.mark.parametrize(
+    "lists",
+    [
+        {"autosplit_train.txt": "./images/0.jpg", "autosplit_test.txt": "./images/1.jpg"},
+        {"train_list.txt": "images/0.jpg masks/0.png", "test_ids.txt": "1", "val_log.txt": "0 .3"},
+        {"train.csv": ",image\n1,0.jpg", "test.csv": ',image\n0,"1.jpg"'},
+        {"metadata.csv": "n;Split;image_id\n1;train;0\n0;Test;1"},
+    ],
+)
+def test_lists_of_splits_as_people_write_them(files, lists):
+    files.photo("images/0.jpg", "images/1.jpg")
+    for name, text in lists.items():
+        files.text(name, text)
+    assert list(splits(files.dataset()).values()) == ["train", "test"]
+
+
+def test_the_lists_of_several_folds_are_a_question(files):
+    files.photo("a.jpg", "b.jpg")
+    for fold, (train, test) in enumerate(["ab", "ba"]):
+        files.text(f"fold{fold}/train.txt", train)
+        files.text(f"fold{fold}/test.txt", test)
+    with pytest.raises(AmbiguityError, match="split the photos differently") as asked:
+        files.dataset()
+    chosen = [files.dataset(**vars(choices)) for choices in asked.value.answers.values()]
+    assert [splits(dataset)["a.jpg"] for dataset in chosen] == ["train", "test", None]
 
 
 def test_chance_words_are_no_splits(files):
@@ -179,3 +207,12 @@ def test_the_library_shows_the_plan_and_takes_the_answer(unclear, tmp_path):
     with pytest.raises(InputError, match="mask_frames is not an argument"):
         workspace.import_photos(unclear, mask_frames="stored")
     assert workspace.import_photos(unclear, mask_frame="stored").datasets["masks"].tolist() == [1]
+
+
+def test_a_dead_link_does_not_stop_the_plan(files):
+    files.photo("a.jpg")
+    files.path("b.png").symlink_to(files.root / "gone")
+    good, dead = files.dataset().entries
+    assert good.read_photo().size_wh == (80, 60)
+    with pytest.raises(InputError, match=r"b\.png"):
+        dead.read_photo()

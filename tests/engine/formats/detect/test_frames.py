@@ -85,3 +85,12 @@ def test_the_plan_sees_the_orientation_of_any_kind_of_photo(files, suffix):
     files.text("classes.csv", BINARY)
     with pytest.raises(AmbiguityError):
         files.dataset()
+
+
+def test_the_plan_asks_for_the_frame_of_regions(files):
+    files.turned_photo("images/a.jpg", 3)
+    files.mask("masks/a.png")
+    with pytest.raises(AmbiguityError, match="--mask-frame"):
+        files.dataset(read_as="regions")
+    (entry,) = files.dataset(read_as="regions", mask_frame="stored").entries
+    assert entry.read_segmentations(entry.read_photo())[0].values[-1, 0] == 255

@@ -233,3 +233,50 @@ def test_an_export_of_predictions_alone_gives_no_masks_and_no_error(files):
     files.text("export.json", [unlabelled])
     assert (files.shares(), files.dataset().skipped) == ({"a.jpg": None}, [])
     assert "annotates none" in files.dataset().notes[0]
+
+
+@pytest.mark.parametrize("other", ["output", "masks_v1", "masks (1)", "masksOld", "masks/unet"])
+def test_another_folder_does_not_fill_in_for_missing_masks(files, other):
+    files.photo("images/a.jpg", "images/b.jpg")
+    files.mask("masks/a.png")
+    files.mask(f"{other}/b.png", 30)
+    files.text("classes.csv", BINARY)
+    assert only(files.answers("Is it to be read")) == [SKY, None, SKY, HALF]
+
+
+@pytest.mark.parametrize("inner", ["runs/segment/predict2", "x/predsUnet", "x/old"])
+def test_predictions_and_old_copies_are_passed_over_at_any_depth(files, inner):
+    files.photo("images/a.jpg")
+    files.text("data.yaml", "names: [sky]")
+    shutil.copytree(files.root / "images", files.root / inner)
+    for place in "labels", f"{inner}/labels":
+        files.text(f"{place}/a.txt", "0 0 0 1 0 1 0.25 0 0.25")
+    assert files.shares() == {"images/a.jpg": SKY}
+
+
+def test_an_export_keeps_its_name_and_never_joins_its_originals(files):
+    for place in "out/trip/", "":
+        files.photo(f"{place}images/a.jpg")
+        files.mask(f"{place}masks/a.png")
+        files.text(f"{place}classes.csv", BINARY)
+        files.text("out/trip/eigenregions.jsonl", "")
+        assert files.dataset().name == ("trip" if place else "set")
+    assert files.shares() == {"images/a.jpg": SKY}
+    assert "an export of the photos beside it" in files.dataset().notes[0]
+
+
+def test_formats_are_compared_pixel_by_pixel_on_every_photo(files):
+    files.text("classes.csv", BINARY)
+    for name in "abcdefghijkl":
+        files.photo(f"images/{name}.jpg")
+        files.sky("labelme", f"images/{name}", f"{name}.jpg")
+        files.mask(f"masks/{name}.png")
+    files.mask("masks/b.png", 45, 0, 255)  # as much sky, but at the bottom
+    with pytest.raises(InputError, match=r"b\.jpg: its annotations in LabelMe and in mask"):
+        files.shares()
+
+
+def test_a_coco_file_with_some_scores_is_a_question(files):
+    files.photo("a.jpg")
+    files.text("x.json", coco({"segmentation": [TOP]}, {"segmentation": [LEFT], "confidence": 0.4}))
+    assert only(files.answers("have scores")) == [{"sky": 0.625, "tree": 0}, None]

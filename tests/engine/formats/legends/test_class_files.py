@@ -204,3 +204,36 @@ def test_json_that_could_be_misread_is_refused(read, text):
 
 def test_a_header_lets_a_class_be_a_number(read):
     assert read("value,class\n0,other\n1,50").values == {0: ("other",), 1: ("50",)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "My classes\n\nbackground\nsky\ntraffic light",
+        "Exported 2024\nclass\nbackground\nsky\ntraffic light",
+        "- background\n- sky\n- traffic light",
+        "['background', 'sky', 'traffic light']\n",
+        "0,other\n1,sky  # with clouds\n2,traffic light",
+        "id,class,gray\n1,other,0\n2,sky,1\n3,traffic light,2",
+        "id,name,trainId,value\n1,other,5,0\n2,sky,6,1\n3,traffic light,7,2",
+    ],
+)
+def test_titles_remarks_and_row_numbers_shift_no_value(read, text):
+    assert read(text).numbered(None).values == VALUES
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Spring survey\nbackground\nsky", "title.*'spring survey'"),
+        ("name,id,trainId\nsky,23,10", "'id' or the train id"),
+        ('name,Color (BGR)\nsky,"235,206,135"', "BGR"),
+    ],
+)
+def test_a_legend_with_two_readings_names_them(read, text, cause):
+    with pytest.raises(InputError, match=cause):
+        read(text).numbered(None)
+
+
+def test_a_column_of_colours_needs_no_hash(read):
+    assert read("name,hex\nsky,008080").colours == {0x008080: ("sky",)}

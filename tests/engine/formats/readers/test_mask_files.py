@@ -265,11 +265,27 @@ def test_voc_with_and_without_its_list(files):
     values[15:18] = 255
     files.picture("SegmentationClass/a.png", paletted(values, [(n, 0, 0) for n in range(256)]))
     files.mask("SegmentationObject/a.png")
-    (mask,) = files.masks().values()
+    with pytest.raises(InputError, match=r"no legend.*--read-as voc"):
+        files.dataset()
+    (mask,) = files.masks(read_as="voc").values()
     assert mask.truth("person")[[0, 16, 30], 0].tolist() == [YES, UNKNOWN, NO]
     files.mask("SegmentationClass/a.png", 15, (128, 0, 0))
     files.text("labels.txt", "__ignore__\n_background_\nsky\n")
     assert files.only() == SKY
+
+
+def test_voc_itself_is_known_by_its_names(files):
+    files.photo("JPEGImages/2007_000032.jpg")
+    files.mask("SegmentationClass/2007_000032.png", 15, 1)
+    assert files.only()["aeroplane"] == 0.25
+
+
+def test_numbered_masks_do_not_vanish_among_soft_ones(files):
+    files.photo("images/a.jpg", "images/b.jpg")
+    files.picture("sky/a.png", cv2.GaussianBlur(files.top(), (5, 5), 0))
+    files.mask("sky/b.png", inside=1)
+    with pytest.raises(AmbiguityError, match=r"b\.png"):
+        files.shares()
 
 
 def test_cvat_colours(files):

@@ -7,6 +7,7 @@ import pytest
 from scipy.io import savemat
 
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.formats.planning import find_datasets
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES
 from tests.engine.formats.documents import LEFT, SKY, SKY_POLYGON, TOP, coco, cvat, labelme, task
 
@@ -312,3 +313,67 @@ def test_ade20ks_pool_table_is_no_pool(files, name):
     as_csv = text.replace(", ", ";").replace(" ", ";").replace("\t", ",")
     files.text(name, as_csv if name.endswith("csv") else text)
     assert files.only() == {"pool table": 0.25, "swimming pool": 0.75}
+
+
+@pytest.mark.parametrize("form", ["../{}/images", "{}", "/home/me/set/{}/images", "[{}/images]"])
+def test_yolo_splits_with_a_folder_each(files, form):
+    folders = {"train": "fit", "val": "tune", "test": "hold"}
+    for name in folders.values():
+        files.photo(f"{name}/images/a.jpg")
+        files.text(f"{name}/labels/a.txt", ROW)
+    lines = [f"{split}: {form.format(name)}\n" for split, name in folders.items()]
+    path = files.text("data.yaml", "".join(lines) + "names: [sky]")
+    files.text("environment.yml", "broken: [")
+    for named in files.root, path:
+        (dataset,) = find_datasets(named)
+        assert [entry.split for entry in dataset.entries] == ["train", "test", "val"]
+    (part,) = find_datasets(files.root / "fit", path)
+    assert part.entries[0].read_mask(part.entries[0].read_photo()).shares() == SKY
+
+
+def test_a_scored_yolo_file_among_true_ones_is_named(yolo):
+    yolo.photo("images/fit/b.jpg")
+    yolo.text("labels/fit/b.txt", f"{ROW.strip()} 0.93")
+    with pytest.raises(InputError, match=r"b\.txt: holds predictions"):
+        yolo.shares()
+
+
+def test_a_cvat_task_has_the_split_of_its_subset(files):
+    files.photo("images/a.jpg")
+    shape = '<polygon label="sky" points="0,0;80,0;80,15;0,15"/>'
+    files.text("annotations.xml", cvat(shape).replace("<task>", "<task><subset>Test</subset>"))
+    assert files.dataset().entries[0].split == "test"
+
+
+def test_cityscapes_renderings_may_differ_by_photo_but_a_legend_is_for_one(files):
+    for name, kind, sky in ("a", "labelIds", 23), ("b", "labelTrainIds", 10):
+        files.photo(f"leftImg8bit/{name}_leftImg8bit.png")
+        files.mask(f"gtFine/{name}_gtFine_{kind}.png", 15, sky, 7)
+    assert [(mask.truth("sky") == YES).mean() for mask in files.masks().values()] == [0.25, 0.25]
+    files.text("classes.csv", "7,other\n10,sky\n23,sky")
+    assert len(files.answers("numbers its classes in two ways")) == 2
+
+
+def test_coco_ids_are_numbers_and_name_one_thing(files):
+    files.photo("a.jpg", "b.jpg")
+    document = coco({"segmentation": [TOP], "image_id": 0.0}, names=["a.jpg", "b.jpg"])
+    files.text("x.json", document)
+    assert files.shares()["a.jpg"]["sky"] == 0.25
+    for key in "images", "categories":
+        files.text("x.json", document | {key: [each | {"id": 0} for each in document[key]]})
+        assert "have the same id" in files.dataset().skipped[0]
+
+
+def test_coco_says_nothing_where_it_ignores_or_has_no_annotations(files):
+    files.photo("a.jpg", "b.jpg")
+    files.text("instances.json", coco({"segmentation": [TOP], "ignore": 1}))
+    files.text("image_info_test.json", coco(names=["b.jpg"]))
+    ignored, none = files.masks().values()
+    assert (ignored.truth("sky")[[0, 30], 0].tolist(), none) == ([UNKNOWN, NO], None)
+
+
+def test_yolos_list_has_no_header(files):
+    files.photo("images/a.jpg")
+    files.text("labels/a.txt", ROW)
+    files.text("classes.txt", "label\nbottle\n")
+    assert files.only() == {"label": 0.25, "bottle": 0}
