@@ -19,8 +19,8 @@ from .detect.names import (
     parent,
     says,
     stem,
+    strip_generic_words,
     suffix,
-    telling,
 )
 from .legends.class_files import Classes
 from .readers.table import PLAIN, UNREADABLE, folder_name, plain_folder, read_folder
@@ -141,7 +141,7 @@ def _identities(root: Path, files: Sequence[str]) -> set[tuple[str, int]]:
 def _is_half(name: str, datasets: list[Dataset]) -> bool:
     """Say whether a folder may hold only the photos or only the annotations of a data set."""
     photos = [entry.relative for dataset in datasets for entry in dataset.entries]
-    if len(datasets) == 1 and not telling(name):
+    if len(datasets) == 1 and not strip_generic_words(name):
         return not any(lies_in(photo, PHOTO_WORDS) for photo in photos)
     has_own_photos = any(dataset.format == UNREADABLE for dataset in datasets)
     return set(map(suffix, photos)) <= {".json"} and not has_own_photos

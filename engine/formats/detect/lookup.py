@@ -9,7 +9,16 @@ from posixpath import basename, commonprefix
 from ...photos.batch import folded
 from ..dataset import GIVEN, Found, some
 from .folder import Folder
-from .names import ASIDE_WORDS, file_split, folder_split, lies_in, parent, stem, telling, words
+from .names import (
+    ASIDE_WORDS,
+    file_split,
+    folder_split,
+    lies_in,
+    parent,
+    stem,
+    strip_generic_words,
+    words,
+)
 from .pairing import pairing_key
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-")  # that Label Studio gives a file
@@ -141,13 +150,13 @@ def _phrases(path: str) -> frozenset[str]:
     """Return the folders and stem of `path`, and their words, that could name a folder."""
     names = [*parent(path).split("/"), stem(path)]
     return frozenset(
-        {*map(telling, names), *(word for name in names for word in words(name))} - {""}
+        {*map(strip_generic_words, names), *(word for name in names for word in words(name))} - {""}
     )
 
 
 def _folder_name(path: str) -> str:
     """Return the innermost folder of `path` whose name says more than "photos"."""
-    names = (telling(name) for name in reversed(parent(path).split("/")))
+    names = (strip_generic_words(name) for name in reversed(parent(path).split("/")))
     return next(filter(None, names), "")
 
 

@@ -150,7 +150,7 @@ def _letters(name: str) -> list[str]:
     return [part for word in words(name) for part in re.findall(r"[^\W\d]+", word)]
 
 
-def telling(name: str) -> str:
+def strip_generic_words(name: str) -> str:
     """Return `name` without the words at its ends that say only "photo" or "mask"."""
     kept = [word for word in words(name) if word not in _PLAIN_WORDS]
     if not kept:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from ...photos.batch import folded
-from .names import core, folder_split, parent, stem, telling
+from .names import core, folder_split, parent, stem, strip_generic_words
 
 _MOST_EXTRA_WORDS = 3
 
@@ -132,4 +132,4 @@ def _differing(place: Place, other: Place) -> set[str]:
 
 @lru_cache(maxsize=4096)
 def _place(folder: str) -> Place:
-    return tuple(filter(None, map(telling, folder.split("/"))))
+    return tuple(filter(None, map(strip_generic_words, folder.split("/"))))

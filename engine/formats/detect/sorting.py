@@ -21,8 +21,8 @@ from .names import (
     parent,
     says,
     stem,
+    strip_generic_words,
     suffix,
-    telling,
     words,
 )
 from .pairing import Photos
@@ -130,7 +130,7 @@ def _holds_masks(place: str, root: Path, files: list[str]) -> bool:
         if says(name, ASIDE_WORDS):
             return True
         if says(name, MASK_WORDS):
-            sure = not telling(name) and not says(place.rpartition("/")[0], PHOTO_WORDS)
+            sure = not strip_generic_words(name) and not says(place.rpartition("/")[0], PHOTO_WORDS)
             return sure or not all(_looks_like_photo(root / file) for file in _sample(files))
         if says(name, PHOTO_WORDS):
             return False

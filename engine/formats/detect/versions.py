@@ -21,8 +21,8 @@ from .names import (
     parent,
     says,
     stem,
+    strip_generic_words,
     suffix,
-    telling,
     words,
 )
 from .pairing import Pair
@@ -122,9 +122,9 @@ def _is_old(pair: Pair) -> bool:
 def series(pair: Pair) -> str:
     """Return the pattern of the masks that are named like this one, such as ``gt/*_final.png``."""
     photo = pair.photos[0]
-    shared = set(map(telling, parent(photo).split("/"))) - {""}
+    shared = set(map(strip_generic_words, parent(photo).split("/"))) - {""}
     folders = [
-        "*" if telling(name) in shared else glob.escape(name)
+        "*" if strip_generic_words(name) in shared else glob.escape(name)
         for name in parent(pair.mask).split("/")
         if name
     ]
