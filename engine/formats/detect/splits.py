@@ -78,7 +78,10 @@ def _lists(dataset: Dataset, top: Folder) -> dict[str, dict[str, Split | None]]:
         file
         for file in top.files
         if (suffix(file) in (".txt", *_TABLE_SUFFIXES) and list_split(file))
-        or (suffix(file) in _TABLE_SUFFIXES and _has_split_column(top.path / file))
+        or (
+            suffix(file) in _TABLE_SUFFIXES
+            and _header_at(_lines(read_head(top.path / file, 4096))) is not None
+        )
     ]
     files = [
         file
@@ -107,13 +110,16 @@ def _lines(data: bytes) -> list[str]:
     return list(filter(None, map(str.strip, text.splitlines()))) or [""]
 
 
-def _has_split_column(path: Path) -> bool:
-    return not {*_cells(_lines(read_head(path, 4096))[0].lower())}.isdisjoint(_SPLIT_COLUMNS)
+def _header_at(lines: list[str]) -> int | None:
+    """Return the line that names a column of splits. A title may stand above it."""
+    rows = (_cells(line.lower()) for line in lines[:10])
+    return next((at for at, row in enumerate(rows) if row[1:] and {*row} & {*_SPLIT_COLUMNS}), None)
 
 
 def _rows(path: Path) -> Iterator[tuple[list[str], Split]]:
     """Yield what may be the photo's name on each line, likeliest first, and its split."""
     lines = _lines(read_bytes(path, _MAX_LIST_BYTES))
+    lines = lines[_header_at(lines) or 0 :]
     header = _cells(lines[0].lower())
     split_at = next((header.index(name) for name in _SPLIT_COLUMNS if name in header), None)
     name_at = next((header.index(name) for name in _NAME_COLUMNS if name in header), 0)

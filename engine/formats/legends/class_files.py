@@ -26,6 +26,7 @@ _JSON_TABLES = ("id2label", "label2id", "classes", "labels", "categories", "name
 _ARROW = re.compile(r"\s*(?:-+>|=>|\N{RIGHTWARDS ARROW})\s*")
 _MAY_CONTAIN = re.compile(r"(.+?)\W+may[ _]contain\W+(\w.*)", re.IGNORECASE)
 _LITERAL = re.compile(r"""\[\s*['"][^\[\]]*\]""")  # a list as Python prints it, which is YAML too
+_QUOTED_CELL = re.compile(r'(?<![^,;\t\r\n])"(?:[^"]|"")*+"(?![^,;\t\r\n])')
 _COMMENT = re.compile(r"(#(?![0-9a-f]{6}([0-9a-f]{2})?\b)|//|\"?sep=)", re.IGNORECASE)
 
 
@@ -145,6 +146,7 @@ def read_classes(path: Path) -> Classes:
 def _text_rows(text: str, classes: Classes) -> list[Line]:
     """Cut the lines into cells. Sentences, which need no columns, go straight into `classes`."""
     lines = {}
+    text = _QUOTED_CELL.sub(lambda cell: " ".join(cell[0].splitlines()), text)
     for number, raw in enumerate(text.splitlines(), 1):
         line = raw.replace("\N{NO-BREAK SPACE}", " ").strip(" \ufeff\u200b\x1a")
         line = re.sub(r" +# .*", "", line) if re.match(r'[^"#]+ # ', line) else line

@@ -64,7 +64,7 @@ def test_splits_by_list_and_by_annotation_file(files):
         {"autosplit_train.txt": "./images/0.jpg", "autosplit_test.txt": "./images/1.jpg"},
         {"train_list.txt": "images/0.jpg masks/0.png", "test_ids.txt": "1", "val_log.txt": "0 .3"},
         {"train.csv": ",image\n1,0.jpg", "test.csv": ',image\n0,"1.jpg"'},
-        {"metadata.csv": "n;Split;image_id\n1;train;0\n0;Test;1"},
+        {"metadata.csv": "sep=;\nMy photos\nn;Split;image_id\n1;train;0\n0;Test;1"},
     ],
 )
 def test_lists_of_splits_as_people_write_them(files, lists):

@@ -211,6 +211,7 @@ def test_a_header_lets_a_class_be_a_number(read):
     [
         "My classes\n\nbackground\nsky\ntraffic light",
         "Exported 2024\nclass\nbackground\nsky\ntraffic light",
+        'value,class,note\n0,other,"none\n7,of them"\n1,sky,\n2,"traffic\nlight",',
         "- background\n- sky\n- traffic light",
         "['background', 'sky', 'traffic light']\n",
         "0,other\n1,sky  # with clouds\n2,traffic light",
