@@ -22,6 +22,7 @@ from ...basis.distance import distance
 from ...basis.fit import MaskParts, connected_parts
 from ...basis.matching import matched, overlaps
 from ...errors import InputError
+from ...features.dinov2 import PatchFeatures
 from ...masks.legend import YES
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, chunks, threads
@@ -31,7 +32,7 @@ from ...stats.intervals import difference
 from ...stats.tallies import Tallies
 from ..data.grouping import group_photos
 from ..photo_sources import photo_sources
-from ..photo_work import PhotoWork, map_photos
+from ..photo_work import PhotoWork, map_photos, pretrained_for
 from .measure import in_sample
 from .plan import Plan, available_segmenters, choose_datasets, plan_run, queue_run
 from .repeating import renamed, settings_now
@@ -51,6 +52,8 @@ class _MaskedPhoto:
     photo_id: int
     working: Pixels
     mask: MaskParts
+    features: bytes
+    """Its encoded `PatchFeatures`, a quarter of their size, if the segmenter needs them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,9 +85,7 @@ def tune_segmenter(
         splits = training_photo_ids(cursor), held_out_photo_ids(cursor)
     tried: dict[SegmenterSpec, _Trial] = {}
     with threads(jobs) as workers:
-        progress("Reading photos", 0, 1)
-        training, test = (_read_split(workspace, workers, plan, split) for split in splits)
-        progress("Reading photos", 1, 1)
+        training, test = (_read_split(workspace, workers, plan, ids, progress) for ids in splits)
         if len(training) < LEAST_PHOTOS:
             raise InputError(
                 f"Too few photos of {name!r}: tuning needs {LEAST_PHOTOS} outside the test split, "
@@ -146,7 +147,7 @@ def queue_winner(workspace: Workspace, tuning_id: int) -> int:
 
 
 def _read_split(
-    workspace: Workspace, workers: Workers, plan: Plan, split: Sequence[int]
+    workspace: Workspace, workers: Workers, plan: Plan, split: Sequence[int], progress: Progress
 ) -> list[_MaskedPhoto]:
     """Read the first photos of a split that show the class. Splits are ordered by content hash."""
     settings, masked = plan.settings, set(plan.masks["photo_id"])
@@ -162,7 +163,9 @@ def _read_split(
         sources,
         size_wh=settings.size_wh,
         colours=settings.colours,
+        pretrained=pretrained_for(settings.segmenters, sources[0]) if sources else [],
         batch_size=_BATCH,
+        progress=progress,
     )
     return list(islice(filter(None, found), MOST_PHOTOS))
 
@@ -171,7 +174,8 @@ def _prepared(settings: Settings, photo: PhotoWork) -> _MaskedPhoto | None:
     (name,) = settings.classes
     if not in_sample(photo, name, truth := photo.truth(name), settings.min_share):
         return None
-    return _MaskedPhoto(photo.source.photo_id, photo.working, MaskParts(truth))
+    features = photo.pretrained().encode() if photo.pretrained_options else b""
+    return _MaskedPhoto(photo.source.photo_id, photo.working, MaskParts(truth), features)
 
 
 def _try(
@@ -190,7 +194,8 @@ def _segment(
     """Return each photo's fit, and the coverages of its matched regions."""
     results: list[tuple[float, Floats]] = []
     for photo in batch:
-        regions = spec.segment(photo.working)
+        features = PatchFeatures.decode(photo.features) if spec.pretrained else None
+        regions = spec.segment(photo.working, features)
         matches = matched(*overlaps(regions, photo.mask.truth), settings.matching)
         coverages = cell_counts(regions, settings.grid_wh)[matches] / settings.cell_pixels
         if settings.matching == "union" and matches.any():

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -5,8 +7,10 @@ from hypothesis import strategies as st
 from PIL import Image
 
 import eigenregions as er
+from eigenregions.db.queries.groups import training_photo_ids
 from eigenregions.engine.basis.fit import fit
 from eigenregions.engine.features.dinov2 import PatchFeatures
+from eigenregions.engine.scenes.scene import scene
 from eigenregions.engine.segmenters.dino import DINO
 from eigenregions.engine.segmenters.table import SegmenterSpec
 from eigenregions.engine.workflows.apply.segmenting import segment_files
@@ -73,3 +77,20 @@ def test_a_run_a_file_and_a_deleted_cache_give_the_same_regions(workspace, tmp_p
     written = segment_files([folder], tmp_path / "out", spec, (64, 48))
     from_files = [np.asarray(Image.open(path), np.int32).tobytes() for path in written]
     assert sorted(from_files) == sorted(regions.tobytes() for regions in in_run)
+
+
+def test_tuning_scores_the_regions_that_the_photos_get(workspace, tmp_path):
+    need_dinov2()
+    library = er.Workspace(workspace.folder)
+    library.import_photos(er.write_scenes(tmp_path / "scenes", 16))
+    library.tune("dino", "sky", trials=2)
+    with workspace.read() as cursor:
+        training = training_photo_ids(cursor)
+    photos = library.sql("FROM results.masks WHERE class = 'sky' AND share >= 0.01")
+    fits = []
+    for name in photos[photos["photo_id"].isin(training)]["photo"]:
+        (path,) = (tmp_path / "scenes/images").glob(f"{Path(name).stem}.*")
+        truth = scene(int(path.stem[-3:]))[1].resized((64, 48)).truth("sky")
+        fits.append(fit(er.segment(path, "dino", working_size=(64, 48))[2::5, 2::5], truth))
+    trials = library.sql("FROM results.trials").set_index("segmenter")
+    assert trials.loc["dino", "fit"] == pytest.approx(np.mean(fits), abs=0.02)
