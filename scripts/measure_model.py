@@ -7,7 +7,6 @@ three, which take about ten minutes of one core. The output is Markdown.
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
 
 import cv2
 import numpy as np
@@ -42,7 +41,8 @@ ALTERATIONS: dict[str, Callable[[Pixels], Pixels]] = {
 def counted(model: MapModel, examples: Sequence[LabelledPhoto]) -> Ints:
     """Return the model's counts on each example."""
     with threads() as workers:
-        return np.stack(list(workers.map(partial(count_answers, model), examples)))
+        predictions = workers.map(model.predict, [example.pixels for example in examples])
+        return np.stack(list(workers.map(count_answers, predictions, examples)))
 
 
 def lines(title: str, counts: Ints) -> Iterator[str]:

@@ -30,6 +30,14 @@ def classify(
             help="Also write DIR/CLASS/STEM.png: the probability, 0-255, at the photo's size.",
         ),
     ] = None,
+    labels: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DIR",
+            help="Also write DIR/STEM.png, the likeliest class at each pixel, and their legend "
+            "DIR/classes.csv. `evaluate` reads that folder.",
+        ),
+    ] = None,
     model: Annotated[
         str | None,
         typer.Option(
@@ -51,13 +59,16 @@ def classify(
     from ..workflows.apply.classifying import Row, choose_model, classify_files, score_columns
 
     chosen = choose_model(open_workspace(context), model)
-    found = find_photos(photos, out=maps, warn=say)
+    found = find_photos(photos, out=maps or labels, warn=say)
+    if maps and labels:  # pass over the earlier results in both
+        outside = {photo.path for photo in find_photos(photos, out=labels, warn=lambda _: None)}
+        found = [photo for photo in found if photo.path in outside]
     outputs = map_outputs([*photos, *(photo.path for photo in found)], overwrite=overwrite)
     say(f"Using {chosen.summary}.")
     rows: list[Row] = []
     problems = []
     with threads(jobs) as workers, progress_bars() as progress:
-        outcomes = classify_files(chosen.saved.model, found, maps, workers, outputs)
+        outcomes = classify_files(chosen.saved.model, found, maps, workers, outputs, labels=labels, progress=progress)
         for done, outcome in enumerate(outcomes, 1):
             if isinstance(outcome, InputError):
                 problems.append(str(outcome))
@@ -75,12 +86,32 @@ def train(
         typer.Option(
             "--class",
             metavar="C",
-            help="Repeatable. Default: sky, vegetation and skin, else the three commonest.",
+            help="Repeatable, up to 150. Default: sky, vegetation and skin, else the three commonest.",
         ),
     ] = None,
     datasets: Annotated[
         list[str] | None,
         typer.Option("--dataset", metavar="D", help="Repeatable. Default: all that you imported."),
+    ] = None,
+    all_classes: Annotated[
+        bool,
+        typer.Option("--all-classes", help="Every class with enough photos, up to 150."),
+    ] = False,
+    features: Annotated[
+        str | None,
+        typer.Option(
+            metavar="dinov2|classic",
+            help="Default: dinov2, whose weights (88 MB) are downloaded once; classic where they "
+            "cannot be had, and for the demo.",
+        ),
+    ] = None,
+    patches: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N",
+            help="How finely dinov2 looks at a photo; time grows a little faster than N. "
+            "Default: 884, or 432 for small photos.",
+        ),
     ] = None,
     seed: Annotated[int, typer.Option(help="The same seed and data give the same model.")] = 0,
     row_format: FormatOption = RowFormat.TABLE,
@@ -90,13 +121,14 @@ def train(
     from ..models.maps.assess import REPORT_COLUMNS
     from ..runtime.workers import threads
     from ..workflows.apply.classifying import DEMO, model_path
-    from ..workflows.apply.training import train_model
-    from ..workflows.study.settings import Settings
+    from ..workflows.apply.training import TrainingOptions, train_model
 
-    settings = Settings.checked(classes=classes or (), datasets=datasets or (), seed=seed)
+    options = TrainingOptions(classes or (), datasets or (), seed, all_classes, features, patches)
     workspace = open_workspace(context)
     with threads(jobs) as workers, progress_bars() as progress:
-        trained = train_model(workspace, settings, workers, progress)
+        trained = train_model(workspace, options, workers, progress)
+    if trained.fallback:
+        say(trained.fallback)
     for reason in trained.left_out:
         say(f"Left out a class. {reason}")
     chosen = trained.chosen

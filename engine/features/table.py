@@ -5,9 +5,10 @@ from .classic import CLASSIC
 from .dinov2 import DINOV2
 from .light import LIGHT
 from .photo import GLOBAL
+from .pixel import PIXEL
 from .region import REGION
 from .sky import SKY
 
 EXTRACTORS = {
-    extractor.name: extractor for extractor in (CLASSIC, DINOV2, REGION, GLOBAL, LIGHT, SKY, CUES)
+    extractor.name: extractor for extractor in (CLASSIC, DINOV2, PIXEL, REGION, GLOBAL, LIGHT, SKY, CUES)
 }

@@ -1,6 +1,6 @@
 """Pictures of what a map model sees in a photo, and the sentence that sums them up."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -10,6 +10,8 @@ from ..arrays import Bools, Floats, Pixels
 from .colours import class_colour
 from .markdown import bold, listed, plain
 from .overlays import tinted
+
+_MOST_NAMED = 8
 
 
 def classes_overlay(pixels: Pixels, found: Mapping[str, Bools]) -> Pixels:
@@ -26,10 +28,15 @@ def map_picture(name: str, chances: Floats) -> Pixels:
     return np.asarray(chances[..., None] * getrgb(class_colour(name)), np.uint8)
 
 
+def named_classes(classes: Sequence[str]) -> str:
+    """List a model's classes in Markdown, or count them if they are many."""
+    return listed(map(bold, classes)) if len(classes) <= _MOST_NAMED else f"its {len(classes)} classes"
+
+
 def photo_answer(photo: str, scores: Mapping[str, float], maps: Mapping[str, Floats]) -> str:
     """Say which classes a photo shows, and how much of it they cover, in Markdown."""
     shares = {name: (maps[name] > 0.5).mean() for name, score in scores.items() if score > 0.5}
     if not shares:
-        return f"The model finds none of {listed(map(bold, scores))} in {plain(photo)}."
+        return f"The model finds none of {named_classes(list(scores))} in {plain(photo)}."
     found = [f"{bold(name)} on {max(share, 0.01):.0%}" for name, share in shares.items()]
     return f"The model finds {listed(found)} of {plain(photo)}."

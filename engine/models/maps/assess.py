@@ -14,7 +14,7 @@ from ...segmenters.table import SegmenterSpec
 from ...stats.intervals import estimate
 from ...stats.rates import confusion_counts, iou_tallies, rate, rate_tallies
 from .augment import LabelledPhoto
-from .model import MapModel
+from .model import Prediction
 
 REPORT_COLUMNS = (
     "class", "photos", "iou", "iou_low", "iou_high", "pixel_rate", "rate", "low", "high", "reason",
@@ -44,8 +44,8 @@ def regions_taken(chances: Floats, regions: Regions) -> Bools:
     return np.bincount(regions.ravel(), chances.ravel()) > np.bincount(regions.ravel()) / 2
 
 
-def count_answers(model: MapModel, photo: LabelledPhoto) -> Ints:
-    """Count a model's right and wrong answers on a photo, at a probability of 0.5.
+def count_answers(prediction: Prediction, photo: LabelledPhoto) -> Ints:
+    """Count the right and wrong answers of a photo's prediction, at a probability of 0.5.
 
     Returns
     -------
@@ -56,7 +56,7 @@ def count_answers(model: MapModel, photo: LabelledPhoto) -> Ints:
     area = np.bincount(region_of)
     counts = []
     for chances, truth in zip(
-        model.predict(photo.pixels).maps().values(), photo.truth, strict=True
+        prediction.maps().values(), photo.truth, strict=True
     ):
         yes, no, said = truth.ravel() == YES, truth.ravel() == NO, chances.ravel() > 0.5
         pixels = [np.count_nonzero(side & answer) for side in (yes, no) for answer in (said, ~said)]

@@ -1,6 +1,6 @@
 """From patches to pixels, with edges that follow the photo.
 
-This is the guided filter (He, Sun and Tang 2013) in its fast form: local_mean each patch, the
+This is the guided filter (He, Sun and Tang 2013) in its fast form: around each patch, the
 probability is taken for a linear function of colour, and that function is applied to the pixels.
 """
 

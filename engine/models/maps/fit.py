@@ -1,4 +1,4 @@
-"""Fitting a map model to altered copies of labelled photos, in bounded time and memory."""
+"""Fitting a classic model to altered copies of labelled photos, in bounded time and memory."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ..network import Network, Recipe
 from .augment import LabelledPhoto, augmented
 from .model import MapModel, network_inputs
 
-MOST_CLASSES = 12
+MOST_CLASSIC_CLASSES = 12
 _SAMPLE_BYTES = 500e6
 _MOST_PATCHES_PER_COPY = 300
 _EXTRA_SHARE = 0.2  # of the patches drawn from a copy, drawn again from each class that it shows

@@ -1,12 +1,18 @@
-"""The map model: a network on the patches for each class, then one that also sees those maps."""
+"""What map models predict, and the classic model, of which the built-in one is an instance.
+
+The classic model has a network on the patches for each class, then one that also sees those maps.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
-from ...arrays import Floats, Pixels
+from ...arrays import Floats, Pixels, SizeWH
 from ...features.classic import ClassicFeatures, classic_features, local_mean, mean_over_similar
+from ...masks.legend import OTHER_NAME, Names
 from ..network import Network
 from ..odds import probability
 from .edges import follow_edges
@@ -14,7 +20,16 @@ from .edges import follow_edges
 PRESENT_SHARE = 0.01
 """A photo shows a class when the class covers this share of it."""
 
+Combination = tuple[int, ...]
+"""The positions of the classes that one pixel has: one, several that overlap, or none."""
+
+_ALWAYS_GUIDED, _FAINT = 12, 0.1
 _APPEARANCE_NOISE = np.array([0.05, 0.02, 0.03, 0.3], np.float32)[:, None]
+
+
+def single_classes(classes: Sequence[str]) -> tuple[Combination, ...]:
+    """Return the combination of no class, and then each class alone."""
+    return (), *((position,) for position in range(len(classes)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,11 +42,14 @@ class Prediction:
         The photo.
     patches : float, shape (classes, rows, columns)
         The probability of each class in each patch.
+    combinations
+        What a pixel of `labels` can be. By default, `single_classes`.
     """
 
     classes: tuple[str, ...]
     pixels: Pixels
     patches: Floats
+    combinations: tuple[Combination, ...] = ()
 
     def scores(self) -> dict[str, float]:
         """Return, for each class, the probability that the likeliest 1% of the photo reaches.
@@ -44,7 +62,57 @@ class Prediction:
 
     def maps(self) -> dict[str, Floats]:
         """Return each class's probability at each pixel: float32 on 0-1, shape (height, width)."""
-        return dict(zip(self.classes, follow_edges(self.patches, self.pixels), strict=True))
+        peaks = self.patches.max(axis=(1, 2))
+        is_guided = peaks > _FAINT  # edges take time, and most of many classes are absent
+        is_guided[np.argsort(-peaks)[:_ALWAYS_GUIDED]] = True
+        guided = iter(follow_edges(self.patches[is_guided], self.pixels))
+        size_wh = self.pixels.shape[1::-1]
+        return {
+            name: next(guided) if has_edges else np.asarray(cv2.resize(plane, size_wh), np.float32)
+            for name, plane, has_edges in zip(self.classes, self.patches, is_guided, strict=True)
+        }
+
+    def labels(self, size_wh: SizeWH) -> NDArray[np.uint8]:
+        """Return the likeliest of `combinations` at each pixel, as the values of `label_legend`.
+
+        The classes are taken as independent, so that is the one whose log odds sum highest.
+
+        Returns
+        -------
+        uint8, shape (height, width)
+        """
+        by_value, odds = _by_value(self.classes, self.combinations), _log_odds(self.patches)
+        winners = np.argmax([odds[list(members)].sum(0) for members in by_value.values()], axis=0)
+        values = np.array(list(by_value))[np.unique(winners)].tolist()
+        shown = sorted({position for value in values for position in by_value[value]})
+        labels = np.full(size_wh[::-1], values[0], np.uint8)
+        if len(values) == 1:
+            return labels
+        odds = _log_odds(np.stack(follow_edges(self.patches[shown], self.pixels)))
+        best = np.full(size_wh[::-1], -np.inf, np.float32)
+        for value in values:
+            total = cv2.resize(odds[np.isin(shown, by_value[value])].sum(0), size_wh)
+            labels[total > best] = value
+            np.maximum(best, total, out=best)
+        return labels
+
+
+def label_legend(classes: Sequence[str], combinations: Sequence[Combination]) -> dict[int, Names]:
+    """Return what each value of a label map means: 0 ``other``, the classes, then overlaps."""
+    return {
+        value: tuple(classes[position] for position in members) or (OTHER_NAME,)
+        for value, members in _by_value(classes, combinations).items()
+    }
+
+
+def _log_odds(chances: Floats) -> Floats:
+    chances = np.clip(chances, 1e-6, 1 - 1e-6)
+    return np.asarray(np.log(chances / (1 - chances)))
+
+
+def _by_value(classes: Sequence[str], combinations: Sequence[Combination]) -> dict[int, Combination]:
+    combinations = combinations or single_classes(classes)
+    return dict(enumerate(combinations, 0 if () in combinations else 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +128,15 @@ class MapModel:
     classes: tuple[str, ...]
     first: tuple[Network, ...]
     second: tuple[Network, ...]
+
+    @property
+    def pretrained(self) -> None:
+        """It uses no pretrained features."""
+
+    @property
+    def combinations(self) -> tuple[Combination, ...]:
+        """What a pixel of its label maps can be."""
+        return single_classes(self.classes)
 
     def predict(self, pixels: Pixels) -> Prediction:
         """Classify a photo.

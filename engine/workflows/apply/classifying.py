@@ -1,31 +1,35 @@
 """Classifying photo files, with the built-in model or one that the workspace has trained."""
 
+import csv
 import hashlib
 import io
 import re
 import zipfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import cv2
 import numpy as np
 
 from ....db.workspace import Workspace
-from ...arrays import Floats, SizeWH
+from ...arrays import Floats, Pixels, SizeWH
 from ...errors import InputError
-from ...models.maps.files import BUILTIN_PATH, SavedModel, read_model
-from ...models.maps.model import MapModel, Prediction
+from ...features.dinov2 import load_dinov2
+from ...models.maps.files import BUILTIN_PATH, Model, SavedModel, read_model
+from ...models.maps.model import Prediction, label_legend
 from ...outputs import Outputs
 from ...photos.batch import PhotoFile, output_paths
 from ...photos.read import read_photo
-from ...photos.write import encode_png, save_map
+from ...photos.write import encode_png, map_outputs, save_map
+from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
 
 Row = dict[str, str | float]
 _LONGEST_FOLDER = 60
 _UNSAFE = re.compile(r"[^\w +&(),-]|^ | $|^(?=(con|prn|aux|nul|com\d|lpt\d)$).")
+LEGEND_FILE = "classes.csv"
 BUILTIN, TRAINED, DEMO = "builtin", "trained", "demo"
 
 
@@ -38,7 +42,7 @@ def class_folder(name: str) -> str:
     return f"{folder[: _LONGEST_FOLDER - 10]}~{digest[:8]}"
 
 
-def score_columns(model: MapModel) -> list[str]:
+def score_columns(model: Model) -> list[str]:
     """Return the columns of a row of scores: ``photo``, then the classes."""
     return ["photo", *("photo (class)" if name == "photo" else name for name in model.classes)]
 
@@ -49,35 +53,108 @@ def map_png(chances: Floats, size_wh: SizeWH) -> bytes:
     return encode_png(np.asarray(levels, np.uint8))
 
 
+def legend_csv(model: Model) -> bytes:
+    """Return the ``classes.csv`` of a model's label maps, as `import` and `evaluate` read it."""
+    from ...formats.writers import legend_name  # loads Numba
+
+    text = io.StringIO()
+    legend = label_legend(model.classes, model.combinations)
+    rows = [(value, " + ".join(map(legend_name, names))) for value, names in legend.items()]
+    csv.writer(text).writerows([("value", "class"), *rows])
+    return text.getvalue().encode()
+
+
 def maps_zip(prediction: Prediction, size_wh: SizeWH) -> bytes:
     """Return a zip that holds one photo's map of each class."""
+    maps = prediction.maps().items()
+    return _zipped((f"{class_folder(name)}.png", map_png(plane, size_wh)) for name, plane in maps)
+
+
+def all_maps_zip(model: Model, photos: Sequence[tuple[str, Pixels, SizeWH]]) -> bytes:
+    """Return a zip of what ``classify --maps maps --labels labels`` writes.
+
+    Each of `photos` is a file's name, its pixels, and the size that its maps are to have.
+    """
+    stems = [Path(class_folder(PurePosixPath(name).stem) + ".png") for name, _, _ in photos]
+    names = output_paths([PhotoFile(Path(), stem) for stem in stems], Path("labels"))
+
+    def files() -> Iterator[tuple[str, bytes]]:
+        yield f"labels/{LEGEND_FILE}", legend_csv(model)
+        for path, (_, pixels, size_wh) in zip(names, photos, strict=True):
+            prediction = model.predict(pixels)
+            yield path.as_posix(), encode_png(prediction.labels(size_wh))
+            for name, chances in prediction.maps().items():
+                yield f"maps/{class_folder(name)}/{path.name}", map_png(chances, size_wh)
+
+    return _zipped(files())
+
+
+def _zipped(files: Iterable[tuple[str, bytes]]) -> bytes:
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as archive:
-        for name, chances in prediction.maps().items():
-            archive.writestr(f"{class_folder(name)}.png", map_png(chances, size_wh))
+        for name, content in files:
+            archive.writestr(name, content)
     return file.getvalue()
 
 
 def classify_files(
-    model: MapModel,
+    model: Model,
     photos: Sequence[PhotoFile],
     maps: Path | None,
     workers: Workers,
     outputs: Outputs | None = None,
+    *,
+    labels: Path | None = None,
+    progress: Progress = silent,
 ) -> Iterator[Row | InputError]:
-    """Yield each photo's row of `score_columns`, or its fault, and write its maps under `maps`."""
+    """Yield each photo's row of `score_columns`, or its fault.
+
+    Parameters
+    ----------
+    maps
+        The folder for each class's maps of probability, if they are wanted.
+    outputs
+        The guard of the files that are written; by default `map_outputs`.
+    labels
+        The folder for a label map of each photo and their legend, if they are wanted.
+    progress
+        Told of a download of the pretrained weights.
+    """
+    if model.pretrained:
+        load_dinov2(progress)
+    outputs = outputs or map_outputs()
     folders = [maps / class_folder(name) for name in model.classes] if maps else []
     targets = [output_paths(photos, folder, ".png") for folder in folders]
-    for folder in folders:
-        folder.mkdir(parents=True, exist_ok=True)
-    map_files = ([paths[position] for paths in targets] for position in range(len(photos)))
+    label_files = output_paths(photos, labels, ".png") if labels else []
+    if labels:
+        if maps and labels.resolve() in [folder.resolve() for folder in (maps, *folders)]:
+            raise InputError(f"{labels} would hold both kinds of map. Give each a folder.")
+        outputs.check(*label_files)
+        _write_legend(labels, model, label_files, outputs)
     return workers.map(
-        partial(_classify_file, model, outputs), [photo.path for photo in photos], map_files
+        partial(_classify_file, model, outputs),
+        [photo.path for photo in photos],
+        ([paths[position] for paths in targets] for position in range(len(photos))),
+        label_files or [None] * len(photos),
     )
 
 
+def _write_legend(folder: Path, model: Model, files: Sequence[Path], outputs: Outputs) -> None:
+    """Write the legend, unless it would give other meanings to label maps that stay there."""
+    path, content = folder / LEGEND_FILE, legend_csv(model)
+    if not path.is_file():
+        outputs.write(path, content)
+    elif path.read_bytes() != content:
+        if kept := set(folder.rglob("*.png")).difference(files):
+            raise InputError(
+                f"{path} has other classes than this model, and {min(kept)} would change its "
+                "meaning. Write the label maps to another folder."
+            )
+        outputs.write(path, content)
+
+
 def _classify_file(
-    model: MapModel, outputs: Outputs | None, path: Path, map_files: Sequence[Path]
+    model: Model, outputs: Outputs, path: Path, map_files: Sequence[Path], label_file: Path | None
 ) -> Row | InputError:
     try:
         photo = read_photo(path)
@@ -85,6 +162,8 @@ def _classify_file(
         planes = prediction.maps() if map_files else {}
         for file, chances in zip(map_files, planes.values(), strict=True):
             save_map(file, map_png(chances, photo.size_wh), outputs)
+        if label_file:
+            save_map(label_file, encode_png(prediction.labels(photo.size_wh)), outputs)
     except InputError as error:
         return InputError(str(error))  # without the traceback, which holds the pixels
     scores = [round(score, 4) for score in prediction.scores().values()]
@@ -104,9 +183,9 @@ class ChosenModel:
         kinds = {BUILTIN: "the built-in model", TRAINED: "your model", DEMO: "the demo's model"}
         kind = kinds.get(self.name, f"the model {self.name}")
         photos = "generated scenes" if self.name == DEMO else "photos"
-        return (
-            f"{kind}, trained on {self.saved.photos:,} {photos} of {', '.join(self.saved.datasets)}"
-        )
+        datasets = ", ".join(self.saved.datasets)
+        features = " with pretrained features" if self.saved.model.pretrained else ""
+        return f"{kind}, trained{features} on {self.saved.photos:,} {photos} of {datasets}"
 
 
 def model_path(workspace: Workspace, name: str) -> Path:

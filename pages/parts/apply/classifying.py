@@ -9,12 +9,13 @@ import streamlit as st
 from ....db.queries.catalogue import default_datasets
 from ....db.queries.planning import class_photo_counts
 from ....engine.arrays import Pixels, SizeWH
+from ....engine.features.dinov2 import load_dinov2
 from ....engine.masks.legend import DEFAULT_CLASSES
-from ....engine.models.maps.fit import MOST_CLASSES
-from ....engine.models.maps.model import MapModel, Prediction
+from ....engine.models.maps.fit_decoder import MOST_CLASSES
+from ....engine.models.maps.files import Model
 from ....engine.photos.read import decode_photo
 from ....engine.photos.write import encode_png
-from ....engine.workflows.apply.classifying import ChosenModel
+from ....engine.workflows.apply.classifying import TRAINED, ChosenModel, model_path
 from ....engine.workflows.jobs.job import Job
 from ..cache import current_workspace, read
 from ..navigation import link
@@ -37,18 +38,28 @@ class Classified:
 
     name: str
     size_wh: SizeWH
-    prediction: Prediction
+    pixels: Pixels
+    scores: dict[str, float]
 
 
-def classified_photos(model: MapModel) -> list[Classified]:
+def classified_photos(chosen: ChosenModel) -> list[Classified]:
     """Draw the drop zone, list the files that cannot be used, and classify the others."""
+    model = chosen.saved.model
 
     def classify(data: bytes, name: str) -> Classified:
         photo = decode_photo(data, name, white=None)
-        return Classified(name, photo.size_wh, model.predict(photo.pixels))
+        _load_weights(model)
+        return Classified(name, photo.size_wh, photo.pixels, model.predict(photo.pixels).scores())
 
-    weights = model.second[0].layers[-1].tobytes()  # tells one model from another
-    return dropped_photos(classify, weights)
+    written = model_path(current_workspace(), chosen.name).stat().st_mtime_ns
+    return dropped_photos(classify, (chosen.name, written))
+
+
+def _load_weights(model: Model) -> None:
+    """Load the pretrained weights that `model` needs."""
+    if model.pretrained:
+        with st.spinner("Loading the pretrained weights. The first time, that downloads 88 MB."):
+            load_dinov2()
 
 
 def picture(pixels: Pixels, caption: str) -> None:
@@ -72,6 +83,12 @@ def model_report(chosen: ChosenModel) -> None:
             "the mean of the true-positive and true-negative rates: 0.5 is chance. Ranges are 95% "
             "intervals.",
         )
+    if chosen.name == TRAINED and not chosen.saved.model.pretrained:
+        st.caption(
+            "This model has the classic features, which learn most classes less well than the "
+            "pretrained ones. Training uses those when it can download their weights, or finds "
+            "them in the folder that `EIGENREGIONS_WEIGHTS` names."
+        )
 
 
 def training_form() -> None:
@@ -87,7 +104,10 @@ def training_form() -> None:
         st.caption("A model can learn any class that has masks. This workspace has none yet.")
         link("data", "Import photos with masks", {"view": "import"})
         return
-    st.caption("It learns from four in five of the photos with masks, and is tested on the rest.")
+    st.caption(
+        "It learns from the photos with masks outside the test split, and is tested on that split. "
+        "The first training downloads 88 MB of pretrained weights."
+    )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         classes = st.multiselect(
             "Classes",
@@ -100,3 +120,4 @@ def training_form() -> None:
         )
         start = partial(job.start, "Training", ["train", *(f"--class={name}" for name in classes)])
         action("Train", start, type="primary", disabled=not classes)
+        action("Train all classes", partial(job.start, "Training", ["train", "--all-classes"]))

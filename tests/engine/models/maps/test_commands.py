@@ -1,6 +1,8 @@
 """``train`` and ``classify``."""
 
+import io
 import json
+import zipfile
 import shutil
 import subprocess
 import sys
@@ -15,26 +17,35 @@ from PIL import Image
 from eigenregions.db.queries.groups import held_out_photo_ids
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.errors import InputError
+from eigenregions.engine.features import dinov2
+from eigenregions.engine.features.dinov2 import Dinov2Options
+from eigenregions.engine.models.maps import fit_decoder
 from eigenregions.engine.models.maps.files import SavedModel, builtin_model
 from eigenregions.engine.models.maps.model import MapModel
+from eigenregions.engine.photos.batch import find_photos
+from eigenregions.engine.photos.write import map_outputs
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.runtime.workers import threads
 from eigenregions.engine.scenes.scene import scene, start_dataset, write_scene
 from eigenregions.engine.workflows.apply import training
-from eigenregions.engine.workflows.apply.classifying import choose_model, class_folder
+from eigenregions.engine.workflows.apply.classifying import all_maps_zip, choose_model, class_folder, classify_files
 from eigenregions.engine.workflows.data.importing import import_paths
-from eigenregions.engine.workflows.study.settings import Settings
 from tests.conftest import ROOT
+from tests.pretrained import need_dinov2
 
 
 @pytest.fixture
 def train(monkeypatch):
     """Train briefly, in this process."""
     monkeypatch.setattr(training, "MOST_COPIES", 40)
+    monkeypatch.setattr(fit_decoder, "MOST_STEPS", 60)
+    monkeypatch.setattr(training, "DEFAULT_OPTIONS", Dinov2Options(48, (2,)))
+    monkeypatch.setattr(training, "FINE_OPTIONS", Dinov2Options(48, (2,)))
 
     def run(workspace, **settings):
+        settings.setdefault("features", "classic")
         with threads(1) as workers:
-            return training.train_model(workspace, Settings.checked(**settings), workers)
+            return training.train_model(workspace, training.TrainingOptions(**settings), workers)
 
     return run
 
@@ -104,25 +115,28 @@ def test_a_missing_model_is_named(workspace, name, message):
 
 
 def test_train_reports_and_classify_uses_the_model(cli, imported, photo):
+    need_dinov2()
     (row,) = json.loads(cli("train", "--class", "Sky", "--format", "json").stdout)
     assert row["class"] == "sky"
     assert row["iou"] > 0.8
     done = cli("classify", photo, "--format", "csv")
-    assert "your model" in done.stderr
+    assert "your model, trained with pretrained features" in done.stderr
     assert done.stdout.splitlines()[0] == "photo,sky"
     assert choose_model(imported, "builtin").saved.model.classes == builtin_model().classes
 
 
-def test_training_never_reads_the_test_split(imported, train, monkeypatch):
-    read, fit, example = [], training.fit_model, training.labelled_photo
+@pytest.mark.parametrize("features", ["classic", "dinov2"])
+def test_training_never_reads_the_test_split(imported, train, monkeypatch, features):
+    need_dinov2()
+    read, fit, example = [], training.fit_stored, training.labelled_photo
 
     def noting(photo, classes):
         read.append(photo.source.photo_id)
         return example(photo, classes)
 
     monkeypatch.setattr(training, "labelled_photo", noting)
-    monkeypatch.setattr(training, "fit_model", lambda *a, **k: (fit(*a, **k), read.append(None))[0])
-    train(imported, classes=["sky"])
+    monkeypatch.setattr(training, "fit_stored", lambda *a, **k: (fit(*a, **k), read.append(None))[0])
+    train(imported, classes=["sky"], features=features)
     with imported.read() as cursor:
         held_out = set(held_out_photo_ids(cursor))
     learnt, tested = read[: read.index(None)], read[read.index(None) + 1 :]
@@ -139,16 +153,104 @@ def test_a_model_of_generated_scenes_is_never_the_default(imported, train):
     assert "generated scenes" in choose_model(imported, "demo").summary
 
 
+@pytest.fixture
+def offline(monkeypatch, tmp_path):
+    monkeypatch.setattr(dinov2, "_loaded", {})
+    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
+
+
+def test_without_the_weights_training_says_so_and_uses_the_classic_features(
+    imported, train, offline
+):
+    trained = train(imported, classes=["sky"], features=None)
+    assert "classic features" in trained.fallback
+    assert "EIGENREGIONS_WEIGHTS" in trained.fallback
+    assert isinstance(choose_model(imported).saved.model, MapModel)
+    with pytest.raises(InputError, match="EIGENREGIONS_WEIGHTS"):
+        train(imported, classes=["sky"], features="dinov2")
+
+
+def test_a_pretrained_model_opens_without_its_weights_and_asks_for_them(
+    imported, train, photo, request
+):
+    need_dinov2()
+    train(imported, all_classes=True, features="dinov2")
+    request.getfixturevalue("offline")
+    model = choose_model(imported).saved.model
+    assert model.pretrained == Dinov2Options(48, (2,))
+    assert set(model.classes) > {"sky", "vegetation", "skin"}
+    with threads(1) as workers, pytest.raises(InputError, match="EIGENREGIONS_WEIGHTS"):
+        classify_files(model, find_photos([photo]), None, workers)
+
+
+def test_the_demo_never_asks_for_the_weights(imported, train, offline):
+    with imported.write() as cursor:
+        cursor.execute("UPDATE datasets SET kind = 'generated'")
+    assert train(imported, classes=["sky"], features=None).fallback is None
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"classes": list(map(str, range(151)))}, "at most 150"),
+        ({"classes": ["sky"], "all_classes": True}, "not both"),
+        ({"features": "dino"}, "dinov2 or classic"),
+        ({"patches": 0}, "patches must be"),
+        ({"patches": 400, "features": "classic"}, "not the classic"),
+    ],
+)
+def test_options_that_cannot_be_met_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        training.TrainingOptions(**options)
+
+
+def test_a_capped_choice_of_photos_keeps_a_rare_class():
+    shows = np.zeros((100, 2), bool)
+    shows[:, 0], shows[97:, 1] = True, True
+    assert training.some_of_each(shows, 12).tolist() == [*range(9), 97, 98, 99]
+    assert training.some_of_each(shows, 500).tolist() == list(range(100))
+
+
+def test_label_maps_come_with_their_legend_and_never_change_meaning(photo, tmp_path):
+    def write(model, photo, **guard):
+        with threads(1) as workers:
+            found, outputs = find_photos([photo]), map_outputs(**guard)
+            return list(classify_files(model, found, None, workers, outputs, labels=folder))
+
+    folder, model = tmp_path / "labels", builtin_model()
+    assert write(model, photo) == write(model, photo)
+    legend = (folder / "classes.csv").read_text()
+    assert legend.split() == ["value,class", "0,other", "1,sky", "2,vegetation", "3,skin"]
+    labels = np.asarray(Image.open(folder / "scene.png"))
+    assert np.mean((labels == 1) == (scene(1)[1].truth("sky") == 1)) > 0.95
+
+    renamed = MapModel(("a", "b", "c"), model.first, model.second)
+    with pytest.raises(InputError, match="would change its meaning"):
+        write(renamed, Path(shutil.copy(photo, tmp_path / "second.png")), overwrite=True)
+    with pytest.raises(InputError, match="--overwrite"):
+        write(renamed, photo)
+    assert (folder / "classes.csv").read_text() == legend
+
+
+def test_all_maps_at_once_keep_photos_of_one_name_apart():
+    photos = [(name, scene(1)[0], (40, 30)) for name in ("a.jpg", "../a.png")]
+    with zipfile.ZipFile(io.BytesIO(all_maps_zip(builtin_model(), photos))) as archive:
+        folders = ["labels", "maps/sky", "maps/vegetation", "maps/skin"]
+        expected = {f"{folder}/{stem}.png" for folder in folders for stem in ("a", "a-2")}
+        assert set(archive.namelist()) == expected | {"labels/classes.csv"}
+        assert Image.open(archive.open("labels/a-2.png")).size == (40, 30)
+
+
 def test_too_few_examples(tmp_path, train):
     workspace = Workspace(tmp_path / "few")
     with pytest.raises(InputError, match="no photos"):
         train(workspace)
     start_dataset(folder := tmp_path / "scenes")
     people = [n for n in range(20) if scene(n)[1].shares().get("skin")]
-    for number in set(range(20)) - set(people[4:]):
+    for number in set(range(20)) - set(people[2:]):
         write_scene(folder, number)
     import_paths(workspace, [folder])
-    with pytest.raises(InputError, match="Too few examples of 'skin': training needs 5 photos"):
+    with pytest.raises(InputError, match="Too few examples of 'skin': training needs 3 photos"):
         train(workspace, classes=["sky", "skin"])
     assert choose_model(workspace).name == "builtin"
     trained = train(workspace)

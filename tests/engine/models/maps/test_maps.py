@@ -36,6 +36,10 @@ from eigenregions.engine.stats.rates import iou, rate
 from scripts.build_model import read_examples
 
 
+def answers(model, photo):
+    return count_answers(model.predict(photo.pixels), photo)
+
+
 def patch(seed, *, labelled_elsewhere=False):
     """A red box on noise. Its truth is the box, or another box that has nothing to do with it."""
     rng = np.random.default_rng(seed)
@@ -123,7 +127,7 @@ def test_truth_stays_on_its_pixels_in_a_variant(seed):
 def test_a_model_learns_and_does_not_depend_on_threads():
     examples = [patch(seed) for seed in range(14)]
     one, two = fitted(examples), fitted(examples, jobs=2)
-    assert iou(count_answers(one, patch(99))[0, 0]) > 0.9
+    assert iou(answers(one, patch(99))[0, 0]) > 0.9
     assert np.array_equal(
         one.predict(patch(99).pixels).patches, two.predict(patch(99).pixels).patches
     )
@@ -132,7 +136,7 @@ def test_a_model_learns_and_does_not_depend_on_threads():
 def test_shuffled_masks_give_maps_at_chance():
     model = fitted([patch(seed, labelled_elsewhere=True) for seed in range(30)])
     tests = [patch(seed, labelled_elsewhere=True) for seed in range(100, 140)]
-    assert rate(sum(count_answers(model, photo) for photo in tests)[0, 0]) == pytest.approx(
+    assert rate(sum(answers(model, photo) for photo in tests)[0, 0]) == pytest.approx(
         0.5, abs=0.06
     )
 
@@ -156,7 +160,7 @@ def test_small_data_sets_and_rare_classes_get_more_turns():
 def test_unknown_pixels_are_not_counted():
     truth = np.full((3, 240, 320), UNKNOWN, np.int8)
     truth[0, :10], truth[0, -20:] = YES, NO
-    counts = count_answers(builtin_model(), LabelledPhoto(scene(1)[0], truth))
+    counts = answers(builtin_model(), LabelledPhoto(scene(1)[0], truth))
     assert counts[0, 0].reshape(2, 2).sum(axis=1).tolist() == [3200, 6400]
     assert not counts[1:].any()
 
@@ -216,7 +220,7 @@ def test_the_built_in_model_is_small_and_from_permitted_sources():
 
 def test_the_built_in_model_on_a_data_set_that_it_never_saw(shared):
     counts = sum(
-        count_answers(builtin_model(), photo) for _, photo in read_examples("objects")[::4]
+        answers(builtin_model(), photo) for _, photo in read_examples("objects")[::4]
     )
     assert (iou(counts[:, 0]) > [0.7, 0.7, 0.25]).all()
 
