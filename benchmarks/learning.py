@@ -47,7 +47,11 @@ class Photos:
     """Some data sets of a workspace, with a `table` that has a row for each photo."""
 
     def __init__(
-        self, workspace: Workspace, workers: Workers, folders: Sequence[Path], classes: Sequence[str]
+        self,
+        workspace: Workspace,
+        workers: Workers,
+        folders: Sequence[Path],
+        classes: Sequence[str],
     ) -> None:
         self.workspace, self.workers, self.classes = workspace, workers, tuple(classes)
         with workspace.read() as cursor:
@@ -59,7 +63,9 @@ class Photos:
             ids = {folder.name: datasets(cursor)[folder.name].dataset_id for folder in folders}
             masks = winning_masks(cursor, classes, list(ids.values()))
             rows = [(p.photo_id, name, p.path) for name in ids for p in places(cursor, ids[name])]
-            table = pd.DataFrame(rows, columns=["photo_id", "dataset", "path"]).set_index("photo_id")
+            table = pd.DataFrame(rows, columns=["photo_id", "dataset", "path"]).set_index(
+                "photo_id"
+            )
             table["training"] = table.index.isin(training_photo_ids(cursor))
             table["test"] = table.index.isin(held_out_photo_ids(cursor))
             pictures = photo_pictures(cursor, table.index.tolist())
@@ -72,13 +78,17 @@ class Photos:
     def fit(self, rows: pd.DataFrame, pretrained: Dinov2Options) -> Model:
         """Fit a model to some rows, as `train` does."""
         shows = rows[list(self.classes)].to_numpy() > 0
-        photos = training.LabelledSources(self.classes, [*rows["source"]], [*rows["dataset"]], shows)
+        photos = training.LabelledSources(
+            self.classes, [*rows["source"]], [*rows["dataset"]], shows
+        )
         return training.fit_stored(self.workspace, photos, pretrained, 0, self.workers)[0]
 
     def areas(self, task: Callable[..., Ints], model: Model, rows: pd.DataFrame) -> Ints:
         """Return the pixels hit, missed and false, by `task`: shape (photos, classes, 3)."""
         each, sources, pretrained = partial(task, model), [*rows["source"]], [model.pretrained]
-        return np.array([*map_photos(self.workspace, self.workers, each, sources, pretrained=pretrained)])
+        return np.array(
+            [*map_photos(self.workspace, self.workers, each, sources, pretrained=pretrained)]
+        )
 
 
 def by_maps(model: Model, photo: PhotoWork) -> Ints:
@@ -90,7 +100,9 @@ def by_maps(model: Model, photo: PhotoWork) -> Ints:
 def by_maps_in_grey(model: Model, photo: PhotoWork) -> Ints:
     """Score the maps of the photo in black and white."""
     grey = cv2.merge([cv2.cvtColor(photo.pixels, cv2.COLOR_RGB2GRAY)] * 3)
-    return count_answers(model.predict(grey), training.labelled_photo(photo, model.classes))[:, 0, :3]
+    return count_answers(model.predict(grey), training.labelled_photo(photo, model.classes))[
+        :, 0, :3
+    ]
 
 
 def by_labels(model: Model, photo: PhotoWork) -> Ints:
@@ -109,7 +121,9 @@ def line(title: str, classes: Sequence[str], areas: Ints) -> str:
     mean = estimate(Tallies.mean_of_ratios(hit, union), photos)
     each = zip(classes, *estimate(Tallies.ratio(hit, union), photos)[:3], strict=True)
     listed = ", ".join("{} {:.3f} ({:.2f}-{:.2f})".format(*row) for row in each)
-    return "{}, {} photos: mean {:.3f} ({:.2f}-{:.2f}); {}".format(title, len(areas), *mean[:3], listed)
+    return "{}, {} photos: mean {:.3f} ({:.2f}-{:.2f}); {}".format(
+        title, len(areas), *mean[:3], listed
+    )
 
 
 def objects(workspace: Workspace, workers: Workers) -> Iterator[str]:

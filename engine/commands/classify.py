@@ -68,7 +68,9 @@ def classify(
     rows: list[Row] = []
     problems = []
     with threads(jobs) as workers, progress_bars() as progress:
-        outcomes = classify_files(chosen.saved.model, found, maps, workers, outputs, labels=labels, progress=progress)
+        outcomes = classify_files(
+            chosen.saved.model, found, maps, workers, outputs, labels=labels, progress=progress
+        )
         for done, outcome in enumerate(outcomes, 1):
             if isinstance(outcome, InputError):
                 problems.append(str(outcome))
@@ -86,7 +88,8 @@ def train(
         typer.Option(
             "--class",
             metavar="C",
-            help="Repeatable, up to 150. Default: sky, vegetation and skin, else the three commonest.",
+            help="Repeatable, up to 150. "
+            "Default: sky, vegetation and skin, else the three commonest.",
         ),
     ] = None,
     datasets: Annotated[

@@ -10,5 +10,6 @@ from .region import REGION
 from .sky import SKY
 
 EXTRACTORS = {
-    extractor.name: extractor for extractor in (CLASSIC, DINOV2, PIXEL, REGION, GLOBAL, LIGHT, SKY, CUES)
+    extractor.name: extractor
+    for extractor in (CLASSIC, DINOV2, PIXEL, REGION, GLOBAL, LIGHT, SKY, CUES)
 }

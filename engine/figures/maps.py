@@ -30,7 +30,9 @@ def map_picture(name: str, chances: Floats) -> Pixels:
 
 def named_classes(classes: Sequence[str]) -> str:
     """List a model's classes in Markdown, or count them if they are many."""
-    return listed(map(bold, classes)) if len(classes) <= _MOST_NAMED else f"its {len(classes)} classes"
+    return (
+        listed(map(bold, classes)) if len(classes) <= _MOST_NAMED else f"its {len(classes)} classes"
+    )
 
 
 def photo_answer(photo: str, scores: Mapping[str, float], maps: Mapping[str, Floats]) -> str:

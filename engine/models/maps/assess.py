@@ -55,9 +55,7 @@ def count_answers(prediction: Prediction, photo: LabelledPhoto) -> Ints:
     region_of = kmeans_regions(photo.pixels).ravel()
     area = np.bincount(region_of)
     counts = []
-    for chances, truth in zip(
-        prediction.maps().values(), photo.truth, strict=True
-    ):
+    for chances, truth in zip(prediction.maps().values(), photo.truth, strict=True):
         yes, no, said = truth.ravel() == YES, truth.ravel() == NO, chances.ravel() > 0.5
         pixels = [np.count_nonzero(side & answer) for side in (yes, no) for answer in (said, ~said)]
         kind = region_truth(np.bincount(region_of, yes), np.bincount(region_of, no), area, 0.5)

@@ -110,7 +110,9 @@ def _log_odds(chances: Floats) -> Floats:
     return np.asarray(np.log(chances / (1 - chances)))
 
 
-def _by_value(classes: Sequence[str], combinations: Sequence[Combination]) -> dict[int, Combination]:
+def _by_value(
+    classes: Sequence[str], combinations: Sequence[Combination]
+) -> dict[int, Combination]:
     combinations = combinations or single_classes(classes)
     return dict(enumerate(combinations, 0 if () in combinations else 1))
 

@@ -115,12 +115,14 @@ class LabelledSources:
 
 
 def train_model(
-    workspace: Workspace, options: TrainingOptions, workers: Workers, progress: Progress = silent
+    workspace: Workspace, options: TrainingOptions | Settings, workers: Workers, progress: Progress = silent
 ) -> Trained:
     """Train a model outside the test split, test it on that split, and store it.
 
     A model of generated scenes is kept apart from one of photos.
     """
+    if isinstance(options, Settings):
+        options = TrainingOptions(options.classes, options.datasets, options.seed)
     settings = Settings.checked(datasets=options.datasets, seed=options.seed)
     group_photos(workspace)
     with workspace.read() as cursor:
@@ -229,7 +231,9 @@ def some_of_each(shows: Bools, most: int) -> Ints:
 
 def stored_patches(photo: PhotoWork, pretrained: Dinov2Options | None) -> Floats:
     """Return `patch_features` of a stored photo. Pretrained ones go through the cache."""
-    return photo.pretrained(pretrained).patches if pretrained else patch_features(photo.pixels, None)
+    return (
+        photo.pretrained(pretrained).patches if pretrained else patch_features(photo.pixels, None)
+    )
 
 
 def predict_stored(model: Model, photo: PhotoWork) -> Prediction:
@@ -273,7 +277,9 @@ def _pretrained_options(
         return Dinov2Options(patches)
     some = (decode_photo(workspace.pictures.get(s.picture), s.picture) for s in sources[:25])
     area = np.median([photo.pixels[..., 0].size for photo in some])
-    return FINE_OPTIONS if area > 1.5 * DEFAULT_OPTIONS.patches * PATCH_PIXELS**2 else DEFAULT_OPTIONS
+    return (
+        FINE_OPTIONS if area > 1.5 * DEFAULT_OPTIONS.patches * PATCH_PIXELS**2 else DEFAULT_OPTIONS
+    )
 
 
 def labelled_photo(photo: PhotoWork, classes: Sequence[str]) -> LabelledPhoto:

@@ -138,7 +138,9 @@ def _catch_up(workspace: Workspace, memory: _Memory, classes: Names, masks: pd.D
     task = partial(_sums, classes, memory.pretrained)
     pretrained = [memory.pretrained] if memory.pretrained else []
     with threads() as workers:
-        parts = map_photo_batches(workspace, workers, task, chunks(sources, 4), pretrained=pretrained)
+        parts = map_photo_batches(
+            workspace, workers, task, chunks(sources, 4), pretrained=pretrained
+        )
         memory.sums = sum(parts, memory.sums)
     memory.masks, memory.photos = set(rows), memory.photos + len(sources)
 

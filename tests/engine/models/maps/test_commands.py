@@ -2,10 +2,10 @@
 
 import io
 import json
-import zipfile
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import numpy as np
@@ -23,12 +23,17 @@ from eigenregions.engine.models.maps import fit_decoder
 from eigenregions.engine.models.maps.files import SavedModel, builtin_model
 from eigenregions.engine.models.maps.model import MapModel
 from eigenregions.engine.photos.batch import find_photos
-from eigenregions.engine.photos.write import map_outputs
 from eigenregions.engine.photos.read import read_photo
+from eigenregions.engine.photos.write import map_outputs
 from eigenregions.engine.runtime.workers import threads
 from eigenregions.engine.scenes.scene import scene, start_dataset, write_scene
 from eigenregions.engine.workflows.apply import training
-from eigenregions.engine.workflows.apply.classifying import all_maps_zip, choose_model, class_folder, classify_files
+from eigenregions.engine.workflows.apply.classifying import (
+    all_maps_zip,
+    choose_model,
+    class_folder,
+    classify_files,
+)
 from eigenregions.engine.workflows.data.importing import import_paths
 from tests.conftest import ROOT
 from tests.pretrained import need_dinov2
@@ -135,7 +140,9 @@ def test_training_never_reads_the_test_split(imported, train, monkeypatch, featu
         return example(photo, classes)
 
     monkeypatch.setattr(training, "labelled_photo", noting)
-    monkeypatch.setattr(training, "fit_stored", lambda *a, **k: (fit(*a, **k), read.append(None))[0])
+    monkeypatch.setattr(
+        training, "fit_stored", lambda *a, **k: (fit(*a, **k), read.append(None))[0]
+    )
     train(imported, classes=["sky"], features=features)
     with imported.read() as cursor:
         held_out = set(held_out_photo_ids(cursor))

@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 import pytest
 from scipy.special import log_expit
+from threadpoolctl import threadpool_limits
 
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.features.dinov2 import Dinov2Options
@@ -39,6 +40,8 @@ def fitted(classes, examples):
 def _briefly(monkeypatch):
     monkeypatch.setattr(fitting, "MOST_STEPS", 150)
     monkeypatch.setattr(fitting, "_TILES_PER_BATCH", 48)
+    with threadpool_limits(1):
+        yield
 
 
 def test_the_gradient_equals_finite_differences_and_skips_unknown_answers():
@@ -72,7 +75,9 @@ def test_a_grey_photo_has_no_colour_features():
     features = pixel_features(grey, (16, 8))
     assert features.shape == (PIXEL_FEATURES, 8, 16)
     varies = np.abs(features).max(axis=(1, 2)) > 1e-5
-    assert varies.tolist() == [True] * (PIXEL_FEATURES - COLOUR_FEATURES) + [False] * COLOUR_FEATURES
+    assert (
+        varies.tolist() == [True] * (PIXEL_FEATURES - COLOUR_FEATURES) + [False] * COLOUR_FEATURES
+    )
 
 
 def test_overlapping_classes_and_those_not_looked_for(tmp_path):
@@ -106,7 +111,7 @@ def test_150_classes_that_fill_their_masks_leave_no_other(monkeypatch):
     every = np.arange(150)[:, None, None]
     model = fitted(map(str, range(150)), [(GREY, each, kind == every) for each, kind in photos])
     assert 0 not in label_legend(model.classes, model.combinations)
-    patches, kind = made([149, 149, 0, 0, 77, 77])
+    patches, _ = made([149, 149, 0, 0, 77, 77])
     prediction = model.predict(GREY, patches)
     assert prediction.labels((48, 32))[16, 8::16].tolist() == [150, 1, 78]
     assert len(prediction.maps()) == 150

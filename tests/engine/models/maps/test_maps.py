@@ -136,9 +136,7 @@ def test_a_model_learns_and_does_not_depend_on_threads():
 def test_shuffled_masks_give_maps_at_chance():
     model = fitted([patch(seed, labelled_elsewhere=True) for seed in range(30)])
     tests = [patch(seed, labelled_elsewhere=True) for seed in range(100, 140)]
-    assert rate(sum(answers(model, photo) for photo in tests)[0, 0]) == pytest.approx(
-        0.5, abs=0.06
-    )
+    assert rate(sum(answers(model, photo) for photo in tests)[0, 0]) == pytest.approx(0.5, abs=0.06)
 
 
 def test_a_class_without_counterexamples_is_refused():
@@ -219,9 +217,7 @@ def test_the_built_in_model_is_small_and_from_permitted_sources():
 
 
 def test_the_built_in_model_on_a_data_set_that_it_never_saw(shared):
-    counts = sum(
-        answers(builtin_model(), photo) for _, photo in read_examples("objects")[::4]
-    )
+    counts = sum(answers(builtin_model(), photo) for _, photo in read_examples("objects")[::4])
     assert (iou(counts[:, 0]) > [0.7, 0.7, 0.25]).all()
 
 
