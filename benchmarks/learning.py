@@ -41,6 +41,7 @@ from eigenregions.engine.workflows.photo_work import PhotoWork, map_photos
 
 OBJECTS = ("cow", "car", "bicycle", "sheep", "aeroplane", "book", "sign", "water")
 PHOTOS_PER_CLASS = 8
+COLOUR_PHOTOS = 500
 
 
 class Photos:
@@ -161,7 +162,7 @@ def colours(workspace: Workspace, workers: Workers) -> Iterator[str]:
     """Sky, vegetation and skin from the four data sets, in colour and in black and white."""
     folders = [DATA / "photos" / name for name in ("scenes", "objects", "people", "portraits")]
     photos = Photos(workspace, workers, folders, DEFAULT_CLASSES)
-    model = photos.fit(photos.table[photos.table["training"]], DEFAULT_OPTIONS)
+    model = photos.fit(photos.table[photos.table["training"]][:COLOUR_PHOTOS], DEFAULT_OPTIONS)
     test = photos.table[photos.table["test"] & ~_guided_design(photos.table)]
     for title, task in (("In colour", by_maps), ("In black and white", by_maps_in_grey)):
         yield line(title, DEFAULT_CLASSES, photos.areas(task, model, test))

@@ -99,7 +99,8 @@ def _paint(
 ) -> None:
     if suggest and queue.suggestion is None:
         workspace, photo_id = photo.labeller.workspace, photo.subject.photo_id
-        queue.suggestion = draft(workspace, photo_id, photo.pixels, classes)
+        with st.spinner("Making a suggestion. For a first new class, that downloads 88 MB."):
+            queue.suggestion = draft(workspace, photo_id, photo.pixels, classes)
     nothing = np.zeros(photo.pixels.shape[:2], np.int64), ""
     suggested, source = queue.suggestion if suggest and queue.suggestion else nothing
     canvas(photo, cached(over_segment, photo.pixels, fineness), classes, suggested, source)

@@ -52,7 +52,7 @@ class SavedModel:
         if isinstance(model, DecoderModel):
             patches = {DINOV2.name: asdict(model.pretrained)} if model.pretrained else _CLASSIC
             about["combinations"] = model.combinations
-            features = patches | {PIXEL.name: {}}
+            features: dict[str, dict[str, Any]] = {**patches, PIXEL.name: {}}
             return ModelFile(_DECODER_KIND, features, model.decoder._asdict(), about).encode()
         layers = (layer for network in (*model.first, *model.second) for layer in network.layers)
         arrays = {f"layer {number}": layer for number, layer in enumerate(layers)}

@@ -104,7 +104,8 @@ def fit_decoder(
     typical = sample.patches[:: len(sample.patches) // 20_000 + 1].astype(np.float32)
     centre, spread = typical.mean(0), typical.std(0) + np.float32(1e-3)
 
-    decoder = Decoder.untrained(len(centre), PIXEL_FEATURES, (yes + 1) / (yes + no + 1), rng)
+    shares = np.asarray((yes + 1) / (yes + no + 1))
+    decoder = Decoder.untrained(len(centre), PIXEL_FEATURES, shares, rng)
     batches = _batches(sample, centre, spread, steps, rng)
     if () in combinations:
         batches = _with_strangers(batches, len(centre), rng)

@@ -115,7 +115,10 @@ class LabelledSources:
 
 
 def train_model(
-    workspace: Workspace, options: TrainingOptions | Settings, workers: Workers, progress: Progress = silent
+    workspace: Workspace,
+    options: TrainingOptions | Settings,
+    workers: Workers,
+    progress: Progress = silent,
 ) -> Trained:
     """Train a model outside the test split, test it on that split, and store it.
 

@@ -185,7 +185,7 @@ def test_a_pretrained_model_opens_without_its_weights_and_asks_for_them(
     request.getfixturevalue("offline")
     model = choose_model(imported).saved.model
     assert model.pretrained == Dinov2Options(48, (2,))
-    assert set(model.classes) > {"sky", "vegetation", "skin"}
+    assert set(model.classes) == {"sky", "vegetation", "skin"}
     with threads(1) as workers, pytest.raises(InputError, match="EIGENREGIONS_WEIGHTS"):
         classify_files(model, find_photos([photo]), None, workers)
 
