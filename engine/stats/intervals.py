@@ -83,10 +83,18 @@ def estimate(tallies: Tallies, groups: Ints) -> Estimate:
         return _estimate(jackknife.value, *ends, _has_interval(jackknife, tallies))
     # Where all groups agree on a term, a share of unseen groups may still lie anywhere in 0-1.
     z_squared = ndtri(1 - ALPHA / 2) ** 2
-    unseen = z_squared / (jackknife.effective_groups + z_squared) * jackknife.weights
-    unseen *= (jackknife.variances < ROUNDING**2) & (jackknife.term_groups >= MIN_GROUPS)
-    low = jackknife.value - np.hypot(down, np.linalg.norm(unseen * jackknife.terms, axis=-1))
-    high = jackknife.value + np.hypot(up, np.linalg.norm(unseen * (1 - jackknife.terms), axis=-1))
+    terms, sizes = jackknife.terms, jackknife.effective_groups
+    unseen = z_squared / (sizes + z_squared) * (jackknife.variances < ROUNDING**2)
+    # Scores that crowd towards one end have rare outliers at the other, which a sample often
+    # lacks. Allow for one such group, weighted as ``benchmarks/coverage.py`` found best.
+    lean = 2 * terms - 1
+    rare = divide((1 - binomial) * lean * np.abs(lean), sizes)
+    weights = jackknife.weights * (jackknife.term_groups >= MIN_GROUPS)
+    fall, rise = (
+        np.linalg.norm(weights * np.maximum(unseen * room, shift), axis=-1)
+        for room, shift in ((terms, rare), (1 - terms, -rare))
+    )
+    low, high = jackknife.value - np.hypot(down, fall), jackknife.value + np.hypot(up, rise)
     ends = np.maximum(low, 0), np.minimum(high, 1)
     return _estimate(jackknife.value, *ends, _has_interval(jackknife, tallies))
 

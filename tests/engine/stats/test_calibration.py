@@ -180,3 +180,13 @@ def test_there_is_no_winner_when_nothing_is_found():
     for missed, winner in ([1, 1], False), ([1, 0.9], False), ([0.9, 1], True):
         table = rank_by_fit(fits, ["a", "b"], groups, np.array(missed))
         assert (table["verdict"].notna().all(), table["reason"].isna().all()) == (winner, winner)
+
+
+@pytest.mark.parametrize("size", [MIN_GROUPS, 25, 100])
+def test_intervals_cover_where_a_few_photos_fail_outright(size):
+    random, shape = np.random.default_rng(0), (size, SAMPLES)
+    values = np.where(
+        random.random(shape) < 0.04, random.beta(4, 4, shape), random.beta(38, 2, shape)
+    )
+    truth = 0.04 * 0.5 + 0.96 * 0.95
+    assert covered(estimate(Tallies.mean(values), np.arange(size)), truth) >= 0.93 - SLACK
