@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from typing import TYPE_CHECKING, Any
@@ -38,7 +38,7 @@ class EvaluationRecord:
 
 
 def add_evaluation(
-    cursor: Cursor, fields: Mapping[str, object], parts: Mapping[str, pd.DataFrame]
+    cursor: Cursor, fields: Mapping[str, object], parts: Iterable[tuple[str, pd.DataFrame]]
 ) -> int:
     """Store a row of ``evaluations`` with the rows of some of its `PARTS`, and return its id."""
     statement = f"""
@@ -46,7 +46,7 @@ def add_evaluation(
         RETURNING evaluation_id
     """
     evaluation_id = int(value(cursor, statement, list(fields.values())))
-    for part, rows in parts.items():
+    for part, rows in parts:
         insert(cursor, f"evaluation_{part}", rows.assign(evaluation_id=evaluation_id))
     return evaluation_id
 

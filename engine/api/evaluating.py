@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Sized
 from dataclasses import replace
 from functools import partial
 from numbers import Integral
@@ -11,17 +11,20 @@ from typing import Any
 
 import numpy as np
 
+from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..formats.choices import Choices
 from ..formats.dataset import label
 from ..formats.legends.class_files import Classes
 from ..formats.legends.published import read_class_file
 from ..formats.rasters.files import Raster, raster_of, read_raster
+from ..runtime.progress import Progress
 from ..workflows.evaluate import evaluating
 from ..workflows.evaluate.from_arrays import array_model, array_truth
+from ..workflows.evaluate.groups import grouped_by
 from ..workflows.evaluate.inputs import GroundTruth, Model
 from ..workflows.evaluate.reading import Reading
-from ..workflows.evaluate.sources import find_models, find_truth, grouped_by
+from ..workflows.evaluate.sources import find_models, find_truth, is_built_in
 from .arguments import PathLike, as_array, as_jobs, as_names, as_path, as_text, shown
 from .evaluation import Evaluation
 
@@ -64,7 +67,8 @@ def evaluate(
         Each mask's tag or tags, for `Evaluation.breakdown`. A folder's splits are tags already.
     groups : sequence or str, optional
         Each mask's video, patient or site, which counts as one observation in the intervals. Or a
-        regular expression that finds it in the photo's name.
+        regular expression that finds it in the photo's name. By default near-copies are grouped;
+        where there are no photos, runs of masks that hardly change are.
     regions : bool
         Compare the regions alone, whatever their classes.
     stretch : bool
@@ -87,24 +91,82 @@ def evaluate(
     >>> result.scores[["class", "pooled_iou", "recall"]].to_numpy().tolist()
     [['mean', 0.75, 0.875], ['road', 0.75, 1.0], ['sky', 0.75, 0.75]]
     """
-    reading = Reading(_legend(classes), Choices(stretch=bool(stretch) or None), bool(regions))
+    reading = _reading(classes, regions or _all_built_in(predictions), stretch)
+    truth, models = _inputs(truths, predictions, reading, tags, groups, None)
+    scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
+    tables = evaluating.evaluate(
+        truth, models, regions=reading.regions, jobs=as_jobs(jobs), scheduler=scheduler
+    )
+    return _warned(Evaluation(tables), stacklevel=3)
+
+
+def evaluate_in(
+    storage: Storage,
+    truths: Maps,
+    predictions: Maps,
+    jobs: int | None,
+    progress: Progress,
+    *,
+    name: str = "",
+    only_tags: str | Iterable[str] | None = None,
+    classes: object = None,
+    tags: object = None,
+    groups: object = None,
+    regions: bool = False,
+    stretch: bool = False,
+    scheduler: str | None = None,
+) -> Evaluation:
+    """Do the work of `Workspace.evaluate`."""
+    from ..workflows.evaluate.stored import evaluate_and_store
+
+    reading = _reading(classes, regions or _all_built_in(predictions), stretch)
+    truth, models = _inputs(truths, predictions, reading, tags, groups, storage)
+    evaluation_id, tables = evaluate_and_store(
+        storage, truth, models, as_text(name, "name"), regions=reading.regions,
+        tags=as_names(only_tags, "only_tags"), jobs=jobs, progress=progress,
+        scheduler=None if scheduler is None else as_text(scheduler, "scheduler"),
+    )  # fmt: skip
+    return _warned(Evaluation(tables, evaluation_id, storage.folder), stacklevel=4)
+
+
+def _reading(classes: object, regions: bool, stretch: bool) -> Reading:
+    return Reading(_legend(classes), Choices(stretch=bool(stretch) or None), bool(regions))
+
+
+def _all_built_in(predictions: Maps) -> bool:
+    given = list(predictions.values()) if isinstance(predictions, Mapping) else predictions
+    return all(map(is_built_in, given if isinstance(given, list | tuple) else [given]))
+
+
+def _inputs(
+    truths: Maps,
+    predictions: Maps,
+    reading: Reading,
+    tags: object,
+    groups: object,
+    storage: Storage | None,
+) -> tuple[GroundTruth, list[Model]]:
     if _is_path(truths):
-        truth = find_truth(str(as_path(truths, "truths")), reading)
+        truth = find_truth(_name_or_path(truths), reading, storage)
     else:
         keys = _keys(truths, "truths")
         readers = {str(key): partial(_annotators, truths, key, reading) for key in keys}
         truth = array_truth(readers, reading)
     truth = _annotated(truth, tags, groups, in_order=not _is_path(truths))
-    models = list(_models(predictions, truth, reading, None if _is_path(truths) else truths))
-    scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
-    tables = evaluating.evaluate(
-        truth, models, regions=reading.regions, jobs=as_jobs(jobs), scheduler=scheduler
-    )
-    result = Evaluation(tables)
+    listed = None if _is_path(truths) else truths
+    return truth, list(_models(predictions, truth, reading, listed, storage))
+
+
+def _warned(result: Evaluation, stacklevel: int) -> Evaluation:
     if result.notes:
-        listing = " The result's `problems` lists them." if len(tables.problems) else ""
-        warnings.warn(" ".join(result.notes) + listing, stacklevel=2)
+        listing = " The result's `problems` lists them." if len(result.problems) else ""
+        warnings.warn(" ".join(result.notes) + listing, stacklevel=stacklevel)
     return result
+
+
+def _name_or_path(given: PathLike) -> str:
+    """A str may name a data set or a segmenter. A `Path` never does."""
+    return given if isinstance(given, str) else str(as_path(given, "A folder").absolute())
 
 
 def _is_path(value: object) -> bool:
@@ -155,7 +217,8 @@ def _annotated(truth: GroundTruth, tags: Any, groups: Any, in_order: bool) -> Gr
     for name, given in ("tags", tags), ("groups", None if isinstance(groups, str) else groups):
         if given is None:
             continue
-        if not in_order or isinstance(given, str | Mapping) or len(given) != len(photos):
+        is_list = isinstance(given, Sized) and not isinstance(given, str | Mapping)
+        if not (in_order and is_list and len(given) == len(photos)):
             raise InputError(f"{name} needs an item for each mask in a list or dict of masks.")
         photos = [
             replace(photo, tags=as_names(item, name))
@@ -164,15 +227,19 @@ def _annotated(truth: GroundTruth, tags: Any, groups: Any, in_order: bool) -> Gr
             for photo, item in zip(photos, given, strict=True)
         ]
     truth = replace(truth, photos=photos)
-    return grouped_by(truth, groups) if isinstance(groups, str) else truth
+    if isinstance(groups, str):
+        return grouped_by(truth, groups)
+    return truth if groups is None else replace(truth, group_by=None)
 
 
-def _models(predictions: Any, truth: GroundTruth, reading: Reading, truths: Any) -> Iterable[Model]:
+def _models(
+    predictions: Any, truth: GroundTruth, reading: Reading, truths: Any, storage: Storage | None
+) -> Iterable[Model]:
     if not isinstance(predictions, Mapping):
         given = [predictions] if _is_path(predictions) else predictions
         folders = isinstance(given, list | tuple) and given and all(map(_is_path, given))
         if folders and not Path(given[0]).is_file():
-            yield from find_models(list(map(os.fspath, given)), truth, reading)
+            yield from find_models(list(map(_name_or_path, given)), truth, reading, storage)
             return
         predictions = {"prediction": predictions}
     if not predictions:
@@ -181,8 +248,7 @@ def _models(predictions: Any, truth: GroundTruth, reading: Reading, truths: Any)
     for name, maps in predictions.items():
         called = f"predictions[{name!r}]"
         if _is_path(maps):
-            text = os.fspath(maps if isinstance(maps, str) else Path(maps).absolute())
-            found = find_models([text], truth, reading)
+            found = find_models([_name_or_path(maps)], truth, reading, storage)
             parts = [""] if len(found) == 1 else [f" {m.name.rpartition(' ')[2]}" for m in found]
             yield from (replace(m, name=f"{name}{p}") for m, p in zip(found, parts, strict=True))
             continue

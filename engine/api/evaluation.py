@@ -1,6 +1,7 @@
 """`Evaluation`: what `evaluate` returns."""
 
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -34,6 +35,8 @@ class Evaluation:
         Each missing, extra, unreadable or misshapen map, and each with values outside the legend.
     notes : list of str
         The problems in brief, and whatever else limits the scores.
+    id : int or None
+        What commands and the dashboard know it by, if it is from `Workspace.evaluate`.
 
     Examples
     --------
@@ -44,8 +47,10 @@ class Evaluation:
     [0.33, 0.33, 0.0, 0.0]
     """
 
-    def __init__(self, tables: Tables) -> None:
-        self._tables = tables
+    def __init__(
+        self, tables: Tables, stored_as: int | None = None, folder: Path | None = None
+    ) -> None:
+        self._tables, self._folder, self.id = tables, folder, stored_as
         self.scores: pd.DataFrame = tables.scores.copy()
         self.problems: pd.DataFrame = tables.problems.copy()
         self.notes: list[str] = list(answers.cautions(tables))
@@ -95,10 +100,12 @@ class Evaluation:
         """
         subject = self._checked(class_name, error, segmenter, less or segmenter)
         if less:
-            basis = error_basis(error_differences(self._tables, segmenter, less, *subject))
+            coverages = error_differences(self._tables, segmenter, less, *subject)
         else:
-            basis = error_basis(error_coverages(self._tables, segmenter, *subject))
-        shape = ERROR_GRID_WH[::-1]
+            coverages = error_coverages(self._tables, segmenter, *subject)
+        if coverages.empty:
+            raise InputError(f"{segmenter} has no map of a photo that could show this error.")
+        basis, shape = error_basis(coverages), ERROR_GRID_WH[::-1]
         return basis.mean.reshape(shape), basis.vectors.reshape(-1, *shape), basis.variance_shares
 
     def plot_errors(self, class_name: str = MEAN, error: Error = "missed") -> "Figure":

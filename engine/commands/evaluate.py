@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 evaluations = typer.Typer(help="List, show, rename and delete evaluations.", no_args_is_help=True)
 
 _MOST_MESSAGES = 10
+_SPARE_BYTES = 30_000_000
 _AS_IN_IMPORT = "As in import."
 
 
@@ -94,18 +95,21 @@ def evaluate(
     """Score models' maps against masks, say which is best, and store the result."""
     from ..formats.legends.class_files import Classes
     from ..formats.legends.published import read_class_file
+    from ..workflows.evaluate.groups import grouped_by
     from ..workflows.evaluate.reading import Reading
-    from ..workflows.evaluate.sources import find_models, find_truth, grouped_by
+    from ..workflows.evaluate.sources import find_models, find_truth, is_built_in
     from ..workflows.evaluate.stored import evaluate_and_store
 
     workspace = open_workspace(context)
     choices = Choices(
         encoding=encoding, count_from=count_from, mask_frame=mask_frame, stretch=stretch
     )
+    regions = regions or all(map(is_built_in, predictions))
     reading = Reading(read_class_file(classes) if classes else Classes(), choices, regions)
     masks = find_truth(truth, reading, workspace)
     masks = grouped_by(masks, group_by) if group_by else masks
     models = find_models(predictions, masks, reading, workspace)
+    bytes(_SPARE_BYTES)  # once it has freed such a block, glibc reuses one photo's memory
     with progress_bars() as progress:
         evaluation_id, evaluation = evaluate_and_store(
             workspace,

@@ -1,5 +1,6 @@
 """An evaluation as what each photo adds to it, and the scores that follow from that."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Literal, Self
@@ -19,6 +20,9 @@ MEAN = "mean"
 NO_TAG = "(no tag)"
 AREAS = ["hit", "missed", "invented"]
 CLASS_MEASURES = ("pooled_iou", "dice", "precision", "recall", "boundary_f")
+_RISE_WITH_REGIONS = ("boundary_recall", "asa")
+_LIKE_COUNTS = 1.25
+_SLICE_ROWS = 16_384
 _RANKING = ["low", "high", "verdict", "gap", "gap_low", "gap_high"]
 
 Kind = Literal["classes", "regions"]
@@ -99,8 +103,11 @@ class Evaluation:
     def pooled_confusion(self) -> pd.DataFrame:
         """Return segmenter, class, predicted, pixels, their share of the class, and photos."""
         keys = ["segmenter", "class", "predicted"]
-        cells = self.confusion.groupby(keys, observed=True)["pixels"]
-        table = cells.agg(pixels="sum", photos="count").reset_index()
+        sums = pd.concat(
+            part.groupby(keys, observed=True)["pixels"].agg(pixels="sum", photos="count")
+            for part in slices(self.confusion)
+        )
+        table: pd.DataFrame = sums.groupby(keys, observed=True).sum().reset_index()
         table = table.astype(dict.fromkeys(keys, str))
         totals = table.groupby(keys[:2])["pixels"].transform("sum")
         return table.assign(share=table["pixels"] / totals)[[*keys, "pixels", "share", "photos"]]
@@ -139,6 +146,12 @@ class Evaluation:
         return rows[["segmenter", "photo", *rows.columns.drop(["segmenter", "photo"])]]
 
 
+def slices(table: pd.DataFrame) -> Iterator[pd.DataFrame]:
+    """Yield `table` in at least one part, so that work on each takes little memory."""
+    for start in range(0, len(table) or 1, _SLICE_ROWS):
+        yield table.iloc[start : start + _SLICE_ROWS]
+
+
 def class_measures(areas: NDArray[Any]) -> dict[str, Floats]:
     """Return IoU, Dice, precision and recall from `AREAS` on the last axis; NaN for 0 / 0."""
     hit, missed, invented = np.moveaxis(areas.astype(np.float64), -1, 0)
@@ -159,7 +172,8 @@ def _class_scores(evaluation: Evaluation) -> pd.DataFrame:
     areas[at] = rows[AREAS].to_numpy()
     hit, union = areas[..., 0], areas.sum(axis=-1)
     true_area = areas[..., :2].sum(axis=-1)
-    filled_union = np.where(sample.has[:, None], union, true_area.max(axis=-1, keepdims=True))
+    # A map that is lacking hits nothing, and invents as much as the worst rival's.
+    filled_union = np.where(sample.has[:, None], union, union.max(axis=-1, keepdims=True))
 
     def by_model(part: Floats) -> Floats:
         return part.swapaxes(1, 2)
@@ -201,7 +215,10 @@ def _region_scores(evaluation: Evaluation) -> pd.DataFrame:
         sums = np.nan_to_num(values) * weights, np.nan_to_num(values, nan=worst) * weights
         scored = Tallies.ratio(sums[0], sample.has * weights, bounded=not is_distance)
         filled = Tallies.ratio(sums[1], weights, bounded=not is_distance)
-        parts.append(sample.ranked(scored, filled, is_distance) | {"regions_per_photo": regions})
+        columns = sample.ranked(scored, filled, is_distance)
+        if measure in _RISE_WITH_REGIONS:
+            _withhold_finer_lead(columns, regions)
+        parts.append(columns | {"regions_per_photo": regions})
     table = sample.table("measure", list(REGION_MEASURES), parts)
     return table[
         ["segmenter", "measure", "value", *_RANKING, "regions_per_photo", "photos", "reason"]
@@ -267,6 +284,14 @@ class _Sample:
 def _withhold(columns: Columns, where: Bools | np.bool_, reason: str) -> None:
     columns["verdict"] = np.where(where, np.array(None), columns["verdict"])
     columns["reason"] = np.where(where, reason, columns["reason"])
+
+
+def _withhold_finer_lead(columns: Columns, regions: Floats) -> None:
+    """Give no verdict between the leader and the rivals that it may beat by cutting finer."""
+    leader = np.argmin(columns["gap"])
+    outnumbered = _LIKE_COUNTS * regions < regions[leader]
+    outnumbered[leader] = outnumbered.any()
+    _withhold(columns, outnumbered, "the leader has more regions, which raises this score")
 
 
 def _codes(column: "pd.Series[Any]", names: list[str]) -> NDArray[np.intp]:

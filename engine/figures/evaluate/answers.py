@@ -27,7 +27,7 @@ REGIONS_MEANING = (
     "Each is a mean over the annotators. Covering is each annotated region's best IoU, by area. "
     "PRI is the share of pairs of pixels that both put together, or apart. VI is the variation of "
     f"information in bits: lower is better. Boundary recall (within {RECALL_TOLERANCE:g} pixels) "
-    "and ASA both rise with the number of regions, so compare them at like numbers."
+    "and ASA both rise with the number of regions, so they have verdicts only at like numbers."
 )
 VERDICT_MEANING = (
     "Bars are 95% intervals. A model is `behind` when its gap to the best is real, paired by photo "
@@ -72,6 +72,8 @@ def verdict_answer(scores: pd.DataFrame) -> str:
         return f"No model finds any class: the {name} is 0."
     if len(rows) == 1:
         answer = f"{first} has {score}."
+    elif len(level := rows["segmenter"][rows["gap"] == 0]) > 1 and len(level) > len(tied):
+        answer = f"{listed(map(bold, level))} are level, with {score}."
     elif pd.isna(best["verdict"]):
         answer = f"{first} leads with {score}. There is no verdict: {plain(best['reason'])}."
     elif tied:

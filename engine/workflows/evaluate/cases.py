@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ...arrays import Floats, Pixels, Regions
+from ...basis.fit import connected_parts
 from ...masks.encoding import decode_legend, decode_values, encode_legend, encode_values
 from ...masks.legend import UNKNOWN_NAME, Legend
 from ...masks.mask import Mask
@@ -42,6 +43,8 @@ class Case:
         Each segmenter's map, at any scale.
     pixels
         The photo, if a built-in segmenter is to cut it.
+    sketch
+        What near-copies are recognised by, if they are still to be found.
     """
 
     position: int
@@ -49,6 +52,7 @@ class Case:
     maps: dict[str, Mask] = field(default_factory=dict)
     pixels: Pixels | None = None
     problems: list[Problem] = field(default_factory=list)
+    sketch: bytes = b""
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"truths": pack_masks(self.truths, self.maps), "maps": None}
@@ -76,6 +80,7 @@ class Scored:
 
     position: int
     problems: list[Problem]
+    sketch: bytes
     sought: frozenset[str] = frozenset()
     classes: dict[str, ClassScores] = field(default_factory=dict)
     regions: dict[str, Floats] = field(default_factory=dict)
@@ -92,7 +97,7 @@ def score_cases(
 
 
 def _score(kind: Kind, built_in: Sequence[SegmenterSpec], keep: bool, case: Case) -> Scored:
-    scored = Scored(case.position, case.problems)
+    scored = Scored(case.position, case.problems, case.sketch)
     if not case.truths:
         return scored
     truth, maps = case.truths[0], dict(case.maps)
@@ -113,7 +118,8 @@ def _score(kind: Kind, built_in: Sequence[SegmenterSpec], keep: bool, case: Case
         pixels = sum(np.count_nonzero(known) for _, known in annotators)
         for name, mask in maps.items():
             measures = score_regions(mask.regions, annotators)
-            scored.regions[name] = np.append(measures, [len(mask.present), pixels])
+            parts = connected_parts(mask.regions).max() + 1
+            scored.regions[name] = np.append(measures, [parts, pixels])
     if keep and maps:
         scored.packed = pack_masks(case.truths, maps)
     return scored

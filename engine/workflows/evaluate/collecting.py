@@ -18,7 +18,7 @@ from .cases import Scored
 
 
 class Collector:
-    """Gathers the photos' results as small arrays, with classes and segmenters as numbers."""
+    """Gathers the photos' results as packed rows, with classes and segmenters as numbers."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = tuple(names)
@@ -26,8 +26,7 @@ class Collector:
         self._sought: set[str] = set()
         self._rescaled: Counter[str] = Counter()
         self._foreign: dict[str, list[str]] = {}
-        self._classes: list[tuple[NDArray[Any], ...]] = []
-        self._cells: list[NDArray[np.int32]] = []
+        self._numbers, self._boundary_f, self._errors, self._cells = (bytearray() for _ in range(4))
         self._regions: list[tuple[Any, ...]] = []
 
     def add(self, scored: Scored) -> None:
@@ -43,30 +42,34 @@ class Collector:
         numbers = np.empty((len(held), 6), np.int32)
         numbers[:, :2], numbers[:, 2] = (position, model), self._coded(scores.classes)[held]
         numbers[:, 3:] = scores.areas[held]
-        errors = scores.errors[held].astype(np.float16)
-        self._classes.append((numbers, scores.boundary_f[held], errors))
+        self._numbers += numbers.tobytes()
+        self._boundary_f += scores.boundary_f[held].tobytes()
+        self._errors += scores.errors[held].astype(np.float16).tobytes()
         true, predicted = np.nonzero(scores.confusion)
         cells = np.empty((len(true), 5), np.int32)
         cells[:, :2], cells[:, 4] = (position, model), scores.confusion[true, predicted]
         cells[:, 2] = self._coded(scores.truth_labels)[true]
         cells[:, 3] = self._coded(scores.predicted_labels)[predicted]
-        self._cells.append(cells)
+        self._cells += cells.tobytes()
 
     def _coded(self, names: Sequence[str]) -> NDArray[np.int32]:
         return np.array([self._codes.setdefault(n, len(self._codes)) for n in names], np.int32)
 
     def class_tables(self) -> tuple[pd.DataFrame, NDArray[np.float16], pd.DataFrame]:
         """Return the rows, errors and confusion of an `Evaluation`, for the truth's classes."""
-        if not self._classes:
+        if not self._numbers:
             return self.regions()
-        numbers, boundary_f, errors = map(np.concatenate, zip(*self._classes, strict=True))
-        self._classes.clear()
+        numbers = np.frombuffer(self._numbers, np.int32).reshape(-1, 6)
+        errors = np.frombuffer(self._errors, np.float16).reshape(len(numbers), 2, -1)
+        boundary_f = np.frombuffer(self._boundary_f)
         rows = self._table(numbers, ["class"], AREAS).assign(boundary_f=boundary_f)
         sought = np.array([name in self._sought for name in self._codes])[numbers[:, 2]]
         foreign = rows[~sought & (rows["class"] != OTHER_NAME)].groupby("segmenter")["class"]
         self._foreign = {str(name): sorted(set(classes)) for name, classes in foreign}
-        cells = self._table(np.concatenate(self._cells), ["class", "predicted"], ["pixels"])
-        self._cells.clear()
+        counts = np.frombuffer(self._cells, np.int32).reshape(-1, 5)
+        cells = self._table(counts, ["class", "predicted"], ["pixels"])
+        if sought.all():
+            return rows, errors, cells
         return rows[sought].reset_index(drop=True), errors[sought], cells
 
     def _table(self, numbers: NDArray[np.int32], named: list[str], rest: list[str]) -> pd.DataFrame:

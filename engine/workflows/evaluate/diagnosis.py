@@ -36,8 +36,10 @@ def legend_warning(segmenter: str, cells: pd.DataFrame, legend: Mapping[int, Nam
             )
     if len(true_names) == 2:
         first, second = sorted(true_names)
-        crossed = pixels.get((first, second), 0) + pixels.get((second, first), 0)
-        if crossed > 0.8 * total:
+        ways = [(first, second), (second, first)]
+        crossed = sum(pixels.get(way, 0) for way in ways)
+        both_ways = all(pixels.get(way, 0) > pixels.get((way[0], way[0]), 0) for way in ways)
+        if both_ways and crossed > 0.8 * total:
             return (
                 f"{segmenter} seems to have {first} and {second} swapped. Read so, "
                 f"{crossed / total:.0%} of the pixels would be right, not {right / total:.0%}. "

@@ -15,15 +15,16 @@ from ...formats.dataset import some
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import chunks, threads
 from ...stats.evaluation import Evaluation, Kind
+from ...text import printable
 from ..jobs.cluster import cluster
 from .cases import Case, Problem, Scored, score_cases
 from .collecting import Collector
 from .diagnosis import legend_warning
-from .inputs import EXTRA, MISSING, GroundTruth, Model, Unread, read_case
+from .groups import photo_groups
+from .inputs import EXTRA, MISSING, GroundTruth, GroupBy, Model, Unread, read_case
 
 _STAGE = "Scoring photos"
 _LOCAL_BATCH, _CLUSTER_BATCH = 8, 4
-_SPARE_BYTES = 30_000_000
 
 
 def evaluate(
@@ -56,13 +57,14 @@ def evaluate(
         positions = [at for at in positions if any(at in model.readers for model in models)]
     collected = Collector([model.name for model in models])
     keys: dict[int, str] = {}
+    sketches: dict[int, bytes] = {}
     progress(_STAGE, 0, len(positions))
     for done, scored in enumerate(
         _scored(truth, models, kind, positions, pictures, jobs, scheduler), 1
     ):
         collected.add(scored)
         problems += scored.problems
-        keys[scored.position] = scored.picture
+        keys[scored.position], sketches[scored.position] = scored.picture, scored.sketch
         if done % 16 == 0 or done == len(positions):
             progress(_STAGE, done, len(positions))
 
@@ -72,15 +74,16 @@ def evaluate(
         causes = [problem.message for problem in problems[:3]] or ["The masks label no pixel."]
         raise InputError("\n".join(["Nothing could be scored.", *causes]))
     photos = pd.DataFrame(
-        [(photo.name, list(photo.tags), photo.group) for photo in truth.photos],
-        columns=["photo", "tags", "photo_group"],
+        [(printable(photo.name), list(map(printable, photo.tags))) for photo in truth.photos],
+        columns=["photo", "tags"],
     ).rename_axis("position")
     photos = photos.loc[np.unique(rows["position"])]
-    photos["photo_group"] = pd.factorize(photos["photo_group"])[0]
+    photos["photo_group"] = photo_groups(truth, list(photos.index), sketches)
     photos["picture"] = photos.index.map(keys)
-    table = pd.DataFrame(problems, columns=list(Problem._fields), dtype="str")
+    texts = [[text and printable(text) for text in problem] for problem in problems]
+    table = pd.DataFrame(texts, columns=list(Problem._fields), dtype="str")
     evaluation = Evaluation(
-        kind, truth.name, collected.names, photos, rows, errors, confusion, table
+        kind, printable(truth.name), collected.names, photos, rows, errors, confusion, table
     )
     return replace(evaluation, notes=(*_warnings(evaluation, truth, models), *collected.notes()))
 
@@ -152,21 +155,22 @@ def _scored(
         )
         for at in positions
     ]
-    # Once it has freed a block this large, glibc keeps one photo's memory for the next.
-    bytes(_SPARE_BYTES)
+    read = partial(_read, truth.group_by)
     with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
         if far:
-            cases = local.map(_read, chunks(unread, _CLUSTER_BATCH))
+            cases = local.map(read, chunks(unread, _CLUSTER_BATCH))
             batches = local.map(partial(_kept, pictures), far.map(score, cases))
         else:
             size = max(1, min(_LOCAL_BATCH, len(unread) // (8 * local.count)))
-            batches = local.map(partial(_read_and_score, score, pictures), chunks(unread, size))
+            batches = local.map(
+                partial(_read_and_score, read, score, pictures), chunks(unread, size)
+            )
         for batch in batches:
             yield from batch
 
 
-def _read(batch: Sequence[Unread]) -> list[Case]:
-    return list(map(read_case, batch))
+def _read(group_by: GroupBy, batch: Sequence[Unread]) -> list[Case]:
+    return [read_case(unread, group_by) for unread in batch]
 
 
 def _kept(pictures: Pictures | None, batch: list[Scored]) -> list[Scored]:
@@ -177,10 +181,13 @@ def _kept(pictures: Pictures | None, batch: list[Scored]) -> list[Scored]:
 
 
 def _read_and_score(
-    score: Callable[[list[Case]], list[Scored]], pictures: Pictures | None, batch: Sequence[Unread]
+    read: Callable[[list[Unread]], list[Case]],
+    score: Callable[[list[Case]], list[Scored]],
+    pictures: Pictures | None,
+    batch: Sequence[Unread],
 ) -> list[Scored]:
     """Take the photos one by one, so that only one's masks are in memory."""
-    return [_kept(pictures, score([read_case(unread)]))[0] for unread in batch]
+    return [_kept(pictures, score(read([unread])))[0] for unread in batch]
 
 
 def _warnings(evaluation: Evaluation, truth: GroundTruth, models: Sequence[Model]) -> Iterator[str]:
@@ -192,4 +199,11 @@ def _warnings(evaluation: Evaluation, truth: GroundTruth, models: Sequence[Model
                 model.name, cells[cells["segmenter"] == model.name], legend
             ):
                 yield warning
+    groups = evaluation.photos["photo_group"]
+    if truth.group_by == "masks" and groups.duplicated().any():
+        yield (
+            "Many masks hardly differ from the next, like frames of a video, so the "
+            f"{len(groups):,} count as {groups.nunique():,} in intervals. Give the groups to "
+            "decide this yourself."
+        )
     yield from truth.notes

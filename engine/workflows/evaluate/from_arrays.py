@@ -19,7 +19,7 @@ def array_truth(readers: Mapping[str, Callable[[], list[Raster]]], reading: Read
         TruthPhoto(name, name, partial(_masks, read, meaning, name), name)
         for name, read in readers.items()
     ]
-    return GroundTruth("the masks", photos, bool(legend.names), legend)
+    return GroundTruth("the masks", photos, bool(legend.names), legend, group_by="masks")
 
 
 def array_model(

@@ -19,7 +19,7 @@ from ...formats.readers.label_maps import find_label_maps
 from ...formats.readers.table import PLAIN
 from ...masks.mask import Mask
 from ...photos.pictures import read_bytes
-from ...photos.read import full_pixels
+from ...photos.read import decode_photo, full_pixels
 from .cases import Problem
 from .inputs import EXTRA, UNREADABLE, GroundTruth, Model, TruthPhoto, frame_of
 from .reading import Meaning, Reading
@@ -50,6 +50,7 @@ def folder_truth(path: Path, reading: Reading) -> GroundTruth:
         has_classes,
         shared_legend(datasets),
         problems=[Problem(None, None, UNREADABLE, cause) for cause in skipped],
+        group_by="photos",
     )
 
 
@@ -92,8 +93,11 @@ def _photo(entry: Entry, path: str, dataset: str) -> TruthPhoto:
         mask = entry.read_mask(frame())
         return [mask] if mask else entry.read_segmentations(frame())
 
-    def pixels() -> Pixels:
-        return full_pixels(entry.read_bytes(), str(entry.path))
+    def pixels(full_size: bool = True) -> Pixels:
+        file = entry.read_bytes(), str(entry.path)
+        return (
+            full_pixels(*file, white=None) if full_size else decode_photo(*file, white=None).pixels
+        )
 
     tags, file = [tag for tag in (dataset, entry.split) if tag], entry.path if is_file else None
     return TruthPhoto(path, stem(path), masks, path, tags, pixels, frame, file=file)
@@ -122,9 +126,8 @@ def _masks_alone(path: Path, reading: Reading) -> GroundTruth:
         [] if maps.legend.names else ["The masks have no legend, so they are scored as regions."]
     )
     problems = [Problem(None, None, UNREADABLE, cause) for cause in maps.skipped]
-    return GroundTruth(
-        path.resolve().name, photos, bool(maps.legend.names), maps.legend, False, problems, notes
-    )
+    name, legend = path.resolve().name, maps.legend
+    return GroundTruth(name, photos, bool(legend.names), legend, False, problems, notes, "masks")
 
 
 def _matrices(file: Path) -> Sequence[str | None]:

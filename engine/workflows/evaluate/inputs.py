@@ -1,9 +1,10 @@
 """What an evaluation reads: a truth and some models, wherever each comes from."""
 
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from ...arrays import Pixels
 from ...errors import InputError
@@ -12,6 +13,8 @@ from ...formats.legends.class_files import Classes
 from ...formats.placing import Frame, ShapeError
 from ...masks.legend import Names
 from ...masks.mask import Mask
+from ...photos.copies import signature
+from ...photos.sequences import mask_sketch
 from ...segmenters.table import SegmenterSpec
 from ...stats.overlap import STRAY
 from .cases import Case, Problem
@@ -20,6 +23,8 @@ MISSING, EXTRA, UNREADABLE, SHAPE, STRAYS = (
     "missing", "extra", "unreadable", "another shape", "outside the legend",
 )  # fmt: skip
 """The kinds of `Problem`."""
+
+GroupBy = Literal["photos", "masks"] | None
 
 
 def frame_of(mask: Mask) -> Header:
@@ -41,7 +46,7 @@ class TruthPhoto:
     group
         Photos of one group count as one observation in the intervals.
     pixels, frame
-        Return the photo, and its size and orientation, where there is one.
+        Where there is a photo, return it (`full_size` or not), and its size and orientation.
     photo_id, file, mask_ids
         Where the photo and its masks are: in the workspace, or on disk.
     """
@@ -51,7 +56,7 @@ class TruthPhoto:
     read: Callable[[], list[Mask]]
     group: str
     tags: Sequence[str] = ()
-    pixels: Callable[[], Pixels] | None = None
+    pixels: Callable[..., Pixels] | None = None
     frame: Callable[[], Frame] | None = None
     photo_id: int | None = None
     file: Path | None = None
@@ -68,6 +73,8 @@ class GroundTruth:
         Applies to maps that bring none. Empty if the masks' values do not mean one thing each.
     generated
         Whether these are the demo's scenes.
+    group_by
+        What shows which photos belong together, beyond their `group`. None if nothing is to.
     """
 
     name: str
@@ -77,6 +84,7 @@ class GroundTruth:
     generated: bool = False
     problems: Sequence[Problem] = ()
     notes: Sequence[str] = ()
+    group_by: GroupBy = None
 
 
 @dataclass(frozen=True)
@@ -110,7 +118,7 @@ class Unread(NamedTuple):
     readers: Mapping[str, Callable[[Frame], Mask] | None]
 
 
-def read_case(unread: Unread) -> Case:
+def read_case(unread: Unread, group_by: GroupBy) -> Case:
     """Read one photo's masks and maps. What cannot be read becomes a problem of the case."""
     photo, case = unread.photo, Case(unread.position)
     try:
@@ -120,6 +128,11 @@ def read_case(unread: Unread) -> Case:
     except InputError as error:
         case.problems.append(Problem(None, photo.name, UNREADABLE, str(error)))
         return case
+    if group_by == "masks":
+        case.sketch = mask_sketch(masks[0].values)
+    elif group_by == "photos" and photo.pixels:
+        with suppress(InputError):  # maps can be scored without the photo
+            case.sketch = signature(photo.pixels(full_size=False))
     for name, read in unread.readers.items():
         try:
             if read:

@@ -1,23 +1,26 @@
 """From what a user names to a truth and its models."""
 
 import os
+import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-
-import numpy as np
 
 from ....db.queries import catalogue
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.dataset import some
 from ...segmenters.table import SEGMENTERS, SegmenterSpec
-from ..data.grouping import sequence_of, sequence_pattern
+from ...text import printable
 from .from_files import folder_models, folder_truth
 from .from_workspace import stored_model, stored_truth
 from .inputs import GroundTruth, Model
 from .reading import Reading
+
+_IMPORT_OPTIONS = re.compile(
+    r"--(?:read-as|photos|masks|exclude|pair-by|matrix|unannotated|split)\b"
+)
 
 
 def find_truth(text: str, reading: Reading, workspace: Workspace | None = None) -> GroundTruth:
@@ -29,7 +32,8 @@ def find_truth(text: str, reading: Reading, workspace: Workspace | None = None) 
         names = [name for name, dataset in known.items() if dataset.kind != "segmenter"]
         listing = f" The data sets are: {some(names, 10)}." if names else ""
         raise InputError(f"{text}: no such folder{' or data set' if workspace else ''}.{listing}")
-    return folder_truth(path, reading)
+    with _import_options_explained():
+        return folder_truth(path, reading)
 
 
 def find_models(
@@ -37,29 +41,36 @@ def find_models(
 ) -> list[Model]:
     """Return what each text stands for: an imported segmenter, a built-in one, or a folder.
 
-    An imported segmenter's name wins over a folder of that name, which ``./NAME`` stands for.
+    Where a segmenter and a folder share a name, ``NAME:`` is the one and ``./NAME`` the other.
     """
     known, models = _datasets(workspace), []
-    built_in = [t for t in texts if t.partition(":")[0].strip().lower() in SEGMENTERS]
-    names = folder_names([text for text in texts if text not in known and text not in built_in])
+    built_in = list(filter(is_built_in, texts))
+    imported = {f"{name}:": dataset for name, dataset in known.items()} | dict(known)
+    names = folder_names([text for text in texts if text not in imported and text not in built_in])
     for text in texts:
         path = Path(text).expanduser()
-        if text in built_in and path.is_dir():
+        if text not in names and path.is_dir():
             raise InputError(
-                f"{text} is both a built-in segmenter and a folder here. Write ./{text} for the "
+                f"{text} is both a segmenter and a folder here. Write ./{text} for the "
                 f"folder, or {text}: for the segmenter."
             )
-        if workspace and text in known:
-            models.append(stored_model(workspace, known[text], truth, reading.classes))
+        if workspace and text in imported:
+            models.append(stored_model(workspace, imported[text], truth, reading.classes))
         elif text in built_in:
             spec = SegmenterSpec.parse(text)
             models.append(Model(str(spec), built_in=spec))
         elif text and path.is_dir():
-            models += folder_models(path, names[text], truth, reading)
+            with _import_options_explained():
+                models += folder_models(path, printable(names[text]), truth, reading)
         else:
             choices = [*(n for n, d in known.items() if d.kind == "segmenter"), *SEGMENTERS]
             raise InputError(f"{text}: no such folder, nor a segmenter ({some(choices, 12)}).")
     return models
+
+
+def is_built_in(text: object) -> bool:
+    """Say whether `text` names a built-in segmenter, which finds regions and no classes."""
+    return isinstance(text, str) and text.partition(":")[0].strip().lower() in SEGMENTERS
 
 
 def folder_names(texts: Sequence[str]) -> dict[str, str]:
@@ -75,23 +86,18 @@ def folder_names(texts: Sequence[str]) -> dict[str, str]:
         depths |= {text: depths[text] + 1 for text in alike}
 
 
-def grouped_by(truth: GroundTruth, pattern: str) -> GroundTruth:
-    """Also put in one group the photos in whose names the regular expression finds the same."""
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    compiled = sequence_pattern(pattern)
-    sequences = [sequence_of(photo.name, compiled) for photo in truth.photos]
-    if not any(sequences):
-        raise InputError(f"--group-by {pattern!r} fits no photo, such as {truth.photos[0].name}.")
-    # Each photo links its group to its sequence, and linked groups become one.
-    starts = [f"group {photo.group}" for photo in truth.photos]
-    ends = [f"sequence {name}" if name else s for name, s in zip(sequences, starts, strict=True)]
-    nodes, links = np.unique([starts, ends], return_inverse=True)
-    graph = coo_array((np.ones(len(starts)), tuple(links)), shape=(len(nodes),) * 2)
-    groups = map(str, connected_components(graph, directed=False)[1][links[0]])
-    photos = [replace(p, group=group) for p, group in zip(truth.photos, groups, strict=True)]
-    return replace(truth, photos=photos)
+@contextmanager
+def _import_options_explained() -> Iterator[None]:
+    """The readers' messages offer options of ``import``, of which ``evaluate`` has only some."""
+    try:
+        yield
+    except InputError as error:
+        message = str(error).replace("give --read-as regions", "give --regions")
+        if options := dict.fromkeys(_IMPORT_OPTIONS.findall(message)):
+            message += f" Only `import` takes {', '.join(options)}: import it, and give its name."
+        if message == str(error):
+            raise
+        raise InputError(message) from error
 
 
 def _datasets(workspace: Workspace | None) -> Mapping[str, catalogue.DatasetRecord]:

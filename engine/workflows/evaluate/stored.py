@@ -1,6 +1,6 @@
 """Keeping an evaluation in the workspace, with copies of the masks and maps that it scored."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, cast
 
@@ -9,8 +9,9 @@ import pandas as pd
 
 from ....db.queries import evaluations
 from ....db.workspace import Workspace
-from ...stats.evaluation import Evaluation, Kind
+from ...stats.evaluation import Evaluation, Kind, slices
 from ...stats.overlap import ERROR_GRID_WH
+from ...text import printable
 from ..data.datasets import MAX_NAME_LENGTH, adding_pictures, checked_name, removing
 from .evaluating import evaluate
 from .inputs import GroundTruth, Model
@@ -25,25 +26,17 @@ def evaluate_and_store(
 ) -> tuple[int, Evaluation]:
     """Evaluate, with the `options` of `evaluate`, and store the result whole. Return its id too."""
     usual = f"{', '.join(model.name for model in models)} on {truth.name}"
-    name = checked_name(name or usual[:MAX_NAME_LENGTH], "imported")
+    name = checked_name(name or printable(usual)[:MAX_NAME_LENGTH], "imported")
     with adding_pictures(workspace):
         evaluation = evaluate(truth, models, pictures=workspace.pictures, **options)
         places = [
             {"position": position} | _place(truth, models, position)
             for position in evaluation.photos.index
         ]
-        parts = {
-            "photos": evaluation.photos.reset_index().merge(pd.DataFrame(places)),
-            "problems": evaluation.problems,
-        }
-        if evaluation.kind == "classes":
-            errors = [row.tobytes() for row in evaluation.errors]
-            parts["classes"] = evaluation.rows.assign(errors=errors)
-            parts |= {"confusion": evaluation.confusion, "scores": evaluation.scores}
-        else:
-            parts |= {"regions": evaluation.rows, "region_scores": evaluation.scores}
+        parts = _parts(evaluation, pd.DataFrame(places))
+        len(evaluation.scores)  # worked out before the workspace is locked
         fields = {
-            "name": name, "kind": evaluation.kind, "truth": truth.name,
+            "name": name, "kind": evaluation.kind, "truth": evaluation.truth,
             "segmenters": list(evaluation.segmenters), "photos": len(places),
             "generated": truth.generated, "notes": list(evaluation.notes),
         }  # fmt: skip
@@ -99,6 +92,19 @@ def file_state(path: Path) -> str | None:
     except OSError:
         return None
     return f"{status.st_size} {status.st_mtime_ns}"
+
+
+def _parts(evaluation: Evaluation, places: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    yield "photos", evaluation.photos.reset_index().merge(places)
+    yield "problems", evaluation.problems
+    if evaluation.kind == "regions":
+        yield from [("regions", evaluation.rows), ("region_scores", evaluation.scores)]
+        return
+    yield "scores", evaluation.scores
+    for rows in slices(evaluation.rows):
+        yield "classes", rows.assign(errors=[evaluation.errors[at].tobytes() for at in rows.index])
+    for cells in slices(evaluation.confusion):
+        yield "confusion", cells
 
 
 def _place(truth: GroundTruth, models: Sequence[Model], position: int) -> dict[str, object]:

@@ -57,10 +57,17 @@ def new_evaluation(*, offered: bool, expanded: bool) -> None:
             placeholder="Imported or built in, such as slic:n_segments=200",
         )
         legend = st.text_input("Legend", placeholder="A path. Default: the one beside the files")
+        group_by = st.text_input(
+            "Video or site",
+            placeholder="A regular expression that finds it in a photo's name, such as ^[^_]+",
+            help="Its photos count as one observation in the intervals. Near-copies always do.",
+        ).strip()
+        tag = st.text_input("Only the tag or split", placeholder="Default: all photos").strip()
         regions = st.checkbox("Compare the regions alone, whatever their classes")
         stretch = st.checkbox("Maps of another shape cover the whole frame")
         models = [*filter(None, map(str.strip, folders.splitlines())), *segmenters]
         options = [f"--classes={legend.strip()}"] * bool(legend.strip())
+        options += [f"--group-by={group_by}"] * bool(group_by) + [f"--tag={tag}"] * bool(tag)
         options += ["--regions"] * regions + ["--stretch"] * stretch
         action(
             "Evaluate",

@@ -134,6 +134,8 @@ def test_two_swapped_classes_are_noticed(random):
     masks = [blocks(random, [0, 1]) for _ in range(3)]
     with pytest.warns(UserWarning, match="other and sky swapped"):
         er.evaluate(masks, [1 - mask for mask in masks], classes=["other", "sky"])
+    rare = [np.eye(9, dtype=int)]
+    assert er.evaluate(rare, [np.ones((9, 9), int)], classes=["other", "sky"]).notes == []
 
 
 def test_a_folders_own_legend_is_kept(truths, tmp_path):
@@ -231,6 +233,7 @@ def test_boundary_recall_reaches_two_pixels(offset, recall):
         ({"classes": {"sky": 0}}, "a name to each value"),
         ({"classes": {1: "sky"}}, "not in the legend: value 0"),
         ({"tags": ["a"]}, "an item for each mask"),
+        ({"groups": iter("ab")}, "an item for each mask"),
     ],
 )
 def test_arguments_that_cannot_work_are_refused(arguments, message):
@@ -250,3 +253,32 @@ def test_the_berkeley_benchmarks_published_figures(shared):
         assert scores["value"][scores["measure"] == measure].tolist() == pytest.approx(
             values, abs=1e-3
         )
+
+
+def test_leaving_out_the_photos_that_lack_a_class_does_not_win_it(random):
+    masks = [blocks(random, [0, 1] if number % 2 else [0]) for number in range(40)]
+    maps = [mask | blocks(random, [0, 0, 0, 1]) for mask in masks]
+    picky = [each if number % 2 else None for number, each in enumerate(maps)]
+    with pytest.warns(UserWarning, match="20 of 40"):
+        result = er.evaluate(masks, {"honest": maps, "picky": picky}, classes=["other", "sky"])
+    assert row(result, "honest", "sky")[["verdict", "gap"]].tolist() == ["best", 0]
+
+
+def test_cutting_finer_wins_no_verdict(random):
+    masks = [blocks(random, range(9), 3) for _ in range(12)]
+    stripes = np.arange(15)[None].repeat(12, 0) % 2
+    maps = {
+        "fair": [np.roll(mask, 1, axis=0) for mask in masks],
+        "pixels": [np.arange(180).reshape(12, 15)] * 12,
+        "stripes": [stripes] * 12,
+    }
+    scores = er.evaluate(masks, maps).scores.set_index(["measure", "segmenter"])
+    assert scores["verdict"]["covering"].tolist() == ["best", "behind", "behind"]
+    assert scores["value"]["asa", "pixels"] == 1
+    assert scores["verdict"]["asa"].isna().all()
+    assert scores["regions_per_photo"]["asa", "stripes"] == 15
+
+
+def test_equal_models_are_level_on_few_photos(truths):
+    result = er.evaluate(truths[:3], {"x": truths[:3], "y": truths[:3]}, classes=CLASSES)
+    assert "x and y are level" in repr(result)
