@@ -14,11 +14,13 @@ JPEG_SUFFIXES = (".jpg", ".jpeg")
 PHOTO_WORDS = frozenset(
     {"image", "images", "img", "imgs", "photo", "photos", "pictures", "jpeg", "jpegimages"}
     | {"input", "inputs", "original", "originals", "frames", "leftimg8bit", "imgsfine", "sat"}
+    | {"imagestr", "imagests"}
 )
 MASK_WORDS = frozenset(
     {"mask", "masks", "label", "labels", "labelids", "labelmap", "labelmaps", "annotation"}
     | {"annotations", "ann", "anno", "annot", "gt", "gtfine", "groundtruth", "truth", "seg"}
     | {"segs", "segmentation", "segmentations", "segmentationclass", "semantic", "matte", "mattes"}
+    | {"labelstr", "labelsts"}
 )
 PREDICTION_WORDS = frozenset(
     {"prediction", "predictions", "pred", "preds", "predict", "predicted", "inference"}

@@ -118,3 +118,12 @@ def test_labelme_files_mean_the_same_when_they_are_named(files):
     assert find_datasets(paths[0])[0].skipped == []
     with pytest.raises(InputError, match=r"orphan\.json: its photo"):
         find_datasets(files.root / "orphan.json")
+
+
+def test_nnunets_masks_are_no_photos(files):
+    files.photo("imagesTr/a_0000.png")
+    files.mask("labelsTr/a.png")
+    files.text("classes.csv", BINARY)
+    assert files.shares() == {"imagesTr/a_0000.png": None}
+    assert "this mask has no photo" in files.dataset().skipped[0]
+    assert files.shares(pair_by="(.*?)(_0000)?$") == {"imagesTr/a_0000.png": SKY}
