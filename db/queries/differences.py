@@ -56,10 +56,12 @@ class Changes:
     added: int
     remasked: int
     removed: int
+    left_out: int = 0
 
     def summary(self) -> str:
         """Return the changes in words; nothing if there are none."""
         counts = {"added": self.added, "given a new mask": self.remasked, "removed": self.removed}
+        counts["left out"] = self.left_out
         return ", ".join(f"{n:,} photo{'s' * (n > 1)} {what}" for what, n in counts.items() if n)
 
 
@@ -81,6 +83,8 @@ def changes_since(cursor: Cursor, run_id: int) -> Changes:
         )
         SELECT (SELECT count(*) FROM masked ANTI JOIN pinned USING (photo_id)) AS added,
                (SELECT count(*) FROM masked SEMI JOIN pinned USING (photo_id)) AS remasked,
-               (SELECT count(*) FROM pinned ANTI JOIN present USING (photo_id)) AS removed
+               (SELECT count(*) FROM pinned ANTI JOIN present USING (photo_id)) AS removed,
+               (SELECT count(DISTINCT photo_id) FROM run_masks
+                WHERE run_id = $1 AND mask_id IN (FROM left_out_masks)) AS left_out
     """
     return Changes(**records(cursor, query, [run_id])[0])

@@ -50,6 +50,7 @@ WITH chosen AS (
            list_contains(looked_for, class) AS looked
     FROM current_masks, (SELECT DISTINCT unnest($classes::VARCHAR[]) AS class)
     WHERE (kind = 'labelled' OR dataset_id IN (FROM chosen))
+      AND mask_id NOT IN (FROM left_out_masks)
       AND photo_id IN (SELECT photo_id FROM dataset_photos WHERE dataset_id IN (FROM chosen))
       AND ($photos::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($photos::INTEGER[])))
 ), marking AS (
@@ -79,7 +80,8 @@ def winning_masks(
     A source that looked for the class wins: labels made in the dashboard, the latest first, and
     then data sets by name. (Folders of one name go by their paths, since the order of import
     decides which is called "NAME (2)".) Where none looked, one that marks some of the class wins,
-    and then the one that marks most of the frame. A segmenter's maps never win.
+    and then the one that marks most of the frame. A segmenter's maps never win, nor does a mask
+    that the owner has left out.
 
     `dataset_ids` narrows the photos and the imported masks; labels of those photos still count.
     The columns are photo_id, class, mask_id, dataset_id, dataset, looked (whether the mask looked

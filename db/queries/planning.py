@@ -20,6 +20,7 @@ def candidate_photos(
 ) -> pd.DataFrame:
     """Return each photo of the data sets once, if it has all `tags` and the `orientation`.
 
+    A photo whose masks have all been left out is not among them.
     The columns are photo_id, photo, dataset (the first by name), orientation, tags, photo_group.
     """
     query = """
@@ -33,13 +34,17 @@ def candidate_photos(
             GROUP BY photo_id
         ), tagged AS (
             SELECT photo_id, list(DISTINCT tag ORDER BY tag) AS tags FROM tags GROUP BY photo_id
+        ), left_out AS (
+            SELECT photo_id FROM current_masks
+            WHERE kind = 'labelled' OR list_contains($datasets::INTEGER[], dataset_id)
+            GROUP BY photo_id HAVING bool_and(mask_id IN (FROM left_out_masks))
         ), described AS (
             SELECT photo_id, photo, dataset, photo_group, coalesce(tags, []) AS tags,
                    CASE sign(width - height)
                        WHEN 1 THEN 'landscape' WHEN -1 THEN 'portrait' ELSE 'square'
                    END AS orientation
             FROM named JOIN photos USING (photo_id) LEFT JOIN tagged USING (photo_id)
-            WHERE grouped AND picture IS NOT NULL
+            WHERE grouped AND picture IS NOT NULL AND photo_id NOT IN (FROM left_out)
         )
         FROM described
         WHERE list_has_all(tags, $tags::VARCHAR[]) AND orientation = coalesce($shape, orientation)

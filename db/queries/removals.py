@@ -67,6 +67,10 @@ def forget_removed(cursor: Cursor) -> None:
         UPDATE masks SET picture = NULL WHERE picture IS NOT NULL AND {_MASK_REMOVED};
         DELETE FROM run_pictures WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM tags WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
+        DELETE FROM audits WHERE dataset_id IN ({_REMOVED});
+        DELETE FROM audit_masks WHERE mask_id IN (SELECT mask_id FROM masks WHERE picture IS NULL);
+        DELETE FROM audit_pairs
+        WHERE photo_id NOT IN ({_PHOTOS_IN_USE}) OR other_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM joined_photos WHERE photo_id NOT IN ({_PHOTOS_IN_USE});
         DELETE FROM dataset_photos WHERE dataset_id IN ({_REMOVED});
         DELETE FROM former_photos WHERE dataset_id IN ({_REMOVED})

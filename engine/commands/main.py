@@ -16,6 +16,7 @@ from ...db.errors import WorkspaceError, with_advice
 from ..errors import InputError
 from ..runtime.process import tune_process
 from . import (
+    audit,
     classify,
     correct,
     evaluate,
@@ -42,6 +43,8 @@ COMMANDS: list[Callable[..., None]] = [
     importing.import_,
     importing.download,
     evaluate.evaluate,
+    audit.audit,
+    audit.shift,
     runs.run,
     results.results,
     results.compare,

@@ -65,12 +65,11 @@ def copy_groups(signatures: Signatures) -> Ints:
     from scipy.sparse.csgraph import connected_components
 
     count = len(signatures)
-    outlines = np.concatenate([_outlines(signatures[rows]) for rows in _batches(count)])
     details = np.concatenate([_packed_detail(signatures[rows]) for rows in _batches(count)])
     plain = np.concatenate([_is_plain(signatures[rows]) for rows in _batches(count)])
     colours = signatures[:, _SIDE**2 :].astype(np.int16)
     groups = np.arange(count)
-    for pairs in _candidates(outlines):
+    for pairs in _candidates(outlines(signatures)):
         pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
         strict = plain[pairs[0]] | plain[pairs[1]]
         colour_gaps = np.abs(colours[pairs[0]] - colours[pairs[1]]).max(axis=1)
@@ -85,6 +84,20 @@ def copy_groups(signatures: Signatures) -> Ints:
             groups = connected_components(graph, directed=False)[1][groups]
     _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
     return firsts[numbers]
+
+
+def outlines(signatures: Signatures) -> Floats:
+    """Return each photo's coarse detail, which a small shift hardly changes: shape (photos, 121).
+
+    The rows have unit length, or less for a plain photo.
+    """
+    return np.concatenate([_outlines(signatures[rows]) for rows in _batches(len(signatures))])
+
+
+def layouts(signatures: Signatures) -> Floats:
+    """Return each photo as 8x8 greys and 4x4 colours, from 0 to 255: shape (photos, 112)."""
+    grey = signatures[:, : _SIDE**2].reshape(-1, 8, _SIDE // 8, 8, _SIDE // 8).mean(axis=(2, 4))
+    return np.hstack([grey.reshape(-1, 64), signatures[:, _SIDE**2 :]])
 
 
 def _candidates(outlines: Floats) -> Iterator[Ints]:
@@ -104,7 +117,6 @@ def _candidates(outlines: Floats) -> Iterator[Ints]:
 
 
 def _outlines(signatures: Signatures) -> Floats:
-    """Return unit vectors of coarse detail, which a small shift hardly changes."""
     coarse = _detail(signatures, *_COARSE)[:, 1::3, 1::3].reshape(len(signatures), -1)
     lengths: Floats = np.linalg.norm(coarse, axis=1, keepdims=True)
     return coarse / np.maximum(lengths, 0.5)

@@ -32,7 +32,7 @@ def group_photos(workspace: Workspace) -> None:
         with workspace.write() as cursor:
             if copies:
                 groups.set_copy_groups(cursor, copies)
-            groups.set_groups(cursor, _merged(groups.declared_links(cursor)))
+            groups.set_groups(cursor, merged_groups(groups.declared_links(cursor)))
 
 
 def join_photos(workspace: Workspace, photo_ids: Collection[int]) -> int:
@@ -64,7 +64,7 @@ def sequence_of(stem: str, pattern: re.Pattern[str]) -> str | None:
     return (match and next(filter(None, match.groups() or [match[0]]), None)) or None
 
 
-def _merged(links: Sequence[Sequence[str]]) -> dict[str, str]:
+def merged_groups(links: Sequence[Sequence[str]]) -> dict[str, str]:
     """Map each name to the least name that a chain of `links` connects it with."""
     parents: dict[str, str] = {}
 

@@ -8,6 +8,7 @@ from functools import partial
 import numpy as np
 
 from ....db.queries import catalogue
+from ....db.queries.audits import left_out_ids
 from ....db.queries.evaluations import annotation_ids, labelled_photo_ids
 from ....db.queries.masks import MaskRecord, mask_records, winning_masks
 from ....db.queries.planning import candidate_photos
@@ -22,6 +23,7 @@ from ...masks.legend import NO, NOT, OTHER_NAME, UNKNOWN, UNKNOWN_NAME, YES, Leg
 from ...masks.mask import Mask
 from ...photos.read import full_pixels
 from ...stats.overlap import truth_table
+from ...text import counted
 from ..photo_sources import load_mask
 from .inputs import GroundTruth, Model, TruthPhoto
 
@@ -37,7 +39,8 @@ def stored_truth(
     Of the `given` class file, only the renaming applies to stored masks.
     """
     with workspace.read() as cursor:
-        ids = annotation_ids(cursor, dataset.dataset_id)
+        ids, left_out = annotation_ids(cursor, dataset.dataset_id), left_out_ids(cursor)
+        skipped = sum(each[0] in left_out for each in ids.values())
         records = mask_records(cursor, (mask_id for each in ids.values() for mask_id in each))
         classes = sorted({name for record in records.values() for name in record.looked_for})
         if classes:
@@ -64,7 +67,7 @@ def stored_truth(
             read = partial(
                 _masks, workspace, given, [labels.get(i) or records[i] for i in mask_ids]
             )
-        if mask_ids:
+        if mask_ids and left_out.isdisjoint(mask_ids):
             path, pixels = paths.get(photo_id, name), partial(_pixels, workspace, frame.picture)
             found = partial(frames.__getitem__, photo_id)
             photo = TruthPhoto(path, name, read, group, list(tags), pixels, found)
@@ -76,7 +79,9 @@ def stored_truth(
     if classes and dataset.kind != "labelled" and not _DRAWN_FORMATS.search(summary.format or ""):
         values = _shared_legend(records.values())
         legend = Classes(colours=values) if max(values, default=0) > 0xFFFF else Classes(values)
-    return GroundTruth(dataset.name, photos, bool(classes), legend, dataset.kind == "generated")
+    generated = dataset.kind == "generated"
+    notes = [f"Left out after an audit: {counted(skipped, 'mask')}."] if skipped else []
+    return GroundTruth(dataset.name, photos, bool(classes), legend, generated, notes=notes)
 
 
 def stored_model(

@@ -1,0 +1,1 @@
+"""The sentences, pictures and report section of an audit."""

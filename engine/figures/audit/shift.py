@@ -1,0 +1,106 @@
+"""How two sets of masks differ: the sentences, the maps and the dots."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import altair as alt
+import numpy as np
+import pandas as pd
+
+from ...audit.shift import ClassShift
+from ...basis.coverage import GRID_WH
+from ...text import counted
+from ..charts import Figure
+from ..colours import BETTER, NEUTRAL, WORSE, class_colour
+from ..markdown import bold, listed, plain
+from ..study.marks import coverage_tile, eigenregion_tile, layers, names_axis, sized, tiles
+
+SHIFTED, NO_EVIDENCE = "shifted", "no evidence"
+MAPS_MEANING = (
+    "The mean coverage where the class appears, on each side. In the difference and in the pooled "
+    "eigenregion that moved most, blue is what the second side has more of, and orange less."
+)
+TABLE_MEANING = (
+    "`p_value` is corrected over all classes, so at most 5% of comparisons raise any false alarm. "
+    "`moved` is how far the eigenregion `component` moved, in standard deviations."
+)
+_MOST_NAMED = 6
+
+
+@dataclass(frozen=True, eq=False)
+class Shift:
+    """A comparison of two sides: their names and photos, a row for each class, and its maps."""
+
+    sides: tuple[str, str]
+    photos: tuple[int, int]
+    table: pd.DataFrame
+    classes: Mapping[str, ClassShift]
+    notes: Sequence[str]
+
+
+def shift_answer(shift: Shift) -> str:
+    """Say which classes have shifted, or why that cannot be told."""
+    table = shift.table
+    first, second = (
+        f"{bold(name)} ({counted(photos, 'photo')})"
+        for name, photos in zip(shift.sides, shift.photos, strict=True)
+    )
+    if table["p_value"].isna().all():
+        reason = table["reason"].max()
+        if not reason.startswith("too few"):
+            return f"{first} and {second} have no class that was looked for in both."
+        return f"A shift from {first} to {second} **cannot be tested**, with {plain(reason)}."
+    shifted = table[table["verdict"] == SHIFTED]
+    said = [f"{bold(name)} in {how}" for name, how in shifted[["class", "changed"]].to_numpy()]
+    if len(said) > _MOST_NAMED:
+        said[_MOST_NAMED:] = [f"{len(said) - _MOST_NAMED} more"]
+    answer = f"There is **no evidence** of a shift from {first} to {second}."
+    if said:
+        answer = f"From {first} to {second}, these have shifted: {'; '.join(said)}."
+    if len(untested := table["class"][table["p_value"].isna()]):
+        named = listed(map(plain, untested)) if len(untested) <= _MOST_NAMED else len(untested)
+        answer += f" Classes that could not be tested: {named}."
+    return answer
+
+
+def shift_maps(name: str, found: ClassShift) -> Figure:
+    """Draw a class's mean coverage on each side, their difference, and the eigenregion."""
+    colour = class_colour(name)
+    peak, difference = max(found.maps.max(), 1e-9), found.maps[1] - found.maps[0]
+    cells = [
+        (title, coverage_tile(cover / peak, GRID_WH, colour), f"at most {cover.max():.0%}")
+        for title, cover in zip(("A", "B"), found.maps, strict=True)
+    ]
+    if found.groups.all() and difference.any():
+        note = f"{difference.min():+.0%} to {difference.max():+.0%}"
+        cells.append(("B \N{MINUS SIGN} A", eigenregion_tile(difference, GRID_WH), note))
+    if found.eigenregion is not None:
+        tile = eigenregion_tile(found.eigenregion, GRID_WH)
+        cells.append(("Eigenregion", tile, f"no. {found.component}: {found.moved:.1f} SD"))
+    rows = pd.DataFrame(cells, columns=["column", "url", "note"]).assign(row="")
+    return tiles(rows, GRID_WH, height=110)
+
+
+def shift_dots(table: pd.DataFrame, sides: Sequence[str], aspect: str) -> Figure:
+    """Draw the ``frequency`` or the ``size`` of each class of `Shift.table` on both sides."""
+    names = [f"{letter}: {name}" for letter, name in zip("AB", sides, strict=True)]
+    classes, values = table["class"].tolist(), table[[f"{aspect}_a", f"{aspect}_b"]]
+    rows = pd.DataFrame(
+        {"class": np.repeat(classes, 2), "side": names * len(classes)}
+        | {aspect: values.to_numpy(float).ravel()}
+    ).dropna()
+    title = "Share of the photos" if aspect == "frequency" else "Share of the frame, where present"
+    base = alt.Chart().encode(
+        x=alt.X(f"{aspect}:Q", title=title, axis={"format": "%", "tickCount": 5}),
+        y=names_axis(classes, "class"),
+    )
+    legend = alt.Legend(orient="top", title=None, labelLimit=140)
+    dots = base.mark_point(size=90, filled=True, opacity=0.9).encode(
+        color=alt.Color(
+            "side:N", scale=alt.Scale(domain=names, range=[WORSE, BETTER]), legend=legend
+        ),
+        shape=alt.Shape("side:N", scale=alt.Scale(domain=names), legend=legend),
+        tooltip=["class:N", "side:N", alt.Tooltip(f"{aspect}:Q", format=".1%")],
+    )
+    line = base.mark_line(color=NEUTRAL).encode(detail=alt.Detail("class:N"))
+    return sized(layers(line, dots, data=rows), 26 * len(classes))

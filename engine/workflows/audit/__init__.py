@@ -1,0 +1,1 @@
+"""Auditing stored data sets: suspect masks, leaks between splits, and shift."""
