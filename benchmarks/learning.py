@@ -141,9 +141,8 @@ def objects(workspace: Workspace, workers: Workers) -> Iterator[str]:
 
 
 def camvid(workspace: Workspace, workers: Workers) -> Iterator[str]:
-    """`train --all-classes` on CamVid with its time, and again without the video of its val."""
-    classes = pd.read_csv(DATA / "driving" / "classes.csv")["class"][:-1].tolist()
-    photos = Photos(workspace, workers, [DATA / "driving"], classes)
+    """`train --all-classes` on CamVid with its time, scored on the val split."""
+    photos = _driving(workspace, workers)
     options = training.TrainingOptions(datasets=["driving"], all_classes=True)
     started, used = time.perf_counter(), time.process_time()
     saved = training.train_model(workspace, options, workers).chosen.saved
@@ -154,8 +153,20 @@ def camvid(workspace: Workspace, workers: Workers) -> Iterator[str]:
         f"{workers.count} threads ({processor:.0f} s of processor time)"
     )
     yield line("CamVid val", model.classes, photos.areas(by_labels, model, val))
-    model = photos.fit(photos.table[~photos.table["path"].str.contains("0016E5")], model.pretrained)
-    yield line("CamVid val, its video held out", classes, photos.areas(by_labels, model, val))
+
+
+def video(workspace: Workspace, workers: Workers) -> Iterator[str]:
+    """CamVid's val again, by a model that has seen no frame of that video."""
+    photos = _driving(workspace, workers)
+    others = photos.table[~photos.table["path"].str.contains("0016E5")]
+    model, val = photos.fit(others, training.FINE_OPTIONS), photos.table[photos.table["test"]]
+    title = f"CamVid val, from {len(others)} frames of other videos"
+    yield line(title, model.classes, photos.areas(by_labels, model, val))
+
+
+def _driving(workspace: Workspace, workers: Workers) -> Photos:
+    classes = pd.read_csv(DATA / "driving" / "classes.csv")["class"][:-1].tolist()
+    return Photos(workspace, workers, [DATA / "driving"], classes)
 
 
 def colours(workspace: Workspace, workers: Workers) -> Iterator[str]:
@@ -174,7 +185,7 @@ def _guided_design(table: pd.DataFrame) -> pd.Series:
 
 def main() -> None:
     """Print the IoU of models on photos that they have not seen."""
-    parts = {part.__name__: part for part in (objects, camvid, colours)}
+    parts = {part.__name__: part for part in (objects, camvid, video, colours)}
     parser = argparse.ArgumentParser("python -m benchmarks.learning", description=main.__doc__)
     parser.add_argument("workspace", type=Path)
     parser.add_argument("parts", nargs="*", metavar="PART", help=", ".join(parts))

@@ -95,7 +95,7 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
             scores["iou"], scores["iou_low"], scores["iou_high"] = pixels[:3]
             scores["rate"], scores["low"], scores["high"] = regions[:3]
             if np.isnan(pixels.low + regions.low):
-                reason = "too few test photos for an interval"
+                reason = "too few different test photos for an interval"
             if np.isnan(scores["rate"]):
                 reason = "no region to test on one side"
         row: dict[str, Any] = dict.fromkeys(REPORT_COLUMNS)

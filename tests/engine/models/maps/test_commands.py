@@ -14,6 +14,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from PIL import Image
 
+import eigenregions as er
 from eigenregions.db.queries.groups import held_out_photo_ids
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.errors import InputError
@@ -26,7 +27,7 @@ from eigenregions.engine.photos.batch import find_photos
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.photos.write import map_outputs
 from eigenregions.engine.runtime.workers import threads
-from eigenregions.engine.scenes.scene import scene, start_dataset, write_scene
+from eigenregions.engine.scenes.scene import scene, start_dataset, write_scene, write_scenes
 from eigenregions.engine.workflows.apply import training
 from eigenregions.engine.workflows.apply.classifying import (
     all_maps_zip,
@@ -237,6 +238,19 @@ def test_label_maps_come_with_their_legend_and_never_change_meaning(photo, tmp_p
     with pytest.raises(InputError, match="--overwrite"):
         write(renamed, photo)
     assert (folder / "classes.csv").read_text() == legend
+
+
+def test_evaluate_reads_the_label_maps(cli, tmp_path):
+    folder = write_scenes(tmp_path / "scenes", 2)
+    cli("classify", folder / "images", "--labels", tmp_path / "ours")
+    scores = er.evaluate(folder, {"ours": tmp_path / "ours"}).scores.set_index("class")
+    hit = union = 0
+    for number, path in enumerate(sorted((folder / "images").iterdir())):
+        result, truth = er.classify(path), scene(number)[1].truth("sky")
+        assert result.legend[1] == "sky"
+        hit += np.sum((result.labels == 1) & (truth == 1))
+        union += np.sum((truth == 1) | ((result.labels == 1) & (truth == 0)))
+    assert scores["pooled_iou"]["sky"] == pytest.approx(hit / union)
 
 
 def test_all_maps_at_once_keep_photos_of_one_name_apart():
