@@ -191,6 +191,17 @@ def test_a_pretrained_model_opens_without_its_weights_and_asks_for_them(
         classify_files(model, find_photos([photo]), None, workers)
 
 
+def test_without_the_weights_many_classes_get_a_decoder_of_classic_features(
+    imported, train, offline, monkeypatch
+):
+    monkeypatch.setattr(training, "MOST_CLASSIC_CLASSES", 1)
+    assert train(imported, classes=["sky", "vegetation"], features=None).fallback
+    saved = choose_model(imported).saved
+    assert not isinstance(saved.model, MapModel)
+    assert saved.model.pretrained is None
+    assert saved.report[0]["iou"] > 0.7
+
+
 def test_the_demo_never_asks_for_the_weights(imported, train, offline):
     with imported.write() as cursor:
         cursor.execute("UPDATE datasets SET kind = 'generated'")
