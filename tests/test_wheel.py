@@ -34,7 +34,8 @@ SHIPPED = [
 @pytest.fixture(scope="module")
 def source(tmp_path_factory):
     folder = tmp_path_factory.mktemp("source")
-    for name in [*SHIPPED, "pyproject.toml", "requirements.txt", "README.md", "LICENSE"]:
+    licences = ["LICENSE", "LICENSE-WEIGHTS"]
+    for name in [*SHIPPED, "pyproject.toml", "requirements.txt", "README.md", *licences]:
         if (ROOT / name).is_dir():
             shutil.copytree(
                 ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__")
@@ -57,6 +58,13 @@ def test_the_wheel_has_every_file_under_one_name(source, wheel):
     assert {
         name for name in zipfile.ZipFile(wheel).namelist() if "dist-info" not in name
     } == expected
+
+
+def test_the_wheel_says_that_the_weights_are_not_mit(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        files = {name.partition(".dist-info/")[2]: name for name in archive.namelist()}
+        assert b"MIT AND LicenseRef-" in archive.read(files["METADATA"])
+        assert b"non-commercial" in archive.read(files["licenses/LICENSE-WEIGHTS"])
 
 
 def environment(folder, *packages):
