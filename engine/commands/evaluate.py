@@ -30,7 +30,6 @@ if TYPE_CHECKING:
 evaluations = typer.Typer(help="List, show, rename and delete evaluations.", no_args_is_help=True)
 
 _MOST_MESSAGES = 10
-_SPARE_BYTES = 30_000_000
 _AS_IN_IMPORT = "As in import."
 
 
@@ -109,7 +108,6 @@ def evaluate(
     masks = find_truth(truth, reading, workspace)
     masks = grouped_by(masks, group_by) if group_by else masks
     models = find_models(predictions, masks, reading, workspace)
-    bytes(_SPARE_BYTES)  # once it has freed such a block, glibc reuses one photo's memory
     with progress_bars() as progress:
         evaluation_id, evaluation = evaluate_and_store(
             workspace,

@@ -18,6 +18,8 @@ from .tallies import Tallies
 MEAN = "mean"
 """Stands as a class, for the mean over the classes."""
 NO_TAG = "(no tag)"
+MISREAD = "Put a classes.csv of its own beside its maps."
+"""Ends a note on a model whose values seem to mean something else. Then there is no verdict."""
 AREAS = ["hit", "missed", "invented"]
 CLASS_MEASURES = ("pooled_iou", "dice", "precision", "recall", "boundary_f")
 _RISE_WITH_REGIONS = ("boundary_recall", "asa")
@@ -194,7 +196,9 @@ def _class_scores(evaluation: Evaluation) -> pd.DataFrame:
         each[name] = values
         mean[name] = np.nansum(values, axis=0) / np.where(counted.any(0), counted.sum(0), np.nan)
     each["photos_with"], mean["photos_with"] = (true_area > 0).sum(axis=0), sample.has.sum(axis=0)
+    misread = np.any([note.endswith(MISREAD) for note in evaluation.notes])
     for columns in (each, mean):
+        _withhold(columns, misread, "a model's values seem not to mean what the legend says")
         unfound = ~(np.nan_to_num(columns["pooled_iou"]) > 0).any(axis=-1, keepdims=True)
         _withhold(columns, unfound, "no model finds any of it")
     _withhold(each, ~true_area.any(axis=(0, 2))[:, None], "no mask has this class")

@@ -72,7 +72,7 @@ def verdict_answer(scores: pd.DataFrame) -> str:
         return f"No model finds any class: the {name} is 0."
     if len(rows) == 1:
         answer = f"{first} has {score}."
-    elif len(level := rows["segmenter"][rows["gap"] == 0]) > 1 and len(level) > len(tied):
+    elif len(level := rows["segmenter"][rows["gap"] == 0]) > 1 and pd.isna(best["verdict"]):
         answer = f"{listed(map(bold, level))} are level, with {score}."
     elif pd.isna(best["verdict"]):
         answer = f"{first} leads with {score}. There is no verdict: {plain(best['reason'])}."

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ...masks.legend import Names
+from ...stats.evaluation import MISREAD
 from ...stats.overlap import STRAY, label_name
 
 
@@ -32,7 +33,7 @@ def legend_warning(segmenter: str, cells: pd.DataFrame, legend: Mapping[int, Nam
             return (
                 f"{segmenter} looks shifted by one against the legend: its values seem to be one "
                 f"{side}. Read so, {sum(shifted.values()) / total:.0%} of the pixels would be "
-                f"right, not {right / total:.0%}. Put a classes.csv of its own beside its maps."
+                f"right, not {right / total:.0%}. {MISREAD}"
             )
     if len(true_names) == 2:
         first, second = sorted(true_names)
@@ -43,6 +44,6 @@ def legend_warning(segmenter: str, cells: pd.DataFrame, legend: Mapping[int, Nam
             return (
                 f"{segmenter} seems to have {first} and {second} swapped. Read so, "
                 f"{crossed / total:.0%} of the pixels would be right, not {right / total:.0%}. "
-                "Put a classes.csv of its own beside its maps."
+                f"{MISREAD}"
             )
     return None

@@ -2,13 +2,14 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field
+from typing import cast
 
 import numpy as np
 
 from ...errors import InputError
 from ...formats.choices import NO_CHOICES, Choices, Encoding
 from ...formats.legends.class_files import Classes
-from ...formats.rasters.files import Raster, distinct
+from ...formats.rasters.files import Raster, Values, distinct
 from ...formats.rasters.meanings import as_regions, by_legend
 from ...formats.renaming import rename
 from ...masks.legend import Legend, is_class
@@ -100,7 +101,7 @@ class Meaning:
     def _plain(self, raster: Raster) -> Mask | None:
         """Spare the usual file a pass: its runs, which scoring needs, show that the legend fits."""
         if self._by_number and raster.kind == "numbers" and not raster.lossy:
-            mask = Mask(raster.values, Legend(self._legend.values), self._classes)
+            mask = Mask(_narrowed(raster.values), Legend(self._legend.values), self._classes)
             with suppress(KeyError):
                 return mask if mask.present else None
         return None
@@ -109,3 +110,9 @@ class Meaning:
         for table in self._renamings:
             mask = rename(mask, table.renaming, table.may_contain)
         return mask
+
+
+def _narrowed(values: Values) -> Values:
+    """Hold 8-bit values in a quarter of the memory, which is then reused from file to file."""
+    fits = np.bitwise_or.reduce(values, axis=None) >> 8 == 0
+    return cast(Values, values.astype(np.uint8)) if fits else values

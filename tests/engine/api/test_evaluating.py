@@ -138,6 +138,17 @@ def test_two_swapped_classes_are_noticed(random):
     assert er.evaluate(rare, [np.ones((9, 9), int)], classes=["other", "sky"]).notes == []
 
 
+def test_the_worst_model_does_not_win_by_a_swapped_legend(random):
+    masks = [blocks(random, [0, 1]) for _ in range(20)]
+    shares = {"good": 0.02, "poor": 0.2}
+    maps = {name: 1 - np.array(spoiled(random, masks, s, (0, 1))) for name, s in shares.items()}
+    with pytest.warns(UserWarning, match="swapped"):
+        result = er.evaluate(masks, maps, classes=["other", "sky"], tags=["a"] * 20)
+    assert result.scores["verdict"].isna().all()
+    assert result.breakdown()["verdict"].isna().all()
+    assert "no verdict" in repr(result)
+
+
 def test_a_folders_own_legend_is_kept(truths, tmp_path):
     maps = save(tmp_path / "net", [mask % 255 + 1 for mask in truths])
     (maps / "classes.csv").write_text("value,class\n1,other\n2,a\n3,b\n4,c\n")
