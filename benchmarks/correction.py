@@ -1,33 +1,38 @@
 """Colour correction: its speed and memory at 12 MP, and the errors of every method.
 
-``python -m benchmarks correction`` gives the speed. ``python -m benchmarks.correction`` gives the
-memory and the errors, in about three minutes. OpenCV's balancers need ``requirements.txt`` here.
+``python -m benchmarks correction`` gives the speed. ``python -m benchmarks.correction [TABLE...]``
+gives the memory and the errors, in a few minutes. OpenCV's balancers need ``requirements.txt``.
 """
 
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
 from PIL import Image
+from scipy.stats import ttest_1samp
 
 from benchmarks.correction_data import (
-    NEVER_TRAINED_ON,
-    TRAINED_ON,
+    BLOCK,
+    BSDS,
+    CAMERA_CASTS,
+    MSRC,
+    SEALED,
+    camera_cast,
+    faces,
+    folder_photos,
     lit_scenes,
     photos,
     without_square,
 )
 from benchmarks.harness import ROOT, Result, race, sample_photos
 from eigenregions.engine.arrays import Floats, Pixels
-from eigenregions.engine.correct.auto.advise import advise_with, builtin_networks
-from eigenregions.engine.correct.auto.content import content_of
-from eigenregions.engine.correct.correction import NO_CORRECTION, Correction
-from eigenregions.engine.correct.error import CASTS, UNCORRECTED, colour_error, errors, sample
+from eigenregions.engine.correct.correction import Correction
+from eigenregions.engine.correct.error import CASTS, colour_error, method_errors, sample
 from eigenregions.engine.correct.table import METHODS
 from eigenregions.engine.photos.colour import cast, srgb_to_lab
 from eigenregions.engine.photos.read import read_photo, working_image
@@ -91,54 +96,61 @@ def memory() -> pd.DataFrame:
 
 
 def all_errors(wrong: Pixels, right: Pixels) -> dict[str, float]:
-    """Return the error of each method, of OpenCV's, and of each network of `auto` alone."""
-    content = content_of(wrong)
-    corrections = {UNCORRECTED: NO_CORRECTION}
-    corrections |= {n: m.advise(wrong).correction for n, m in METHODS.items() if n != "auto"}
-    corrections["auto"] = advise_with(builtin_networks().values(), wrong, content).correction
-    for name, network in builtin_networks().items():
-        corrections[f"network {name}"] = advise_with([network], wrong, content).correction
+    """Return the error of each method, and of OpenCV's."""
     bgr = np.asarray(cv2.cvtColor(wrong, cv2.COLOR_RGB2BGR), np.uint8)
-    return errors(corrections, wrong, right) | {
+    return method_errors(wrong, right, METHODS) | {
         name: colour_error(sample(balance(bgr))[..., ::-1], sample(right))
         for name, balance in balancers().items()
     }
 
 
-def held_out_errors() -> pd.DataFrame:
-    """Return each method's error on every photo and scene that `auto` did not learn from."""
+def cast_errors(rights: Iterable[Pixels]) -> pd.DataFrame:
+    """Return each method's error on photos as they are, and with each simulated cast."""
     rows = {}
-    for name in (*TRAINED_ON, NEVER_TRAINED_ON):
-        for number, (right, _) in enumerate(photos(name, held_out=True)):
-            for kind, gains in CASTS.items():
-                rows[name, number, kind] = all_errors(cast(right, gains), right)
-    for number, scene in enumerate(lit_scenes(held_out=True)):
-        for name, versions in ("lighting", scene), ("no square", without_square(scene)):
-            for kind, wrong in versions.items():
-                rows[name, number, kind] = all_errors(wrong, versions["right"])
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["set", "photo", "cast"])
+    for number, right in enumerate(rights):
+        versions = {kind: cast(right, gains) for kind, gains in CASTS.items()}
+        versions |= {kind: camera_cast(right, gains) for kind, gains in CAMERA_CASTS.items()}
+        rows |= {(number, kind): all_errors(wrong, right) for kind, wrong in versions.items()}
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["photo", "cast"])
 
 
-def close_ups() -> pd.DataFrame:
-    """Return how much `auto` changes held-out crops of nothing but blue sky, or vegetation."""
-    rows = []
-    for name in "scenes", NEVER_TRAINED_ON:
-        for pixels, (sky, vegetation, _) in photos(name, held_out=True):
-            for kind, plane in ("blue sky", sky), ("vegetation", vegetation):
-                filled = cv2.blur(plane, (96, 64), anchor=(0, 0), borderType=cv2.BORDER_CONSTANT)
-                top, left = np.unravel_index(filled.argmax(), filled.shape)
-                crop = pixels[top : top + 64, left : left + 96]
-                blue = np.median(srgb_to_lab(crop)[..., 2]) < -10
-                if filled.max() > 0.99 and (blue or kind == "vegetation"):
-                    rows.append((kind, colour_error(_auto(crop).apply(crop), crop)))
-    changes = pd.DataFrame(rows, columns=["crop", "change"])
-    return changes.groupby("crop")["change"].agg(["count", "mean"])
+def scene_errors(scenes: Iterable[dict[str, Pixels]]) -> pd.DataFrame:
+    """Return each method's error on real scenes, under each of the camera's balances."""
+    rows = {
+        (number, "untouched" if kind == "right" else kind): all_errors(wrong, scene["right"])
+        for number, scene in enumerate(scenes)
+        for kind, wrong in scene.items()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(["photo", "cast"])
+
+
+ERRORS: dict[str, Callable[[], pd.DataFrame]] = {
+    "sealed": lambda: cast_errors(folder_photos(SEALED)),
+    "lighting": lambda: scene_errors(lit_scenes(held_out=True)),
+    "no-square": lambda: scene_errors(map(without_square, lit_scenes(held_out=True))),
+    "bsds": lambda: cast_errors(folder_photos(BSDS)),
+    "msrc": lambda: cast_errors(folder_photos(MSRC)[::6]),
+    "faces": lambda: cast_errors(faces()),
+}
+
+
+def show_errors(title: str, table: pd.DataFrame, block: int = 1) -> None:
+    """Print the errors by cast, and what `content` gains over `auto`.
+
+    Its interval is Student's, over the means of each `block` of neighbouring photos.
+    """
+    by_photo = table.drop("untouched", level="cast").groupby("photo").mean()
+    by_cast = table.groupby("cast", sort=False).mean().T
+    _show(f"{title} ({len(by_photo)})", by_cast.assign(casts=by_photo.mean()))
+    gains = (by_photo["auto"] - by_photo["content"]).groupby(by_photo.index // block).mean()
+    low, high = ttest_1samp(gains, 0).confidence_interval()
+    print(f"On casts, content gains {gains.mean():.2f} over auto; 95%: {low:.2f} to {high:.2f}")
 
 
 def skin_tones() -> pd.DataFrame:
     """Return the error and the Lab of skin, in held-out people as they are and made darker."""
     rows = []
-    for name in "people", "portraits", NEVER_TRAINED_ON:
+    for name in "people", "portraits":
         for pixels, (_, _, skin) in photos(name, held_out=True):
             for depth in (0, 0.5, 1) if sample(skin).mean() >= 0.02 else ():
                 right = with_skin_tone(pixels, skin, depth)
@@ -176,21 +188,13 @@ def _show(title: str, table: pd.DataFrame) -> None:
 
 
 def main() -> None:
-    """Print the tables of ``docs/correction.md``."""
-    table = held_out_errors()
-    groups = {"photos": [*TRAINED_ON, NEVER_TRAINED_ON], "sources trained on": list(TRAINED_ON)}
-    groups |= {name: [name] for name in (NEVER_TRAINED_ON, "lighting", "no square")}
-    for title, names in groups.items():
-        part = table.loc[names]
-        by_photo = part.groupby(["set", "photo"]).mean()
-        by_cast = part.groupby("cast", sort=False).mean().T
-        _show(f"{title} ({len(by_photo)})", by_cast.assign(mean=by_photo.mean()))
-        gains = np.array(by_photo["network without classes"] - by_photo["network with classes"])
-        margin = 1.96 * gains.std(ddof=1) / len(gains) ** 0.5
-        print(f"Classes lower the error by {gains.mean():.3f} +- {margin:.3f}")
-    _show("Untouched close-ups", close_ups())
-    _show("Skin", skin_tones())
-    _show("Memory", memory())
+    """Print the tables of ``docs/correction.md``: those that are named, or all."""
+    others = {"skin": skin_tones, "memory": memory}
+    for name in sys.argv[1:] or [*ERRORS, *others]:
+        if name in others:
+            _show(name, others[name]())
+        else:
+            show_errors(name, ERRORS[name](), BLOCK if name in ("lighting", "no-square") else 1)
 
 
 if __name__ == "__main__":

@@ -22,8 +22,9 @@ def correct(image: ImageLike, method: str = "auto", *, strength: float = 1.0) ->
     image : array, Pillow image or path
         As `segment` takes it. It is not changed.
     method : str
-        ``"auto"``, which looks at the content and leaves a good photo alone, or a classic method
-        such as ``"grey-world"``. An unknown name lists them all.
+        ``"auto"``, which leaves a good photo alone; ``"content"``, which adds pretrained features
+        and downloads their weights once; ``"by-class"``; or a classic method such as
+        ``"grey-world"``. An unknown name lists them all.
     strength : float
         How much of the correction to apply, from 0 to 1.5.
 

@@ -29,7 +29,8 @@ def correct(
         str,
         typer.Option(
             metavar="M",
-            help="auto, or a classic method such as grey-world. An unknown name lists them all.",
+            help="auto; content, which uses pretrained features; by-class; or a classic method "
+            "such as grey-world. An unknown name lists them all.",
         ),
     ] = "auto",
     strength: Annotated[
@@ -90,9 +91,11 @@ def assess(
     workspace = open_workspace(context)
     with progress_bars() as progress:
         if wrong and right:
-            problems = assess_pairs(workspace, files_in(wrong), files_in(right), jobs, progress)
+            problems = assess_pairs(
+                workspace, files_in(wrong), files_in(right), jobs, progress, say
+            )
         else:
-            problems = assess_simulated(workspace, datasets or [], photos, jobs, progress)
+            problems = assess_simulated(workspace, datasets or [], photos, jobs, progress, say)
     source = PAIRS if wrong else SIMULATED
     with workspace.read() as cursor:
         rows = view_records(cursor, "corrections")

@@ -25,9 +25,22 @@ class Advice:
 
 def cast_name(correction: Correction) -> str:
     """Name the cast that `correction` removes, such as ``a strong bluish cast``."""
+    degrees, size = cast_hue_and_size(correction)
+    hue = _HUES[round(degrees / 45) % len(_HUES)]
+    return f"a {'slight ' if size < 0.3 else 'strong ' if size > 0.9 else ''}{hue} cast"
+
+
+def cast_hue_and_size(correction: Correction) -> tuple[float, float]:
+    """Describe the colour that `correction` turns grey.
+
+    Returns
+    -------
+    hue : float
+        In degrees, on 0-360: 0 is warm, 90 green, 180 bluish and 270 magenta.
+    size : float
+        For a warm or bluish cast, the logarithm of the ratio of its red and blue light.
+    """
     grey = np.linalg.lstsq(np.eye(3) + correction.change, np.ones(3))[0]
     red, green, blue = GAMMA * np.log(grey.clip(0.01))
     warmth, tint = red - blue, 2 * green - red - blue
-    hue = _HUES[round(np.arctan2(tint, warmth) / (np.pi / 4)) % len(_HUES)]
-    size = np.hypot(warmth, tint)
-    return f"a {'slight ' if size < 0.3 else 'strong ' if size > 0.9 else ''}{hue} cast"
+    return float(np.degrees(np.arctan2(tint, warmth)) % 360), float(np.hypot(warmth, tint))

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 from ..arrays import Pixels
 from ..photos.colour import BLUISH_GAINS, srgb_to_lab
 from ..photos.pictures import Value
-from .correction import NO_CORRECTION, Correction
-from .table import METHODS
+from .correction import NO_CORRECTION
+from .table import Method
 
 UNCORRECTED = "uncorrected"
 """The name under which doing nothing is measured, beside the methods."""
@@ -25,25 +25,23 @@ CASTS = {
 _SAMPLE_SIDE = 48
 
 
-def method_errors(wrong: Pixels, right: Pixels) -> dict[str, float]:
-    """Measure every correction method on one photo.
+def method_errors(wrong: Pixels, right: Pixels, methods: Mapping[str, Method]) -> dict[str, float]:
+    """Measure correction methods on one photo.
 
     Parameters
     ----------
     wrong, right : ndarray of uint8, shape (height, width, 3)
         A photo with a cast and its reference, in sRGB. Their sizes may differ.
+    methods
+        Some or all of `METHODS`.
 
     Returns
     -------
     dict
-        The `colour_error` after each of `METHODS`, and under `UNCORRECTED` the error before.
+        The `colour_error` after each method, and under `UNCORRECTED` the error before.
     """
-    corrections = {name: method.advise(wrong).correction for name, method in METHODS.items()}
-    return errors(corrections | {UNCORRECTED: NO_CORRECTION}, wrong, right)
-
-
-def errors(corrections: Mapping[str, Correction], wrong: Pixels, right: Pixels) -> dict[str, float]:
-    """Return the `colour_error` that each of `corrections` leaves."""
+    corrections = {name: method.advise(wrong).correction for name, method in methods.items()}
+    corrections[UNCORRECTED] = NO_CORRECTION
     wrong, right = sample(wrong), sample(right)
     return {name: colour_error(fix.apply(wrong), right) for name, fix in corrections.items()}
 

@@ -9,11 +9,15 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..errors import InputError
+from ..features.dinov2 import WEIGHTS, load_dinov2
 from ..photos.read import working_image
+from ..runtime.progress import Progress, silent
 from .advice import Advice, cast_name
-from .auto.advise import advise_auto
+from .by_class import advise_by_class
 from .classic import CLIPPED, Scene, grey_edge, grey_world, max_rgb, retinex, shades_of_grey
 from .correction import Correction
+from .learned.advise import advise_learned
+from .learned.model import AUTO, CONTENT
 
 _NOISE = 3  # levels by which JPEG disturbs a flat colour
 _FAINTEST_LIGHT = 1e-4
@@ -29,10 +33,23 @@ class Method:
         One sentence for users.
     choose
         Takes uint8 sRGB, shape (height, width, 3), and returns the correction for it.
+    pretrained
+        Whether it needs the weights of the pretrained features.
     """
 
     summary: str
     choose: Callable[[Pixels], Advice]
+    pretrained: bool = False
+
+    @property
+    def needs_download(self) -> bool:
+        """Whether it needs weights that are not on this machine."""
+        return self.pretrained and not WEIGHTS.is_here()
+
+    def prepare(self, progress: Progress = silent) -> None:
+        """Load any weights that it needs, or raise `WeightsUnavailableError`."""
+        if self.pretrained:
+            load_dinov2(progress)
 
     def advise(self, pixels: Pixels) -> Advice:
         """Choose a correction. A grey or one-colour picture gets none.
@@ -66,13 +83,28 @@ def _advise_classic(estimate: Callable[[Scene], Floats], reference: str, pixels:
     return Advice(f"Saw {cast_name(correction)} in {reference}, and removed it.", correction)
 
 
-METHODS = {
-    "auto": Method("Looks at what is in the photo, and leaves a good one alone.", advise_auto),
+CLASSIC_METHODS = {
     "grey-world": _classic(grey_world, "the average colour"),
     "max-rgb": _classic(max_rgb, "the brightest unclipped values"),
     "shades-of-grey": _classic(shades_of_grey, "the brighter colours"),
     "grey-edge": _classic(grey_edge, "the edges"),
     "retinex": _classic(retinex, "the locally brightest surfaces"),
+}
+METHODS = {
+    AUTO: Method(
+        "Weighs the colours, highlights and edges, and leaves a good photo alone.",
+        partial(advise_learned, AUTO),
+    ),
+    CONTENT: Method(
+        "Like auto, but it also knows from pretrained features which colours things should have.",
+        partial(advise_learned, CONTENT),
+        pretrained=True,
+    ),
+    "by-class": Method(
+        "The 2003 paper's design: the photo's class chooses a classic method.",
+        partial(advise_by_class, {name: method.choose for name, method in CLASSIC_METHODS.items()}),
+    ),
+    **CLASSIC_METHODS,
 }
 
 

@@ -1,6 +1,6 @@
 """The feature extractors by name. Model files name theirs, and are checked against this table."""
 
-from ..correct.auto.cues import CUES
+from ..correct.learned.cues import CUES
 from .classic import CLASSIC
 from .dinov2 import DINOV2
 from .light import LIGHT

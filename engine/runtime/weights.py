@@ -53,6 +53,15 @@ class PinnedWeights:
         except WeightsUnavailableError:  # a damaged copy in the cache
             return self._checked(self._download(progress, again=True))
 
+    def is_here(self) -> bool:
+        """Tell whether `read` would find a file without a download."""
+        if folder := os.environ.get(WEIGHTS_VARIABLE):
+            return (Path(folder).expanduser() / self.filename).is_file()
+        from huggingface_hub import try_to_load_from_cache
+
+        found = try_to_load_from_cache(self.repository, self.filename, revision=self.revision)
+        return isinstance(found, str)
+
     def _download(self, progress: Progress, *, again: bool = False) -> Path:
         from httpx2 import HTTPError
         from huggingface_hub import hf_hub_download

@@ -1,1 +1,1 @@
-"""Training the networks of the `auto` correction, for `scripts.train_correction`."""
+"""Training the built-in corrections, for `scripts.train_correction`."""

@@ -15,6 +15,8 @@ import numpy as np
 from db.saved_views import save_view
 from engine.classify.detectors.builtin import detect
 from engine.classify.maps.files import builtin_model
+from engine.correct.auto.content import content_of
+from engine.correct.auto.cues import measure, peak_image
 from engine.features.cells import describe
 from engine.photos.casts import bluish_gains, cast
 from engine.workflows.labelling import Labeller
@@ -23,8 +25,6 @@ from typer.main import get_command
 
 from db.workspace import Workspace
 from engine.commands.main import app
-from engine.correct.auto.content import content_of
-from engine.correct.auto.cues import measure, peak_image
 from engine.features.light import light_features
 from engine.features.sky import sky_features
 from engine.masks.edits import Edit

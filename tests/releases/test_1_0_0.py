@@ -16,8 +16,6 @@ from eigenregions.db.queries.runs import names_now
 from eigenregions.db.queries.saved_views import saved_views
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.commands.main import app
-from eigenregions.engine.correct.auto.content import content_of
-from eigenregions.engine.correct.auto.cues import measure_cues, peak_image
 from eigenregions.engine.features.classic import classic_features
 from eigenregions.engine.features.light import light_features
 from eigenregions.engine.features.sky import sky_features
@@ -27,9 +25,11 @@ from eigenregions.engine.photos.read import working_image
 from eigenregions.engine.workflows.data.backup import restore_backup
 from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.label.labelling import Labeller
+from tests.releases import make_correction
 
 RELEASE = Path(__file__).with_name("v1_0_0")
-REFERENCE = dict(np.load(RELEASE / "reference.npz"))
+REFERENCE = dict(np.load(RELEASE / "reference.npz")) | dict(np.load(make_correction.PATH))
+"""The values of 1.0.0, but for `auto`, which has newer weights."""
 
 
 def unpack(folder):
@@ -127,16 +127,11 @@ def test_its_commands_and_options_remain():
     assert missing == []
 
 
-def cues(pixels):
-    measured = measure_cues(working_image(pixels), peak_image(pixels), content_of(pixels))
-    return np.concatenate([np.ravel(part)[::7] for part in astuple(measured)])
-
-
 COMPUTED = {
     "cell_features": lambda pixels: classic_features(pixels).features[:, ::9, ::9],
     "light_features": lambda pixels: light_features(working_image(pixels)),
     "sky_features": lambda pixels: sky_features(working_image(pixels)),
-    "cues": cues,
+    "cues": make_correction.cues,
     "probabilities": lambda pixels: builtin_model().predict(pixels).patches,
     "detections": lambda pixels: astuple(detect(working_image(pixels))),
 }

@@ -1,22 +1,22 @@
 import numpy as np
 import pytest
 
-from eigenregions.engine.correct.auto.content import CLASSES
-from eigenregions.engine.correct.auto.network import forward, standardised
 from eigenregions.engine.correct.correction import Correction
 from eigenregions.engine.correct.error import colour_error
+from eigenregions.engine.correct.learned.model import LearnedModel
+from eigenregions.engine.correct.subjects import CLASSES
 from eigenregions.engine.masks.legend import YES
+from eigenregions.engine.models.model_file import read_model_file
 from eigenregions.engine.photos.colour import cast
 from eigenregions.engine.photos.read import working_image
 from eigenregions.engine.scenes.scene import scene
-from scripts.correction.fit import (
-    TrainingCues,
-    error_form,
-    initial_weights,
-    loss_and_gradients,
-)
-from scripts.correction.training import Source, draw_examples, train
-from tests.engine.correct.test_auto import seeing_and_misled
+from scripts.correction.choices import errors_by_class
+from scripts.correction.examples import Source, draw_examples, principal_components
+from scripts.correction.fit import Batch, Recipe, initial_weights, loss_and_gradients
+from scripts.correction.loss import error_form
+from scripts.correction.simulate import random_cast, wrong_preset
+from scripts.correction.training import train
+from tests.pretrained import need_dinov2
 
 
 def source(number):
@@ -26,14 +26,17 @@ def source(number):
 
 def test_gradients_match_finite_differences():
     rng = np.random.default_rng(0)
-    weights = {name: values.astype(float) for name, values in initial_weights(6, 5, rng).items()}
+    weights = {
+        name: values.astype(float) for name, values in initial_weights(6, 5, Recipe(), rng).items()
+    }
     roots = rng.normal(0, 5, (4, 10, 10))
-    cues = rng.normal(size=(4, 7, 6)), rng.normal(size=(4, 5))
-    batch = TrainingCues(*cues, roots @ roots.swapaxes(1, 2), np.array([1.0, 1, 0, 1]))
-    loss, gradients = loss_and_gradients(weights, batch)
+    roots[2] = 0  # a photo without a cast
+    cues = rng.normal(size=(4, 7, 6)), rng.normal(size=(4, 5)), rng.normal(size=(4, 7, 3))
+    batch = Batch(*cues, roots @ roots.swapaxes(1, 2))
+    loss, gradients = loss_and_gradients(weights, batch, Recipe())
     for name, values in weights.items():
         step = rng.normal(0, 1e-7, values.shape)
-        moved = loss_and_gradients(weights | {name: values + step}, batch)[0]
+        moved = loss_and_gradients(weights | {name: values + step}, batch, Recipe())[0]
         assert moved - loss == pytest.approx(np.sum(gradients[name] * step), rel=1e-2, abs=1e-11)
 
 
@@ -45,20 +48,32 @@ def test_the_training_loss_is_close_to_ciede2000():
     assert np.sqrt(x @ error_form(wrong, right) @ x) == pytest.approx(expected, rel=0.2)
 
 
-def test_training_is_seeded_learns_and_can_be_blind_to_classes():
-    sources = [source(number) for number in range(6)]
-    examples = draw_examples(sources, 60, np.random.default_rng(0))
-    again = draw_examples(sources, 2, np.random.default_rng(0))
-    assert np.array_equal(again.whole, examples.whole[:6])
+@pytest.mark.parametrize("kind", ["auto", "content"])
+def test_a_model_learns_and_its_file_gives_the_same_answer(kind, tmp_path):
+    sources = [source(number) for number in range(4)]
+    projection = None
+    if kind == "content":
+        need_dinov2()
+        projection = principal_components(sources)
+    examples = draw_examples(sources, [random_cast, wrong_preset] * 5, projection, seed=0)
+    again = draw_examples(sources, [random_cast], projection, seed=0).whole
+    assert np.array_equal(again, examples.whole[: len(again)])
 
-    weights = train(examples, 300, np.random.default_rng(0), classes=False)
-    seen = forward(weights, *standardised(weights, examples.pixels, examples.whole))
-    x = np.column_stack([seen.changes.reshape(-1, 9), np.ones(len(seen.changes))])
-    forms, has_cast = examples.error_forms, examples.has_cast > 0
-    left = np.einsum("ni,nij,nj->n", x, forms, x)
-    assert np.sqrt(left[has_cast]).mean() < 0.6 * np.sqrt(forms[has_cast, 9, 9]).mean()
-    assert np.mean((seen.cast_log_odds > 0) == has_cast) > 0.9
+    recipe = Recipe(steps=150, pixel_width=16, width=32)
+    model = train(examples, projection, recipe, range(2))
+    right = sources[1].pixels
+    wrong = cast(right, (1.5, 1, 0.5))
+    correction, log_odds = model.estimate(wrong)
+    assert colour_error(correction.apply(wrong), right) < 0.6 * colour_error(wrong, right)
+    assert log_odds > model.estimate(right)[1]
 
-    seeing, misled = seeing_and_misled([weights], cast(sources[0].pixels, (1.5, 1, 0.5)))
-    assert not seeing.is_none
-    assert np.array_equal(seeing.change, misled.change)
+    (tmp_path / "model.npz").write_bytes(model.encode())
+    read = read_model_file(tmp_path / "model.npz", {kind: LearnedModel.from_file})
+    assert read.estimate(wrong)[0].change == pytest.approx(correction.change, abs=1e-3)
+
+
+def test_every_photo_enters_the_table_of_classes_twice():
+    table = errors_by_class([source(number) for number in range(3)], np.random.default_rng(0))
+    assert sum(table.about["photos"]) == 6
+    assert table.arrays["errors"].shape == (len(table.about["classes"]), 6)
+    assert "uncorrected" in table.about["methods"]

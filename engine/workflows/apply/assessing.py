@@ -1,5 +1,6 @@
 """Measuring each correction method's error, on simulated casts or on wrong and right pairs."""
 
+import warnings
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
 from pathlib import Path, PurePosixPath
@@ -12,8 +13,9 @@ from ....db.queries.catalogue import dataset_named
 from ....db.queries.masks import winning_masks
 from ....db.workspace import Workspace
 from ...arrays import Pixels
-from ...correct.auto.content import content_of
 from ...correct.error import CASTS, method_errors
+from ...correct.subjects import subjects_of
+from ...correct.table import METHODS, Method
 from ...errors import InputError
 from ...models.maps.model import PRESENT_SHARE
 from ...photos.batch import find_photos, folded
@@ -21,11 +23,13 @@ from ...photos.colour import cast
 from ...photos.pictures import read_bytes
 from ...photos.read import decode_photo, working_image
 from ...runtime.progress import Progress, silent
+from ...runtime.weights import WeightsUnavailableError
 from ...runtime.workers import threads
 from ..photo_sources import PhotoSource
 from ..photo_work import PhotoWork, map_photos
 
 Row = dict[str, Any]
+Methods = Mapping[str, Method]
 Files = Mapping[str, Callable[[], bytes]]
 """What reads each file, by its name or relative path."""
 
@@ -45,10 +49,12 @@ def assess_simulated(
     most: int,
     jobs: int | None = None,
     progress: Progress = silent,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> list[str]:
     """Take up to `most` photos as right, cast them, and store the errors. Return the problems.
 
     A photo's classes come from its masks, and from the built-in model where no mask looked.
+    A method whose weights cannot be had is left out, and `warn` is told why.
     """
     with workspace.read() as cursor:
         ids = [dataset_named(cursor, name).dataset_id for name in datasets]
@@ -65,8 +71,9 @@ def assess_simulated(
 
     sources = [PhotoSource(photo["photo_id"], photo["picture"]) for photo in photos]
     arguments = photos, [marked[photo_id] for photo_id in chosen]
+    measure = partial(_measure_casts, _usable_methods(progress, warn))
     with threads(jobs) as workers:
-        outcomes = map_photos(workspace, workers, _measure_casts, sources, *arguments, batch_size=2)
+        outcomes = map_photos(workspace, workers, measure, sources, *arguments, batch_size=2)
         return _store(workspace, corrections.SIMULATED, outcomes, len(photos), progress)
 
 
@@ -76,6 +83,7 @@ def assess_pairs(
     right: Files,
     jobs: int | None = None,
     progress: Progress = silent,
+    warn: Callable[[str], object] = warnings.warn,
 ) -> list[str]:
     """Store the errors on photos that share a name, whatever its suffix. Return the problems."""
     partners: dict[str, list[str]] = {}
@@ -92,8 +100,9 @@ def assess_pairs(
         except InputError as error:
             return str(error)
 
+    measure = partial(_measure_pair, _usable_methods(progress, warn))
     with threads(jobs) as workers:
-        outcomes = workers.map(_measure_pair, map(pair, wrong))
+        outcomes = workers.map(measure, map(pair, wrong))
         return _store(workspace, corrections.PAIRS, outcomes, len(wrong), progress)
 
 
@@ -104,17 +113,30 @@ def files_in(folder: Path) -> Files:
     return {p.relative.as_posix(): partial(read_bytes, p.path) for p in find_photos([folder])}
 
 
-def _measure_casts(photo: PhotoWork, about: Row, marked: Mapping[str, bool]) -> list[Row] | str:
+def _usable_methods(progress: Progress, warn: Callable[[str], object]) -> Methods:
+    usable = {}
+    for name, method in METHODS.items():
+        try:
+            method.prepare(progress)
+            usable[name] = method
+        except WeightsUnavailableError as error:
+            warn(f"The method {name} is left out. {error}")
+    return usable
+
+
+def _measure_casts(
+    methods: Methods, photo: PhotoWork, about: Row, marked: Mapping[str, bool]
+) -> list[Row] | str:
     """Return a photo's rows under each simulated cast, or what stopped that."""
     try:
         versions = {name: cast(photo.pixels, gains) for name, gains in CASTS.items()}
-        rows = _rows(about["photo"], versions, photo.pixels, marked)
+        rows = _rows(methods, about["photo"], versions, photo.pixels, marked)
     except InputError as error:
         return f"{about['photo']}: {error}"
     return [row | {"generated": about["generated"]} for row in rows]
 
 
-def _measure_pair(pair: _Pair | str) -> list[Row] | str:
+def _measure_pair(methods: Methods, pair: _Pair | str) -> list[Row] | str:
     """Return a pair's rows, or what stopped that. A problem in place of the pair is passed on."""
     if isinstance(pair, str):
         return pair
@@ -128,7 +150,7 @@ def _measure_pair(pair: _Pair | str) -> list[Row] | str:
         return f"{pair.wrong_name}: the wrong and the right photo differ in shape"
     size_wh = min((width, height), (given.shape[1], given.shape[0]))
     given, wanted = (working_image(pixels, size_wh) for pixels in (given, wanted))
-    return _rows(pair.wrong_name, {"given": given}, wanted, {})
+    return _rows(methods, pair.wrong_name, {"given": given}, wanted, {})
 
 
 def _store(
@@ -154,14 +176,18 @@ def _store(
 
 
 def _rows(
-    photo: str, versions: Mapping[str, Pixels], right: Pixels, marked: Mapping[str, bool]
+    methods: Methods,
+    photo: str,
+    versions: Mapping[str, Pixels],
+    right: Pixels,
+    marked: Mapping[str, bool],
 ) -> list[Row]:
-    verdicts = dict.fromkeys(content_of(right).names, True) | dict(marked)
+    verdicts = dict.fromkeys(subjects_of(right).names, True) | dict(marked)
     shared = {"photo": photo, "generated": False, "classes": sorted(filter(verdicts.get, verdicts))}
     return [
         shared | {"cast_name": name, "method": method, "error": error}
         for name, wrong in versions.items()
-        for method, error in method_errors(wrong, right).items()
+        for method, error in method_errors(wrong, right, methods).items()
     ]
 
 

@@ -1,10 +1,11 @@
 """Correcting photo files: one in memory, a batch on disk, or many into a zip."""
 
+import csv
 import io
 import warnings
 import zipfile
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from dataclasses import astuple, dataclass, field, fields, replace
 from functools import partial
 from pathlib import Path
 
@@ -19,8 +20,10 @@ from ...photos.read import Photo, decode_photo
 from ...photos.rewrite.table import HEIC_SUFFIXES, recoloured_file, rewriting_notes, written_suffix
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
+from ...text import spreadsheet_text
 
 MAX_STRENGTH = 1.5
+KEPT = "Kept as it was, by choice."
 _RECORD = ".eigenregions-outputs"
 
 
@@ -128,6 +131,7 @@ def correct_files(
         keep_earlier=True,
     )
     outputs.check_inputs(*targets, *output_paths(photos, out))  # a copied HEIC keeps its suffix
+    method.prepare(progress)
     out.mkdir(parents=True, exist_ok=True)
     sources = [photo.path for photo in photos]
     with threads(jobs) as workers:
@@ -143,27 +147,48 @@ def download_name(data: bytes, name: str, changed: bool) -> str:
     return plain.stem + (written_suffix(data, plain.name) if changed else plain.suffix)
 
 
-def corrected_zip(files: Iterable[tuple[str, bytes]], method: Method, strength: float) -> bytes:
-    """Return a zip of the corrected files, given as names and contents.
+def corrected_zip(
+    files: Iterable[tuple[str, bytes]], method: Method, strength: float, kept: Container[int] = ()
+) -> bytes:
+    """Return a zip of corrected photos, with each one's `Outcome` in ``report.csv``.
 
     Any that fail are listed in ``problems.txt``, and their `file_notes` in ``notes.txt``.
+
+    Parameters
+    ----------
+    files
+        Each photo's name and content.
+    method, strength
+        As for `correct_photo`.
+    kept
+        The positions, from 0, of the files that go in as they are.
     """
-    archive = io.BytesIO()
-    texts: dict[str, list[str]] = {"problems.txt": [], "notes.txt": []}
-    names: list[PhotoFile] = []
-    contents = []
-    for name, data in files:
+    results: list[tuple[str, Corrected]] = []
+    plain_names, problems = [], []
+    for position, (name, data) in enumerate(files):
         try:
-            corrected = correct_photo(data, name, method, strength)
-            names.append(PhotoFile(Path(), Path(download_name(data, name, corrected.changed))))
-            contents.append(corrected.content)
-            texts["notes.txt"] += [f"{name}: {note}\n" for note in corrected.notes]
+            if position in kept:
+                result = Corrected(data, False, KEPT)
+            else:
+                result = correct_photo(data, name, method, strength)
+            plain_names.append(PhotoFile(Path(), Path(download_name(data, name, result.changed))))
+            results.append((name, result))
         except InputError as error:
-            texts["problems.txt"].append(f"{error}\n")
+            problems.append(f"{error}\n")
+    notes = [f"{name}: {note}\n" for name, result in results for note in result.notes]
+    paths = [path.as_posix() for path in output_paths(plain_names, Path("corrected"))]
+
+    archive, report = io.BytesIO(), io.StringIO()
+    rows = csv.writer(report)
+    rows.writerow(column.name for column in fields(Outcome))
     with zipfile.ZipFile(archive, "w") as zipped:
-        for path in output_paths(names, Path("corrected")):
-            zipped.writestr(path.as_posix(), contents.pop(0))
-        for name, lines in texts.items():
+        for (name, result), path in zip(results, paths, strict=True):
+            zipped.writestr(path, result.content)
+            rows.writerow(
+                astuple(Outcome(spreadsheet_text(name), path, result.changed, result.sentence))
+            )
+        zipped.writestr("report.csv", report.getvalue())
+        for name, lines in ("problems.txt", problems), ("notes.txt", notes):
             if lines:
                 zipped.writestr(name, "".join(lines))
     return archive.getvalue()

@@ -46,9 +46,16 @@ def _pairs_form() -> None:
         {file.name: file.getvalue for file in side.file_uploader(label, accept_multiple_files=True)}
         for side, label in zip(st.columns(2), ("Wrong photos", "Right photos"), strict=True)
     )
+
+    def measure() -> list[str]:
+        notes: list[str] = []
+        problems = assess_pairs(workspace, wrong, right, warn=notes.append)
+        return notes + problems
+
+    workspace = current_workspace()
     problems = action(
         "Measure the pairs",
-        partial(assess_pairs, current_workspace(), wrong, right),
+        measure,
         then=lambda _: _show_latest(PAIRS),
         busy=f"Measuring {counted(len(wrong), 'pair')}",
         type="primary",

@@ -1,15 +1,26 @@
 """The widgets of the Correct page."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from uuid import uuid4
 
+import numpy as np
 import streamlit as st
 
 from ....engine.arrays import Pixels
 from ....engine.correct.advice import Advice
+from ....engine.correct.correction import Correction
+from ....engine.correct.error import colour_error, sample
 from ....engine.correct.table import METHODS
-from ....engine.photos.read import decode_photo
-from ....engine.photos.write import data_url, encode_png
+from ....engine.photos.read import decode_photo, working_image
+from ....engine.photos.write import data_url, encode_jpeg, encode_png
+from ....engine.runtime.weights import WeightsUnavailableError
 from ....engine.workflows.apply.correcting import file_notes
+from ..widgets.controls import paged
+from ..widgets.text import plain
+
+_GALLERY_PAGE = 12
+_THUMBNAIL_WH, _GAP = (320, 260), 4
 
 _SLIDER_HTML = """
 <figure><img alt="Before"><img alt="After"><hr><b>Before</b><b>After</b>
@@ -40,7 +51,7 @@ export default ({ data, parentElement }) => {
 """
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Dropped:
     """An uploaded photo, with its `file_notes` and a cache of each method's advice."""
 
@@ -48,7 +59,11 @@ class Dropped:
     data: bytes
     preview: Pixels
     notes: list[str]
+    kept: bool = False
+    """Whether the user chose to keep it as it was."""
+    key: str = field(default_factory=lambda: uuid4().hex)
     _advice: dict[str, Advice] = field(default_factory=dict)
+    _changes: dict[str, float] = field(default_factory=dict)
 
     @classmethod
     def of(cls, data: bytes, name: str) -> "Dropped":
@@ -61,6 +76,62 @@ class Dropped:
         if method not in self._advice:
             self._advice[method] = METHODS[method].advise(self.preview)
         return self._advice[method]
+
+    def change(self, method: str) -> float:
+        """Return the mean CIEDE2000 by which that method, at full strength, moves the photo."""
+        if method not in self._changes:
+            before = sample(self.preview)
+            self._changes[method] = colour_error(
+                self.advice(method).correction.apply(before), before
+            )
+        return self._changes[method]
+
+
+def batch_answer(photos: Sequence[Dropped], method: str, strength: float) -> str:
+    """Say how many of the photos are corrected, kept by choice, and left alone."""
+    moved = [each for each in photos if not each.advice(method).correction.scaled(strength).is_none]
+    kept = sum(photo.kept for photo in moved)
+    return (
+        f"Of {len(photos):,} photos, **{method}** corrects {len(moved) - kept:,} and leaves "
+        f"{len(photos) - len(moved):,} alone."
+        + (f" You keep {kept:,} more unchanged." if kept else "")
+    )
+
+
+def gallery(photos: Sequence[Dropped], method: str, strength: float) -> None:
+    """Draw each photo before and after, the most changed first, with a box that keeps it."""
+    st.subheader("Before and after, the most changed first", anchor=False)
+    ordered = sorted(photos, key=lambda photo: -photo.change(method))
+    cells = st.grid(3, min_column_width=300)
+    for photo in paged("page", ordered, _GALLERY_PAGE):
+        advice = photo.advice(method)
+        correction = advice.correction.scaled(strength)
+        with cells.container(border=True, gap="xsmall"):
+            pair = encode_jpeg(_side_by_side(photo.preview, correction), 92, subsampling="4:4:4")
+            st.image(pair, width="stretch", alt="Before on the left, after on the right")
+            st.caption(f"**{plain(photo.name)}**: {plain(advice.at_strength(strength))}")
+            if not correction.is_none:
+                st.checkbox(
+                    "Keep as it was", photo.kept, key=photo.key, on_change=_keep, args=[photo]
+                )
+
+
+def _keep(photo: Dropped) -> None:
+    photo.kept = st.session_state[photo.key]
+
+
+def _side_by_side(before: Pixels, correction: Correction) -> Pixels:
+    """Return a picture of one size for any photo, so that the gallery's rows line up."""
+    width, height = _THUMBNAIL_WH
+    scale = min(width / before.shape[1], height / before.shape[0])
+    size_wh = max(round(scale * before.shape[1]), 1), max(round(scale * before.shape[0]), 1)
+    small = working_image(before, size_wh)
+    canvas = np.full((height, 2 * width + _GAP, 3), 128, np.uint8)
+    top = (height - len(small)) // 2
+    rows = canvas[top : top + len(small)]
+    rows[:, width - small.shape[1] : width] = small
+    rows[:, width + _GAP :][:, : small.shape[1]] = correction.apply(small)
+    return canvas
 
 
 def before_and_after(before: Pixels, after: Pixels) -> None:
@@ -77,13 +148,10 @@ def methods_side_by_side(photo: Dropped, strength: float, chosen: str) -> None:
     cells = st.grid(3, min_column_width=140)
     for name, method in METHODS.items():
         with cells.container(gap="xsmall"):
-            correction = photo.advice(name).correction.scaled(strength)
-            st.image(
-                encode_png(correction.apply(photo.preview)),
-                output_format="PNG",
-                width="stretch",
-                alt=name,
-            )
+            if method.needs_download:
+                st.caption("Choose this to download its pretrained weights, once.")
+            else:
+                _method_picture(photo, name, strength)
             st.button(
                 name,
                 key=f"use-{name}",
@@ -93,3 +161,12 @@ def methods_side_by_side(photo: Dropped, strength: float, chosen: str) -> None:
                 on_click=st.query_params.update,
                 args=({"method": name},),
             )
+
+
+def _method_picture(photo: Dropped, method: str, strength: float) -> None:
+    try:
+        after = photo.advice(method).correction.scaled(strength).apply(photo.preview)
+    except WeightsUnavailableError:
+        st.caption("Its pretrained weights cannot be read. Choose it to see why.")
+    else:
+        st.image(encode_png(after), output_format="PNG", width="stretch", alt=method)

@@ -17,12 +17,12 @@ from eigenregions.engine.correct.classic import (
 )
 from eigenregions.engine.correct.correction import NO_CORRECTION, Correction
 from eigenregions.engine.correct.error import colour_error
-from eigenregions.engine.correct.table import METHODS, find_method
+from eigenregions.engine.correct.table import CLASSIC_METHODS, METHODS, find_method
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.photos.colour import RGB_TO_XYZ, cast, linear_to_srgb, srgb_to_linear
+from tests.pretrained import need_dinov2
 
 ESTIMATES = [grey_world, max_rgb, shades_of_grey, grey_edge, retinex]
-CLASSIC = [name for name in METHODS if name != "auto"]
 WARM = np.array([1.3, 1.0, 0.65])
 
 
@@ -102,7 +102,7 @@ def test_the_means_worked_by_hand():
     assert shades_of_grey(scene) == pytest.approx([0.44545, 0.35728, 0.2], abs=1e-4)
 
 
-@pytest.mark.parametrize("name", CLASSIC)
+@pytest.mark.parametrize("name", CLASSIC_METHODS)
 def test_each_classic_method_removes_a_cast_and_names_it(name):
     wrong = cast(grey_patches(), WARM / (RGB_TO_XYZ[1] @ WARM))
     advice = METHODS[name].advise(wrong)
@@ -126,6 +126,8 @@ def test_grey_black_white_and_one_colour_pictures_need_nothing(name):
 
 @pytest.mark.parametrize("name", METHODS)
 def test_odd_pictures_give_a_finite_correction(name):
+    if METHODS[name].pretrained:
+        need_dinov2()
     clipped, no_blue = noise(), noise()
     clipped[..., 0], no_blue[..., 2] = 255, 0
     for picture in clipped, no_blue, noise(top=4), noise()[:1], noise()[:, :1], noise()[:2, :2]:

@@ -3,7 +3,7 @@ import json
 import numpy as np
 import pytest
 
-from eigenregions.engine.correct.auto.advise import PARAMETERS_PATH
+from eigenregions.engine.correct.learned.model import builtin_path
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.features.dinov2 import Dinov2Options
 from eigenregions.engine.models.maps.files import BUILTIN_PATH, builtin_model, read_model
@@ -44,7 +44,7 @@ def test_a_model_that_cannot_be_used_says_why(tmp_path, change, message):
 
 def test_another_kind_of_model_is_named():
     with pytest.raises(InputError, match="kind 'auto', not 'maps'"):
-        read_model(PARAMETERS_PATH)
+        read_model(builtin_path("auto"))
 
 
 @pytest.mark.parametrize("place", [0, 100, 5000, -30])

@@ -35,7 +35,7 @@ def test_drop_compare_choose_and_download(serve, visit, workspace, files):
     assert "![x](y).jpg: damaged" in visitor.text()
 
     visitor.page.get_by_label("Divide before from after").fill("20")
-    assert "20%" in visitor.page.get_by_alt_text("After").evaluate(
+    assert "20%" in visitor.page.get_by_alt_text("After", exact=True).evaluate(
         "after => getComputedStyle(after).clipPath"
     )
 
@@ -49,6 +49,40 @@ def test_drop_compare_choose_and_download(serve, visit, workspace, files):
     with zipfile.ZipFile(download(visitor, "Download all 2").path()) as zipped:
         assert zipped.read("corrected/lamp.png") == single.path().read_bytes()
         assert zipped.read("corrected/grey.jpg") == files[1].read_bytes()
+
+
+def test_a_batch_is_a_gallery_in_which_a_photo_can_be_kept(serve, visit, workspace, tmp_path):
+    grey = np.dstack([RIGHT[..., 1]] * 3)
+    warmths = {"none.png": 0, "slight.png": 0.1, "strong.png": 0.5}
+    for name, warmth in warmths.items():
+        Image.fromarray(cast(grey, (1 + warmth, 1, 1 - warmth))).save(tmp_path / name)
+    visitor = visit(f"{serve(workspace.folder).url}/correct?method=grey-world")
+    visitor.page.locator("input[type=file]").set_input_files([tmp_path / name for name in warmths])
+    visitor.page.get_by_text("corrects 2 and leaves 1 alone").wait_for()
+    visitor.settle()
+    shown = visitor.text().partition("most changed first")[2]
+    assert shown.index("strong.png") < shown.index("slight.png") < shown.index("none.png")
+
+    visitor.page.get_by_text("Keep as it was").first.click()
+    visitor.page.get_by_text("corrects 1 and leaves 1 alone").wait_for()
+    visitor.settle()
+    with zipfile.ZipFile(download(visitor, "Download all 3").path()) as zipped:
+        assert zipped.read("corrected/strong.png") == (tmp_path / "strong.png").read_bytes()
+        assert zipped.read("corrected/slight.png") != (tmp_path / "slight.png").read_bytes()
+        assert b'strong.png,corrected/strong.png,False,"Kept' in zipped.read("report.csv")
+
+
+def test_without_weights_only_content_is_missing(
+    serve, visit, workspace, files, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
+    server = serve(workspace.folder, "--no-browser")  # an option makes it a new process
+    visitor = visit(f"{server.url}/correct")
+    visitor.page.locator("input[type=file]").set_input_files(files[0])
+    visitor.page.get_by_role("button", name="Download this photo").wait_for()
+    visitor.settle()
+    visitor.page.get_by_role("button", name="content", exact=True).click()
+    visitor.page.get_by_text("set EIGENREGIONS_WEIGHTS to that folder").wait_for()
 
 
 def test_what_cannot_be_kept_is_named(serve, visit, workspace, tmp_path):

@@ -15,6 +15,7 @@ from eigenregions.engine.photos.colour import cast
 from eigenregions.engine.scenes.scene import scene, write_scenes
 from eigenregions.engine.workflows.apply.assessing import assess_simulated
 from eigenregions.engine.workflows.data.importing import import_paths
+from tests.pretrained import need_dinov2
 
 
 def results(workspace):
@@ -45,6 +46,7 @@ def test_the_view_averages_by_photo_worked_by_hand(workspace):
 
 
 def test_simulated_casts_are_measured_by_the_classes_of_the_masks(workspace, tmp_path):
+    need_dinov2()
     folder = write_scenes(tmp_path / "scenes", 4)
     classes = folder / "classes.csv"
     classes.write_text(classes.read_text().replace("vegetation", "lawn"))
@@ -62,7 +64,8 @@ def test_an_empty_workspace_says_what_to_do(workspace):
         assess_simulated(workspace, [], 10)
 
 
-def test_pairs_are_matched_by_name_and_the_rest_are_listed(cli, tmp_path):
+def test_pairs_are_matched_by_name_and_the_rest_are_listed(cli, tmp_path, monkeypatch):
+    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
     right = scene(1)[0]
     wrong = cast(right, (0.7, 1, 1.3))
     files = {
@@ -82,6 +85,8 @@ def test_pairs_are_matched_by_name_and_the_rest_are_listed(cli, tmp_path):
     assert "cut.png: the wrong and the right photo differ in shape" in done.stderr
     rows = json.loads(done.stdout)
     errors = {row["method"]: row["error"] for row in rows if row["class"] == "all photos"}
+    assert set(errors) == {*METHODS, "uncorrected"} - {"content"}
+    assert "content is left out" in done.stderr
     expected = np.mean(deltaE_ciede2000(rgb2lab(wrong), rgb2lab(right)))
     assert errors["uncorrected"] == pytest.approx(expected, rel=0.03)
     assert len(json.loads(cli("results", "corrections", "--format=json").stdout)) == len(rows)

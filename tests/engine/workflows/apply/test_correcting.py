@@ -1,3 +1,4 @@
+import csv
 import io
 import json
 import struct
@@ -225,9 +226,40 @@ def test_files_of_real_cameras_and_tools(shared, tmp_path):
 def test_a_zip_has_plain_distinct_names_and_lists_bad_files():
     files = [("../a.png", saved("PNG")), ("a.png", saved("PNG")), ("bad.jpg", b"no")]
     with zipfile.ZipFile(io.BytesIO(corrected_zip(files, FIXED, 1))) as zipped:
-        assert zipped.namelist() == ["corrected/a.png", "corrected/a-2.png", "problems.txt"]
+        assert zipped.namelist() == [
+            "corrected/a.png",
+            "corrected/a-2.png",
+            "report.csv",
+            "problems.txt",
+        ]
         assert zipped.read("corrected/a-2.png") == corrected(saved("PNG"))
         assert b"bad.jpg" in zipped.read("problems.txt")
+
+
+def test_a_zip_keeps_the_chosen_photos_and_lists_what_was_done():
+    files = [("=1+1.png", saved("PNG")), ("a, b.png", saved("PNG"))]
+    with zipfile.ZipFile(io.BytesIO(corrected_zip(files, FIXED, 1, kept={1}))) as zipped:
+        first, second = csv.DictReader(io.StringIO(zipped.read("report.csv").decode()))
+        assert (first["photo"], first["changed"]) == ("'=1+1.png", "True")
+        assert first["sentence"] == FIXED.advise(PHOTO).sentence
+        assert zipped.read(first["output"]) == corrected(saved("PNG"))
+        assert (second["photo"], second["changed"]) == ("a, b.png", "False")
+        assert zipped.read(second["output"]) == saved("PNG")
+
+
+def test_without_weights_content_says_how_to_get_them_and_auto_is_the_same(
+    cli, folder, tmp_path, monkeypatch
+):
+    cli("correct", folder, "--out", tmp_path / "with")
+    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
+    assert METHODS["content"].needs_download
+    done = cli("correct", folder, "--out", tmp_path / "out", "--method=content", check=False)
+    assert done.returncode != 0
+    assert done.stderr.count("EIGENREGIONS_WEIGHTS") == 1
+    assert not (tmp_path / "out").exists()
+    cli("correct", folder, "--out", tmp_path / "without")
+    with_them, without = (tmp_path / name / "trip/warm.png" for name in ("with", "without"))
+    assert with_them.read_bytes() == without.read_bytes()
 
 
 @pytest.fixture

@@ -5,18 +5,18 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from ...arrays import Floats, Pixels
-from ...models.detectors.builtin import detect
-from ...models.detectors.examples import PURE_BLUE_SKY
-from ...models.maps.files import builtin_model
-from ...models.maps.model import PRESENT_SHARE
-from ...photos.read import WORKING_SIZE_WH, working_image
+from ..arrays import Floats, Pixels
+from ..models.detectors.builtin import detect
+from ..models.detectors.examples import PURE_BLUE_SKY
+from ..models.maps.files import builtin_model
+from ..models.maps.model import PRESENT_SHARE
+from ..photos.read import WORKING_SIZE_WH, working_image
 
 CLASSES = ("sky", "vegetation", "skin")
 
 
 @dataclass(frozen=True, eq=False)
-class Content:
+class Subjects:
     """The classes and conditions found in a photo, as scores on 0-1.
 
     Attributes
@@ -31,12 +31,6 @@ class Content:
     pure_blue_sky: float
     bluish_cast: float
 
-    @classmethod
-    def of(cls, working: Pixels, maps: Floats) -> "Content":
-        """Run the detectors on a working image whose `class_maps` are known."""
-        detection = detect(working)
-        return cls(maps, detection.pure_blue_sky, detection.bluish_cast)
-
     @property
     def names(self) -> list[str]:
         """The classes that the photo shows."""
@@ -47,7 +41,7 @@ class Content:
         return [*names, PURE_BLUE_SKY] if self.pure_blue_sky > 0.5 else names
 
 
-def content_of(pixels: Pixels) -> Content:
+def subjects_of(pixels: Pixels) -> Subjects:
     """Run the built-in classifier and detectors on a photo.
 
     Parameters
@@ -55,11 +49,8 @@ def content_of(pixels: Pixels) -> Content:
     pixels : uint8, shape (height, width, 3)
         An upright sRGB photo of any size.
     """
-    return Content.of(working_image(pixels), class_maps(pixels))
-
-
-def class_maps(pixels: Pixels) -> Floats:
-    """Return the probability of each of `CLASSES` at the working size, shape (3, 48, 64)."""
     prediction = builtin_model().predict(pixels)
     patches = dict(zip(prediction.classes, prediction.patches.astype(np.float32), strict=True))
-    return np.stack([cv2.resize(patches[name], WORKING_SIZE_WH) for name in CLASSES])
+    maps = np.stack([cv2.resize(patches[name], WORKING_SIZE_WH) for name in CLASSES])
+    detection = detect(working_image(pixels))
+    return Subjects(maps, detection.pure_blue_sky, detection.bluish_cast)

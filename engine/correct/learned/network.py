@@ -1,9 +1,9 @@
-"""The small network behind `auto`.
+"""The small network behind `auto` and `content`.
 
-Two layers look at each pixel alone and cast votes: each of several *heads* weighs the pixels
-(one may favour grey roads, another highlights or foliage) and averages their colour. Two more
-layers turn those averages and the whole photo's cues into a correction, and into the odds that
-there is a cast at all.
+Two layers look at each pixel alone. They estimate how far a cast has moved it from the colour
+that it should have, and how much each of several *heads* should trust that: one may favour grey
+roads, another highlights or skin. Two more layers turn the heads' averages and the whole photo's
+cues into a correction, and into the odds that there is a cast at all.
 """
 
 from dataclasses import dataclass
@@ -13,10 +13,10 @@ import numpy as np
 from ...arrays import Floats
 
 Weights = dict[str, Floats]
-"""Each layer's matrix under its name, and its bias under ``NAME_bias``; see `standardised`."""
+"""Each layer's matrix under its name, and its bias under ``NAME_bias``."""
 
-VOTED = 3
-"""How many of a pixel's cues the heads average: its colour."""
+COLOUR = 3
+"""How many of a pixel's first cues are its colour."""
 
 CHANGE_SCALE = np.float32(0.03) + np.float32(0.07) * np.eye(3, dtype=np.float32)
 """The usual size of each number of a correction, so that the outputs are near 1."""
@@ -28,6 +28,7 @@ class Activations:
 
     first: Floats
     second: Floats
+    estimates: Floats
     attention: Floats
     summary: Floats
     third: Floats
@@ -45,15 +46,14 @@ class Activations:
         return self.output[:, 9]
 
 
-def standardised(weights: Weights, pixels: Floats, whole: Floats) -> tuple[Floats, Floats]:
-    """Centre and scale the cues of pixels and of whole photos, as in training."""
-    pixels, whole = pixels - weights["pixels_mean"], whole - weights["whole_mean"]
-    pixels *= weights["pixels_scale"]
-    return pixels, whole * weights["whole_scale"]
-
-
 def forward(weights: Weights, pixels: Floats, whole: Floats) -> Activations:
-    """Run standardised cues, shapes (photos, pixels, P) and (photos, W), through the network."""
+    """Run the network on standardised cues.
+
+    Parameters
+    ----------
+    pixels : float32, shape (photos, pixels, P)
+    whole : float32, shape (photos, W)
+    """
 
     def layer(name: str, inputs: Floats) -> Floats:
         outputs: Floats = inputs.reshape(-1, inputs.shape[-1]) @ weights[name]
@@ -66,12 +66,16 @@ def forward(weights: Weights, pixels: Floats, whole: Floats) -> Activations:
 
     first = rectified("first", pixels)
     second = rectified("second", first)
-    votes = np.ascontiguousarray(layer("votes", second).swapaxes(1, 2))
+    opinions = layer("votes", second)
+    colours = pixels[..., :COLOUR]
+    estimates = np.concatenate([colours, colours - opinions[..., :COLOUR]], axis=2)
+    votes = np.ascontiguousarray(opinions[..., COLOUR:].swapaxes(1, 2))
     attention = np.exp(votes - votes.max(axis=2, keepdims=True))
     attention /= attention.sum(axis=2, keepdims=True)
-    voted = (attention @ pixels[..., :VOTED]).reshape(len(pixels), -1)
+    voted = (attention @ estimates).reshape(len(pixels), -1)
     evenly = np.full(pixels.shape[1], 1 / pixels.shape[1], np.float32)
     summary = np.hstack([voted, evenly @ second, whole])
     third = rectified("third", summary)
     fourth = rectified("fourth", third)
-    return Activations(first, second, attention, summary, third, fourth, layer("output", fourth))
+    output = layer("output", fourth)
+    return Activations(first, second, estimates, attention, summary, third, fourth, output)

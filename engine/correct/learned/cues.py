@@ -1,11 +1,10 @@
-"""What `auto` measures in a working image.
+"""What the learned corrections measure in a working image.
 
 Colours are logarithms of linear light on three axes: *warmth* (red over blue), *tint* (green
 over both) and *brightness*. A cast shifts every pixel by the same step on them.
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
@@ -16,17 +15,9 @@ from ...photos.read import WORKING_SIZE_WH
 from ..classic import CLIPPED, Scene, grey_edge, grey_world, max_rgb, shades_of_grey
 from ..correction import GAMMA, LIFT
 
-if TYPE_CHECKING:  # the models behind it check their files against the table of extractors
-    from .content import Content
-
-CLASS_PIXEL_CUES, CLASS_WHOLE_CUES = 3, 14
-"""How many of the last cues come from the photo's `Content`."""
-
 _AXES = np.array([[1, 0, -1], [-0.5, 1, -0.5], [1 / 3, 1 / 3, 1 / 3]], np.float32)
 _LOG_LIGHT = (GAMMA * np.log((np.arange(256) + LIFT) / (255 + LIFT))).astype(np.float32)
 _RANKS = np.array([1, 0.998, 0.99, 0.96, 0.85, 0.5, 0.15, 0.02])
-_BINS = 64
-_BIN_WIDTHS = np.array([0.08, 0.04], np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,8 +42,13 @@ def peak_image(pixels: Pixels) -> Pixels:
     return np.asarray(peaks, np.uint8)
 
 
-def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
-    """Measure what the networks of `auto` take.
+def log_colours(pixels: Pixels) -> Floats:
+    """Return the warmth, tint and brightness of sRGB pixels, shape (height, width, 3)."""
+    return np.asarray(cv2.transform(cv2.LUT(pixels, _LOG_LIGHT), _AXES), np.float32)
+
+
+def measure_cues(working: Pixels, peaks: Pixels) -> Cues:
+    """Measure what the networks take.
 
     Parameters
     ----------
@@ -60,12 +56,8 @@ def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
         The sRGB working image, at the default size.
     peaks : uint8, shape (48, 64, 3)
         From `peak_image`.
-    content
-        From `content_of`.
     """
-    height, width = working.shape[:2]
-    log_light = np.asarray(cv2.LUT(working, _LOG_LIGHT))
-    colours = np.asarray(cv2.transform(log_light, _AXES), np.float32)
+    colours = log_colours(working)
     warmth, tint, brightness = np.moveaxis(colours, 2, 0).copy()
     red, green, blue = cv2.split(working)
     ranked, crowding = _ranked(working, _RANKS)
@@ -76,22 +68,18 @@ def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
     detail = colours - cv2.blur(colours, (3, 3))
     roughness = np.log(cv2.blur(np.abs(detail), (3, 3)) + 0.004)
     centre = ranked[2:5].mean(axis=0)
-    rows, columns = np.indices((height, width), np.float32)
     planes = [
         warmth,
         tint,
         brightness,
         np.tanh(2 * (warmth - centre[0])),
         np.tanh(4 * (tint - centre[1])),
+        warmth - float(lights_seen[2, 0]),
+        tint - float(lights_seen[2, 1]),
         np.exp(brightness - ranked[1, 2]),
         np.exp((np.maximum(np.maximum(red, green), blue) - np.float32(255)) / 6),
         np.exp(np.minimum(np.minimum(red, green), blue) / np.float32(-8)),
-        *cv2.split(np.tanh(4 * detail)),
         *cv2.split(roughness),
-        *_commonness(warmth, tint),
-        rows / height,
-        np.abs(columns / width - 0.5),
-        *content.maps,
     ]
     whole = [
         ranked,
@@ -102,16 +90,14 @@ def measure_cues(working: Pixels, peaks: Pixels, content: "Content") -> Cues:
         np.tanh(8 * highlights),
         highlight_crowding,
         np.log(cv2.meanStdDev(colours)[1] + 0.02),
-        _class_colours(colours, content.maps),
-        [content.pure_blue_sky, content.bluish_cast],
     ]
     return Cues(
-        np.stack(planes).reshape(len(planes), -1).T,
+        np.stack(planes, dtype=np.float32).reshape(len(planes), -1).T,
         np.concatenate(whole, axis=None, dtype=np.float32),
     )
 
 
-CUES = Extractor("cues", "What the `auto` correction measures", measure_cues)
+CUES = Extractor("cues", "What the learned corrections measure", measure_cues, version=2)
 
 
 def _ranked(picture: Pixels, ranks: Floats) -> tuple[Floats, Floats]:
@@ -121,23 +107,3 @@ def _ranked(picture: Pixels, ranks: Floats) -> tuple[Floats, Floats]:
     ends = [ordered >= CLIPPED, ordered >= ordered[:, -1:] - np.int16(2), ordered <= 1]
     colours = _LOG_LIGHT[ordered[:, (ranks * (count - 1)).astype(int)].astype(int)].T @ _AXES.T
     return colours, np.log(np.count_nonzero(ends, axis=2) / count + 0.002)
-
-
-def _class_colours(colours: Floats, maps: Floats) -> Floats:
-    """Return how surely each class is there, and that times its mean colour.
-
-    From these, one layer can tell how far the class lies from its usual colour.
-    """
-    weights = maps.reshape(len(maps), -1) ** 3
-    totals = weights.sum(axis=1, keepdims=True)
-    sums = np.hstack([totals, weights @ colours.reshape(-1, 3)])
-    return np.asarray(sums / (totals + 0.01 * weights.shape[1]))
-
-
-def _commonness(warmth: Floats, tint: Floats) -> list[Floats]:
-    """Return the logarithm of the share of pixels with each pixel's hue, at two tolerances."""
-    across = (warmth / _BIN_WIDTHS[0] + _BINS / 2).clip(0, _BINS - 1).astype(np.intp)
-    down = (tint / _BIN_WIDTHS[1] + _BINS / 2).clip(0, _BINS - 1).astype(np.intp)
-    bins = down * _BINS + across
-    counts = np.bincount(bins.ravel(), minlength=_BINS**2).astype(np.float32).reshape(_BINS, -1)
-    return [np.log(cv2.GaussianBlur(counts, (0, 0), sigma).take(bins)) for sigma in (0.6, 1.9)]

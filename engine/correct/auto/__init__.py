@@ -1,1 +1,0 @@
-"""The learned correction, which looks at what is in the photo."""

@@ -1,0 +1,1 @@
+"""The learned corrections: `auto`, and `content`, which adds pretrained features."""
