@@ -14,7 +14,7 @@ run: $(VENV)/installed
 	$(BIN)/eigenregions serve $(SERVE)
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest $(TESTS)
+	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile $(TESTS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .
