@@ -148,9 +148,14 @@ def report(
             help="Add an evaluation; without --run, alone. Repeatable.",
         ),
     ] = None,
+    audit: Annotated[
+        bool | None,
+        typer.Option("--audit/--no-audit", help="Add the audits. Default: if there are any."),
+    ] = None,
     overwrite: OverwriteOption = False,
 ) -> None:
-    """Write a run's findings, or evaluations, as one HTML file that opens offline."""
+    """Write a run's findings, evaluations or audits as one HTML file that opens offline."""
+    from ...db.queries.audits import audits
     from ...db.queries.evaluations import all_evaluations
     from ...db.queries.runs import all_runs
     from ..workflows.data.output_guard import export_outputs
@@ -160,15 +165,22 @@ def report(
         raise InputError(f"{out}: a report is HTML, so give a name that ends in .html.")
     workspace, run, numbers = open_workspace(context), None, evaluations or []
     with workspace.read() as cursor:
-        if not any(run.status == "done" for run in all_runs(cursor)):
+        if audit and not audits(cursor):
+            raise InputError("There is no audit. Make one with `eigenregions audit`.")
+        audit = bool(audits(cursor)) if audit is None else audit
+        finished = any(run.status == "done" for run in all_runs(cursor))
+        if not finished:
             numbers = numbers or list(all_evaluations(cursor))[:1]
-    if run_id is not None or baselines or photos or not numbers:
+    if run_id is not None or baselines or ((photos or not numbers) and (finished or not audit)):
         run = open_run(context, run_id)[1]
     sides = [named_side(workspace, name) for name in baselines or ()]
     outputs = export_outputs(workspace, overwrite=overwrite)
     outputs.check(out)
-    html = make_report(workspace, run, with_photos=photos, baselines=sides, evaluations=numbers)
+    html = make_report(
+        workspace, run, with_photos=photos, baselines=sides, evaluations=numbers, audited=audit
+    )
     outputs.write(out, html)
     parts = [f"run {run.run_id}"] if run else []
     parts += [f"evaluation {number}" for number in numbers]
+    parts += ["the audit"] if audit else []
     say(f"Wrote the report of {' and '.join(parts)} to {out}.")

@@ -66,6 +66,7 @@ PAGES = [
         frozen_by=("assessment",),
     ),
     Entry("Workspace", "data", "Data", "database", frozen_by=()),
+    Entry("Workspace", "audit", "Audit", "policy", frozen_by=()),
     Entry("Workspace", "label", "Label", "brush", shareable=False),
     Entry("Workspace", "runs", "Runs", "play_circle", frozen_by=()),
     Entry("Workspace", "share", "Share", "share", shareable=False),

@@ -24,6 +24,7 @@ Pair = tuple[int, int]
 
 _KEYPOINT_SIZE = (SIDE, SIDE)  # no run has this working size, so none loads these cache entries
 _BATCH = 64
+_LEAST_MATCHING_STEPS = 0.1
 
 
 def find_pairs(
@@ -57,9 +58,6 @@ def find_pairs(
         first = first_of.setdefault(photo.copy_group, photo.photo_id)
         if first != photo.photo_id:
             found[_pair(first, photo.photo_id)] = COPY
-    for members in datasets:
-        videos = [*declared_videos(members), *undeclared_videos(members)]
-        found |= {_pair(*frames): VIDEO for video in videos for frames in pairwise(video)}
 
     batches = chunks([(sources[a], sources[b]) for a, b in candidates], _BATCH)
     results = map_photo_batches(
@@ -71,8 +69,18 @@ def find_pairs(
         size_wh=_KEYPOINT_SIZE,
     )
     for done, related in enumerate(results, 1):
-        found |= {pair: kind for pair, kind in related if found.get(pair) != VIDEO or kind == COPY}
+        found.update(related)
         progress("Comparing photos", min(done * _BATCH, len(candidates)), len(candidates))
+
+    for members in datasets:
+        # A numbered series of like things, such as aeroplanes, can look like a video.
+        noticed = [
+            video
+            for video in undeclared_videos(members)
+            if np.mean([step in found for step in _steps(video)]) >= _LEAST_MATCHING_STEPS
+        ]
+        for video in [*declared_videos(members), *noticed]:
+            found |= {step: VIDEO for step in _steps(video) if found.get(step) != COPY}
     return found
 
 
@@ -125,6 +133,10 @@ def ungroup_leaks(workspace: Workspace, dataset_ids: Collection[int]) -> int:
 
 def _pair(first: int, second: int) -> Pair:
     return min(first, second), max(first, second)
+
+
+def _steps(video: Sequence[int]) -> list[Pair]:
+    return [_pair(*frames) for frames in pairwise(video)]
 
 
 def _keypoints(photo: PhotoWork) -> Keypoints:

@@ -12,6 +12,7 @@ from ....db.queries.photo_figures import part_sizes
 from ....db.queries.results import view, view_columns, view_names
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
+from ...figures.audit.masks import QUESTION as AUDIT_QUESTION
 from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_charts
 from ...figures.evaluate import answers
 from ...figures.evaluate.sections import evaluation_section
@@ -25,6 +26,7 @@ from ...figures.study import rates
 from ...figures.study.sections import study_sections
 from ...figures.tables import table_file
 from ...names import GENERAL, HUMAN, NORMAL
+from ..audit.report import audit_sections
 from ..data.output_guard import export_outputs
 from ..evaluate.stored import load_evaluation
 from .breakdown import scores_by
@@ -119,14 +121,19 @@ def report(
     with_photos: bool = False,
     baselines: Sequence[Side] = (),
     evaluations: Sequence[int] = (),
+    audited: bool = False,
 ) -> bytes:
     """Return a report of a finished run, of stored evaluations, or of both, as HTML.
 
     The run is compared with each of `baselines`. Photos, and their names, are in it only if asked.
+    With `audited`, it also has the latest audit of each data set.
     """
     evaluated = [_evaluation(workspace, number) for number in dict.fromkeys(evaluations)]
+    lead = answers.QUESTION if evaluated else AUDIT_QUESTION
+    if audited:
+        evaluated += audit_sections(workspace, with_photos=with_photos)
     if run is None:
-        return report_html("Eigenregions", answers.QUESTION, evaluated).encode()
+        return report_html("Eigenregions", lead, evaluated).encode()
     sections = [section for make in SECTIONS for section in make(workspace, run)]
     sections += [_comparison(workspace, baseline, Side(run)) for baseline in baselines]
     if with_photos:

@@ -1,0 +1,66 @@
+"""How the masks of two data sets or tags differ."""
+
+from collections.abc import Sequence
+from uuid import UUID, uuid4
+
+import streamlit as st
+
+from ....db.connection import Cursor
+from ....db.queries.catalogue import DatasetRecord, datasets
+from ....db.queries.tags import tag_counts
+from ....db.workspace import Workspace
+from ....engine.figures.audit import shift as figures
+from ....engine.workflows.audit.shifting import compare_sides
+from ..cache import cached, current_workspace, read
+from ..widgets.controls import select
+from ..widgets.display import chart, table
+from ..widgets.empty import stop_with
+from ..widgets.header import Header
+from ..widgets.text import plain
+
+_MOST_CLASSES = 20
+
+
+def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
+    """Draw the choice of two sides, and how they differ. Tags are looked for `within` these."""
+    known = {f"dataset:{d.dataset_id}": d for d in read(datasets).values() if d.kind != "segmenter"}
+    labels = {key: dataset.name for key, dataset in known.items()}
+    labels |= {f"tag:{tag}": f"Tag: {tag}" for tag in read(tag_counts)}
+    if len(labels) < 2:
+        stop_with("A shift lies between two data sets or tags. Import another, or tag some photos.")
+    splits = [key for key in ("tag:train", "tag:val", "tag:test") if key in labels]
+    usual = splits if len(splits) > 1 else list(labels)
+    with page.controls:
+        keys = [
+            select(side, side.lower(), labels, default=default, show=labels.__getitem__, width=160)
+            for side, default in zip("AB", usual, strict=False)
+        ]
+    first, second = (f"dataset:{known[key].name}" if key in known else key for key in keys)
+    names = [dataset.name for dataset in within]
+    with st.spinner("Comparing the masks"):
+        shift = cached(_compare, current_workspace(), read(_new_token), first, second, names)
+    page.answer(figures.shift_answer(shift))
+    if shift.notes:
+        page.notices.info("  \n".join(map(plain, shift.notes)), icon=":material/info:")
+
+    classes = shift.table["class"].tolist()
+    with page.controls:
+        name = select("Class", "class", classes, width=160)
+    maps = shift.classes[name]
+    chart(f"Where {name} sits", figures.shift_maps, name, maps, caption=figures.MAPS_MEANING)
+    charts = st.grid(2, min_column_width=320, gap="medium")
+    for aspect, title in ("frequency", "How often"), ("size", "How large"):
+        with charts.container():
+            chart(title, figures.shift_dots, shift.table[:_MOST_CLASSES], shift.sides, aspect)
+    table("Every class", shift.table.dropna(axis=1, how="all"), caption=figures.TABLE_MEANING)
+
+
+def _new_token(cursor: Cursor) -> UUID:
+    """Through `read`, this stays the same until anything writes to the database."""
+    return uuid4()
+
+
+def _compare(
+    workspace: Workspace, state: object, first: str, second: str, within: Sequence[str]
+) -> figures.Shift:
+    return compare_sides(workspace, first, second, within)
