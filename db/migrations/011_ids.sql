@@ -24,19 +24,30 @@ CREATE VIEW correction_errors AS
 SELECT source, assessment_errors.* EXCLUDE (assessment_id)
 FROM assessment_errors JOIN latest_assessments USING (assessment_id);
 
--- low and high bound the 95% interval of the mean over photos; NULL for a single photo.
+-- low and high bound the 95% interval of the mean over photos, as engine/stats/intervals.py gives it
+-- for scores with no upper bound; NULL under 10 photos. t is Student's quantile, by Fisher's series.
 CREATE VIEW assessment_means AS
 WITH by_photo AS (
     SELECT assessment_id, class, coalesce(cast_name, 'all') AS cast_name, method, avg(error) AS error
     FROM assessment_errors, (SELECT unnest(list_append(classes, 'all photos')) AS class)
     GROUP BY assessment_id, class, method, number, ROLLUP (cast_name)
+), moments AS (
+    SELECT assessment_id, class, cast_name, method, count(*) AS n, avg(error) AS mean,
+           var_samp(error) / n AS variance,
+           CASE WHEN variance > 1e-18 THEN skewness(error) * sqrt(variance) * (n - 2) / n / sqrt(n - 1) ELSE 0 END AS observed,
+           CASE WHEN mean > 0 THEN 2 * variance / mean ELSE 0 END AS assumed,
+           1.959964 + 2.372272 / (n - 1) + 2.822499 / (n - 1) ** 2 + 2.555850 / (n - 1) ** 3 AS t
+    FROM by_photo GROUP BY assessment_id, class, cast_name, method
+), centres AS (
+    SELECT *, t ** 2 / 2 * CASE WHEN observed < 0 THEN -observed ELSE -assumed END AS down,
+           t ** 2 / 2 * greatest(assumed, observed) AS up
+    FROM moments
 )
-SELECT assessment_id, source, class, cast_name, method, count(*) AS photos, avg(error) AS error,
-       CASE WHEN count(*) > 1 THEN greatest(avg(error) - 1.96 * stddev_samp(error) / sqrt(count(*)), 0) END AS low,
-       avg(error) + 1.96 * stddev_samp(error) / sqrt(count(*)) AS high
-FROM by_photo JOIN assessments USING (assessment_id)
-WHERE source = 'simulated' OR cast_name = 'all'
-GROUP BY assessment_id, source, class, cast_name, method;
+SELECT assessment_id, source, class, cast_name, method, n AS photos, mean AS error,
+       CASE WHEN n >= 10 THEN greatest(mean - down - sqrt(down ** 2 + t ** 2 * variance), 0) END AS low,
+       CASE WHEN n >= 10 THEN mean + up + sqrt(up ** 2 + t ** 2 * variance) END AS high
+FROM centres JOIN assessments USING (assessment_id)
+WHERE source = 'simulated' OR cast_name = 'all';
 
 CREATE VIEW results.corrections AS
 SELECT * EXCLUDE (assessment_id) FROM assessment_means SEMI JOIN latest_assessments USING (assessment_id)

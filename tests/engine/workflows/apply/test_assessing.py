@@ -39,7 +39,8 @@ def test_the_view_averages_by_photo_worked_by_hand(workspace):
     assert worst["error"].tolist() == [3, 1]
     table = results(workspace)
     overall, sky = table.loc["all photos", "all", "auto"], table.loc["sky", "all", "auto"]
-    assert overall[["photos", "error", "low", "high"]].tolist() == pytest.approx([2, 4, 0.08, 7.92])
+    assert overall[["photos", "error"]].tolist() == [2, 4]
+    assert overall[["low", "high"]].isna().all()
     assert table.loc["all photos", "warm", "auto"]["error"] == 3
     assert (sky["photos"], sky["error"]) == (1, 2)
     assert sky[["low", "high"]].isna().all()
