@@ -1,14 +1,16 @@
 """What every chart shares: its colours, its clicks, and the files that it can become."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
 import altair as alt
 
 from ..text import printable
-from .colours import class_colour, segmenter_colour
+from .colours import class_colours, segmenter_colours
+from .labels import legend
 
 Figure = (
     alt.Chart | alt.LayerChart | alt.FacetChart | alt.HConcatChart | alt.VConcatChart
@@ -44,25 +46,30 @@ def unchecked_charts() -> Iterator[None]:
         yield
 
 
-def by_class(names: Iterable[str], field: str = "class") -> alt.Color:
-    """Return the colour channel for a column of classes, with a legend in the order given."""
-    return _colours(field, names, class_colour)
+def by_class(names: Iterable[str], among: Iterable[str] = ()) -> alt.Color:
+    """Return the colour channel for the column ``class``, with a legend of `names` in order.
 
-
-def by_segmenter(names: Iterable[str], field: str = "segmenter") -> alt.Color:
-    """Return the colour channel for a column of segmenters, with a legend in the order given."""
-    return _colours(field, names, segmenter_colour)
-
-
-def _colours(field: str, names: Iterable[str], colour: Callable[[str], str]) -> alt.Color:
+    `among` is the whole set, if the chart shows only some of it.
+    """
     domain = list(dict.fromkeys(names))
-    scale = alt.Scale(domain=domain, range=[colour(name) for name in domain])
-    legend = alt.Legend(orient="top", labelLimit=170, columns=3, symbolOpacity=1)
-    return alt.Color(f"{field}:N", scale=scale, legend=legend, title=None)
+    return _colours("class", domain, class_colours([*domain, *among]))
+
+
+def by_segmenter(names: Iterable[str], among: Iterable[str] = ()) -> alt.Color:
+    """Return the colour channel for the column ``segmenter``, as `by_class` does."""
+    domain = list(dict.fromkeys(names))
+    return _colours("segmenter", domain, segmenter_colours([*domain, *among]))
+
+
+def _colours(field: str, names: list[str], colours: Mapping[str, str]) -> alt.Color:
+    scale = alt.Scale(domain=names, range=[colours[name] for name in names])
+    return alt.Color(f"{field}:N", scale=scale, legend=legend(names), title=None)
 
 
 def clickable(marks: alt.Chart, *fields: str) -> alt.Chart:
-    """Let a page learn the `fields` of the mark that was clicked. Once in a figure."""
+    """Let a page learn the `fields`, if any, of the mark that was clicked. Once in a figure."""
+    if not fields:
+        return marks
     return marks.add_params(alt.selection_point(PICK, fields=list(fields), toggle=False))
 
 
@@ -76,6 +83,26 @@ def to_spec(figure: Figure) -> Spec:
     return spec
 
 
+def least_width(spec: Spec) -> int:
+    """Return the pixels below which a chart's text would collide, or 0. A page scrolls it."""
+    return int(spec.get("usermeta", {}).get("least_width", 0))
+
+
+def titled(spec: Spec, title: str, *notes: str) -> Spec:
+    """Return a chart that can stand alone, under a title and paragraphs of plain text."""
+    heading = {
+        "text": textwrap.wrap(title, 64),
+        "subtitle": [line for note in notes for line in textwrap.wrap(note, 96)],
+        "anchor": "start",
+        "fontSize": 15,
+        "subtitleFontSize": 11,
+        "subtitleColor": "#4a5563",
+        "subtitlePadding": 6,
+        "offset": 14,
+    }
+    return {**spec, "title": heading}
+
+
 def figure_file(spec: Spec, suffix: str) -> bytes:
     """Draw a figure as one of `FIGURE_TYPES`, offline. SVG and PDF keep their text as text."""
     import vl_convert
@@ -87,6 +114,7 @@ def figure_file(spec: Spec, suffix: str) -> bytes:
     return vl_convert.svg_to_pdf(svg) if suffix == "pdf" else svg.encode()
 
 
-def file_stem(title: str) -> str:
-    """Return a safe name for the file of a figure or a table."""
-    return re.sub(r"\W+", "-", title.lower())[:60].strip("-")
+def file_stem(*parts: str) -> str:
+    """Return a safe name for the file of a figure or a table, from its title and what it is of."""
+    stems = (re.sub(r"\W+", "-", part.lower())[:60].strip("-") for part in parts)
+    return "-".join(filter(None, stems))

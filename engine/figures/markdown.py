@@ -28,7 +28,10 @@ def as_text(markdown: str) -> str:
     return re.sub(r"\\(.)|\*\*|\N{WORD JOINER}", lambda found: found[1] or "", markdown)
 
 
-def listed(parts: Iterable[str]) -> str:
-    """Join pieces of Markdown as in "a, b and c"."""
-    *rest, last = [*parts] or [""]
+def listed(parts: Iterable[str], most: int | None = None) -> str:
+    """Join pieces of Markdown as in "a, b and c", or past the first `most`, "a, b and 3 more"."""
+    pieces = list(parts)
+    if most is not None and len(pieces) > most:
+        pieces[most:] = [f"{len(pieces) - most} more"]
+    *rest, last = pieces or [""]
     return f"{', '.join(rest)} and {last}" if rest else last

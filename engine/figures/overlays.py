@@ -1,6 +1,7 @@
 """Photos with classes tinted and regions outlined. Maps of any size are stretched to the photo."""
 
 from collections.abc import Collection
+from itertools import chain
 from typing import Any
 
 import cv2
@@ -11,7 +12,7 @@ from PIL.ImageColor import getrgb
 from ..arrays import Bools, Ints, Pixels
 from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
 from ..masks.mask import Mask
-from .colours import class_colour
+from .colours import class_colours
 
 _OPACITY = 0.45
 
@@ -40,21 +41,25 @@ def outlined(pixels: Pixels, regions: Ints, colour: str = "#ffffff") -> Pixels:
     return result
 
 
-def mask_overlay(pixels: Pixels, mask: Mask, classes: Collection[str] | None = None) -> Pixels:
+def mask_overlay(
+    pixels: Pixels, mask: Mask, classes: Collection[str] | None = None, among: Collection[str] = ()
+) -> Pixels:
     """Return the photo with each class of `mask`, or only `classes`, tinted in its own colour.
 
     The photo's own colours are muted first: a blue tint would not show on a blue sky. A label
-    map, which names no class, has its regions outlined instead.
+    map, which names no class, has its regions outlined instead. `among` is the set of classes
+    that colours are chosen for, by default those of the mask.
     """
     if classes is None and is_bare(mask):
         return outlined(pixels, mask.values)
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)
     shown = fitted(mask, pixels)
+    colours = class_colours([*among, *(classes or chain.from_iterable(shown.present))])
     for names, values in shown.present.items():
         for name in names:
             if name not in (OTHER_NAME, UNKNOWN_NAME) and (classes is None or name in classes):
-                pixels = tinted(pixels, np.isin(shown.values, values), class_colour(name))
+                pixels = tinted(pixels, np.isin(shown.values, values), colours[name])
     return pixels
 
 

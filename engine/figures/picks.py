@@ -38,7 +38,7 @@ def pick_bars(checks: pd.DataFrame, against: str) -> Figure:
     bars = pd.DataFrame({"subset": _SUBSETS.values(), "distance": row[list(_SUBSETS)].to_list()})
     scale = alt.Scale(domain=[0, float(most) * 1.15])
     base = alt.Chart().encode(
-        x=alt.X("distance:Q", title=DISTANCES["angle"].title, scale=scale),
+        x=alt.X("distance:Q", title=DISTANCES["angle"].axis_title, scale=scale),
         y=names_axis(list(_SUBSETS.values()), "subset"),
     )
     colour = alt.when(alt.datum.subset == "Picked").then(alt.value(ACCENT))

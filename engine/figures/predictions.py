@@ -12,10 +12,10 @@ from .study.results import rows_of
 
 QUESTION = "How well do imported maps predict a class?"
 MEANING = (
-    "All at the masks' full size and known pixels. `iou` is the mean over the photos that show "
-    "the class, with its 95% interval, and `pooled_iou` takes all photos' pixels together. "
-    f"`boundary_f` matches outlines within {BOUNDARY_TOLERANCE:.2%} of the diagonal. "
-    "`false_alarms` is the share of the photos without the class on which it is predicted."
+    "All at the masks' full size and known pixels. IoU is the mean over the photos that show "
+    "the class, with its 95% interval, and pooled IoU takes all photos' pixels together. "
+    f"Boundary F matches outlines within {BOUNDARY_TOLERANCE:.2%} of the diagonal. "
+    "False alarms are the share of the photos without the class on which it is predicted."
 )
 _MOST_CLASSES = 3
 _IOU = Measure("iou", "IoU per photo (0 to 1, higher is better)", ".3f", 0, 1)

@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 from ..photos.write import data_url
 from ..text import printable
 from .charts import Figure, figure_file, to_spec
-from .tables import cell_text
+from .tables import cell_text, column_title
 
 _STYLE = Path(__file__).with_name("report.css")
 _POLICY = "default-src 'none'; img-src data:; style-src 'unsafe-inline'"
@@ -83,7 +83,7 @@ def _table(table: pd.DataFrame) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell_text(value))}</{tag}>" for value in values)
 
     body = "".join(row("td", values) for values in table.itertuples(index=False))
-    return f"<table>{row('th', table.columns)}{body}</table>"
+    return f"<table>{row('th', map(column_title, table.columns))}{body}</table>"
 
 
 def _photo(name: str, jpeg: bytes) -> str:

@@ -1,4 +1,4 @@
-"""The files that a table can become. Text stays text in each."""
+"""Tables as people read them, and the files that they can become. Text stays text in each."""
 
 import json
 import numbers
@@ -10,6 +10,22 @@ from ..text import printable, spreadsheet_text
 
 TABLE_TYPES = {"csv": "text/csv", "parquet": "application/vnd.apache.parquet", "tex": "text/x-tex"}
 
+_TITLES = {
+    "all_regions_per_photo": "All regions per photo", "asa": "ASA", "boundary_f": "Boundary F",
+    "boundary_iou": "Boundary IoU", "cast_name": "Cast", "chosen": "Chosen by the folds",
+    "dataset": "Data set", "digest": "Content hash", "disjoint": "Between two samples",
+    "frechet": "Fréchet", "gap": "Behind the best", "gap_high": "Gap, 95% to",
+    "gap_low": "Gap, 95% from", "high": "95% to", "inner_rate": "Balanced accuracy in training",
+    "iou": "IoU", "low": "95% from", "matched_iou": "Matched IoU", "max": "Most",
+    "mean_iou": "Mean IoU", "min": "Least", "ms_per_photo": "ms per photo",
+    "paper_distance": "Paper's distance", "photo_id": "Photo id", "photo_iou": "IoU per photo",
+    "pixel_iou": "Pixel IoU", "pixel_rate": "Balanced accuracy on pixels",
+    "pooled_iou": "Pooled IoU", "pri": "PRI", "rate": "Balanced accuracy",
+    "rate_alone": "Balanced accuracy alone", "regions_per_photo": "Matched regions per photo",
+    "row": "Variant", "spread_high": "Spread to", "spread_low": "Spread from",
+    "variance_in_5": "Variance in 5 eigenregions", "vi": "VI",
+    "whole_after": "After, whole run", "whole_before": "Before, whole run",
+}  # fmt: skip
 _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {character: "{" + character + "}" for character in "[]*"}  # or \\ would read them as options
@@ -25,6 +41,13 @@ def table_file(table: pd.DataFrame, suffix: str) -> bytes:
     if suffix == "parquet":
         return table.to_parquet(index=False)
     return (_csv(table) if suffix == "csv" else _latex(table)).encode()
+
+
+def column_title(column: object) -> str:
+    """Return a column's header for people. Files keep the name that the SQL views have."""
+    name = str(column)
+    words = name.replace("_", " ")
+    return _TITLES.get(name) or words[:1].upper() + words[1:]
 
 
 def cell_text(value: object) -> str:

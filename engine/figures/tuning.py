@@ -1,5 +1,6 @@
 """A tuning: what it gained, and its trials."""
 
+import textwrap
 from collections.abc import Mapping
 from typing import Any
 
@@ -51,7 +52,7 @@ def search_progress(trials: pd.DataFrame, objective: str, winner: str) -> Figure
     x = alt.X("trial:Q", title="Trial")
     best = alt.Chart().mark_line(interpolate="step-after", color=ACCENT)
     so_far = (scores.cummax() if objective == "fit" else scores.cummin()).ffill()
-    line = best.encode(x=x, y=alt.Y("best:Q", title=measure.title))
+    line = best.encode(x=x, y=alt.Y("best:Q", title=measure.axis_title))
     return sized(layers(line, _dots(rows, measure).encode(x=x), data=rows.assign(best=so_far)), 260)
 
 
@@ -63,7 +64,7 @@ def parameter_effect(
     values = [SegmenterSpec.parse(spec).values[parameter.name] for spec in trials["segmenter"]]
     logarithmic = is_logarithmic(parameter) and min(values) > 0
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=12)
-    x = alt.X("value:Q", title=parameter.help.rstrip("."), scale=scale, axis={"tickCount": 5})
+    x = alt.X("value:Q", title=textwrap.wrap(parameter.help.rstrip("."), 40), scale=scale, axis={"tickCount": 5})
     dots = _dots(rows, OBJECTIVES[objective], legend=False).encode(x=x)
     return sized(layers(dots, data=rows.assign(value=values)), 220)
 
@@ -79,7 +80,7 @@ def _dots(rows: pd.DataFrame, measure: Measure, legend: bool = True) -> alt.Char
     plain_trial = alt.when(alt.datum.role == "trial")
     dots: alt.Chart = alt.Chart().mark_circle(opacity=0.85)
     return dots.encode(
-        y=alt.Y(f"{measure.column}:Q", title=measure.title, scale=alt.Scale(zero=False)),
+        y=alt.Y(f"{measure.column}:Q", title=measure.axis_title, scale=alt.Scale(zero=False)),
         color=alt.Color("role:N", scale=scale, legend=key),
         size=plain_trial.then(alt.value(40)).otherwise(alt.value(150)),
         order=alt.Order("role:N"),

@@ -9,6 +9,8 @@ from .tallies import Tallies
 
 COUNTS = ("true_positives", "false_negatives", "false_positives", "true_negatives")
 """The last axis of every array of confusion counts."""
+PIXEL_COUNTS = ("pixel_hits", "pixel_misses", "pixel_alarms", "pixel_rejections")
+"""The names of the same four where they count pixels, beside counts of regions."""
 
 
 def confusion_counts(

@@ -1,7 +1,7 @@
 """The charts of an evaluation. Each can be clicked, and keeps its names legible on a phone."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any, cast
+from collections.abc import Sequence
+from typing import cast
 
 import altair as alt
 import numpy as np
@@ -10,8 +10,9 @@ import pandas as pd
 from ...basis.errors import Error, error_basis, error_coverages, error_differences
 from ...stats.evaluation import MEAN, Evaluation
 from ...stats.overlap import ERROR_GRID_WH
-from ..charts import INK, Figure, by_segmenter, clickable
+from ..charts import Figure, by_segmenter, clickable
 from ..colours import WORSE
+from ..labels import names_width
 from ..markdown import bold
 from ..study.marks import (
     Measure,
@@ -22,10 +23,11 @@ from ..study.marks import (
     layers,
     names_axis,
     sized,
+    swatches,
     tiles,
     tooltips,
 )
-from .answers import NAMES, main_rows, mistakes, score_name, shared_start, subject_and_value
+from .answers import NAMES, main_rows, mistakes, score_name, subject_and_value
 
 COMPONENTS = 3
 ELSEWHERE = "(the rest)"
@@ -34,7 +36,6 @@ ERRORS_MEANING = (
     "numbered ones are error eigenregions: the patterns by which the photos differ most from that, "
     "with their share of the variance."
 )
-_WIDTH = "(containerSize()[0] || 600)"  # a file has no container
 _SIDES = (("top", "middle", "bottom"), ("left", "centre", "right"))
 
 
@@ -46,7 +47,7 @@ def ranking(scores: pd.DataFrame, subject: str | None = None) -> Figure:
     figure = intervals(
         rows, "segmenter", measure, by_segmenter(rows["segmenter"]), ("segmenter", key)
     )
-    return _legible(sized(figure, 46 * len(rows)), _model_label(rows["segmenter"]))
+    return sized(figure, 46 * len(rows))
 
 
 def score_grid(scores: pd.DataFrame, by: str, measure: str) -> Figure:
@@ -58,9 +59,7 @@ def score_grid(scores: pd.DataFrame, by: str, measure: str) -> Figure:
     if column == ranked and scores["segmenter"].nunique() > 1:
         cells = cells.assign(note=scores["verdict"].where(scores["verdict"] != "behind"))
     scale = _measure(column, NAMES[measure], measure == "vi", scores[column].max())
-    models = scores["segmenter"].unique()
-    top = _model_label(models, f"max(7, floor(({_WIDTH} * 0.8 - 60) / {6.6 * len(models)}))")
-    return _legible(heatmap(cells, "segmenter", by, scale, keys), _wrapped_label(17), top)
+    return heatmap(cells, "segmenter", by, scale, keys)
 
 
 def most_confused(cells: pd.DataFrame, count: int) -> list[str]:
@@ -89,22 +88,21 @@ def confusion_matrix(cells: pd.DataFrame, classes: Sequence[str]) -> Figure:
         tooltip=tooltips(cells),
     )
     scale = alt.Scale(type="sqrt", domain=[0, 1], range=["#eef5fa", "#0a3d6e"], interpolate="rgb")
-    legend = alt.Legend(orient="bottom", format="%", gradientThickness=8, values=[0, 0.1, 0.5, 1])
+    legend = swatches([0, 0.1, 0.5, 1], ".0%")
     fill = alt.Color("share:Q", scale=scale, legend=legend, title="Share of the true class")
     numbers = base.transform_calculate(
         percent="bandwidth('x') < 34"
         " ? (datum.share < 0.005 ? '' : format(100 * datum.share, '.0f'))"
         " : datum.share < 0.0005 ? '<0.1' : format(100 * datum.share, '.1f')"
-    ).mark_text(fontSize=alt.ExprRef("clamp(bandwidth('x') * 0.62, 8, 12)"))
+    ).mark_text(fontSize=11)
     ink = alt.when(alt.datum.share > 0.3).then(alt.value("white")).otherwise(alt.value("#14212b"))
     figure = layers(
         clickable(base.mark_rect(cornerRadius=2).encode(fill=fill), "class", "predicted"),
         numbers.encode(text=alt.Text("percent:N"), color=ink),
         data=cells,
     )
-    return _legible(
-        sized(figure.properties(width=44 * len(columns)), 32 * len(classes)), _wrapped_label(13)
-    )
+    least = names_width(classes) + 24 + 21 * len(columns)
+    return sized(figure.properties(width=44 * len(columns)), 32 * len(classes), least)
 
 
 def error_tiles(
@@ -136,7 +134,7 @@ def error_tiles(
     # Only a mark that has a tooltip, or the selection itself, takes clicks.
     pictures, notes = (cast(alt.Chart, part).encode(tooltip=named) for part in figure.layer)
     figure.layer = [clickable(pictures, "row", "column"), notes]
-    return _legible(figure, _model_label(evaluation.segmenters))
+    return figure
 
 
 def errors_answer(evaluation: Evaluation, segmenter: str, class_name: str, error: Error) -> str:
@@ -162,30 +160,3 @@ def _measure(column: str, name: str, is_distance: bool, highest: float = 1.0) ->
     if is_distance:
         return Measure(column, f"{name} (bits, lower is better)", ".3f", max(highest, 1), 0)
     return Measure(column, f"{name} (higher is better)", ".3f", 0, 1)
-
-
-def _legible(figure: Figure, left: str, top: str = "datum.label") -> Figure:
-    """Give the axes of names these Vega expressions as labels."""
-    sides: dict[str, Any] = {
-        "axisYBand": {"labelExpr": left},
-        "axisXBand": {"labelExpr": top, "labelFlush": False},
-    }
-    return cast(Figure, figure.configure(**sides, text={"color": INK}))
-
-
-def _model_label(names: Iterable[str], length: str = f"{_WIDTH} < 560 ? 13 : 30") -> str:
-    """Shorten a model's name by what it shares with all the others, and then in the middle."""
-    start = shared_start(list(names))
-    short = f"'\N{HORIZONTAL ELLIPSIS}' + slice(datum.label, {start})" if start else "datum.label"
-    return (
-        f"length(datum.label) <= ({length}) ? datum.label : truncate({short}, {length}, 'center')"
-    )
-
-
-def _wrapped_label(on_a_phone: int) -> str:
-    """Break a long name into two lines, at a space if it can, and cut what is left."""
-    length = f"({_WIDTH} < 560 ? {on_a_phone} : 30)"
-    space = f"lastindexof(slice(datum.label, 0, {length} + 1), ' ')"
-    cut = f"({space} > 0 ? {space} : {length})"
-    lines = f"[slice(datum.label, 0, {cut}), truncate(trim(slice(datum.label, {cut})), {length})]"
-    return f"length(datum.label) <= {length} ? datum.label : {lines}"

@@ -27,8 +27,8 @@ def parts_heatmap(rows: pd.DataFrame, measure: str) -> Figure:
 
 
 def parts_intervals(rows: pd.DataFrame, measure: str) -> Figure:
-    """Draw each segmenter's fit or rate in each part, with its 95% interval."""
-    by, title = rows.columns[0], MEASURES[measure].title
+    """Draw each segmenter's fit or balanced accuracy in each part, with its 95% interval."""
+    by, title = rows.columns[0], MEASURES[measure].axis_title
     rows = rows[[by, "segmenter", measure, "low", "high", "photos"]].dropna(subset=measure)
     parts, names = list(rows[by].unique()), list(rows["segmenter"].unique())
     base = alt.Chart(rows).encode(
@@ -36,11 +36,11 @@ def parts_intervals(rows: pd.DataFrame, measure: str) -> Figure:
             f"{measure}:Q",
             title=title,
             scale=alt.Scale(zero=False, padding=16),
-            axis={"tickCount": 6},
+            axis={"tickCount": 5},
         ),
         y=names_axis(parts, by).scale(domain=parts, paddingInner=0.35),
         yOffset=alt.YOffset("segmenter:N", scale=alt.Scale(domain=names)),
-        color=by_segmenter(names).legend(orient="top", columns=5, labelLimit=140),
+        color=by_segmenter(names),
         tooltip=tooltips(rows),
     )
     bars = base.mark_rule(strokeWidth=2.5, strokeCap="round", opacity=0.6)

@@ -21,11 +21,10 @@ CURVES = (
     "stretched near 0. Every photo is judged by a classifier that did not learn from it."
 )
 RATE = (
-    "The rate is the balanced accuracy, the mean of the true-positive and true-negative rates:"
-    " 0.5 is chance. Low and high "
-    "are its 95% interval; found and false_alarms are the shares of each side that are taken."
+    "Balanced accuracy is the mean of the true-positive and true-negative rates: 0.5 is chance. "
+    "Found and False alarms are the shares of each side that are taken for the class."
 )
-_TICKS = [0, 0.01, 0.05, 0.1, 0.2, 0.4, 0.6, 0.8, 1]
+_TICKS = [0, 0.02, 0.1, 0.2, 0.4, 0.6, 1]
 
 
 def by_method(methods: pd.Series) -> alt.Color:

@@ -83,9 +83,8 @@ def flagged_by_kind(examples: pd.DataFrame) -> Figure:
     verdicts = examples["truth"].map({True: "yes", False: "no"}).fillna("borderline")
     labels = verdicts + ": " + examples["kind"] + examples["examples"].map(" ({:,})".format)
     rows = named(examples).assign(picture=labels).drop(columns=["detector", "kind", "truth"])
-    axis = names_axis(list(labels.unique()), "picture").axis(
-        labelLimit=280, ticks=False, domain=False, grid=True, tickBand="extent"
-    )
+    axis = names_axis(list(labels.unique()), "picture")
+    axis["axis"].grid, axis["axis"].tickBand = True, "extent"
     base = alt.Chart(rows).encode(
         y=axis,
         yOffset=alt.YOffset("method:N", sort=None),
@@ -99,7 +98,7 @@ def flagged_by_kind(examples: pd.DataFrame) -> Figure:
     dots = base.mark_circle(size=55, opacity=1).encode(
         x=alt.X("flagged:Q", title=title, scale=scale, axis=ticks)
     )
-    return sized(layers(bars, dots), 28 * labels.nunique())
+    return sized(layers(bars, dots), 32 * labels.nunique())
 
 
 def stage_features(stages: pd.DataFrame) -> str:
@@ -153,7 +152,7 @@ def cascade_diagram(stages: pd.DataFrame) -> Figure:
             "v",
         ).encode(angle=alt.Angle("angle:Q", scale=None)),
     ]
-    return sized(layers(*parts), 220)
+    return sized(layers(*parts), 220, 110 * (len(stages) + 1))
 
 
 def _ratio(bluish: int, others: int) -> str:

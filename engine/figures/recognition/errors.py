@@ -122,16 +122,16 @@ def run_marks(rates: pd.DataFrame) -> pd.DataFrame:
 def confusion_matrix(confusion: pd.DataFrame) -> Figure:
     """Draw the share of each class's regions that is taken for each class."""
     totals = confusion.groupby("class")["regions"].transform("sum")
-    cells = confusion.rename(columns={"class": "is", "taken_for": "taken for"}).assign(
+    cells = confusion.rename(columns={"class": "truth", "taken_for": "taken for"}).assign(
         share=confusion["regions"] / totals.where(totals > 0),
         note=confusion["regions"].map("{:,}".format),
     )
     measure = Measure("share", "Share of the row's regions", ".0%", 0, 1)
-    return heatmap(cells, "taken for", "is", measure, ["is"], titled=True)
+    return heatmap(cells, "taken for", "truth", measure, (), titled=True)
 
 
 def learning_curves(learning: pd.DataFrame) -> Figure:
-    """Draw each class's rate against the number of labelled photos."""
+    """Draw each class's balanced accuracy against the number of labelled photos."""
     title, scale = "Balanced accuracy (higher is better)", alt.Scale(zero=False)
     ticks = [step * 10**power for power in range(5) for step in (1, 3)]
     base = alt.Chart(learning).encode(

@@ -4,6 +4,7 @@ import altair as alt
 import pandas as pd
 
 from ..charts import Figure, by_class
+from ..labels import axis_title
 from ..markdown import bold, listed, plain
 from ..study.marks import Measure, heatmap, sized, tooltips
 from .curves import with_interval
@@ -13,11 +14,12 @@ SEARCH = (
     "Each fold tries every subset of these groups of features on its own training photos, and "
     "keeps the best. A feature that survives in only some folds has a stand-in, or matters little."
 )
-ALONE = "The rate of each group on its own, inside the training folds; 0.5 is chance."
+ALONE = "The balanced accuracy of each group on its own, inside the training folds; 0.5 is chance."
 COUNTS = (
     "The best subset of each size, inside the training folds. The best of many flatters itself, so "
-    "read the shape here, and the held-out rates below."
+    "read the shape here, and the held-out scores below."
 )
+_IN_TRAINING = "Balanced accuracy in training (higher is better)"
 GLOSSARY = """
 - **Eigenregions**: where a region lies, as its projections on the class's first 10 eigenregions.
 - **Mean** and **spread** (standard deviation) of R, G and B, and of Lab: L is lightness, a runs
@@ -55,19 +57,19 @@ def survival(features: pd.DataFrame) -> Figure:
 
 
 def rates_alone(features: pd.DataFrame) -> Figure:
-    """Draw each feature's rate on its own, for each class."""
+    """Draw each feature's balanced accuracy on its own, for each class."""
     return _by_feature(
-        features, Measure("rate_alone", "Balanced accuracy (higher is better)", ".2f", 0.5, 1)
+        features, Measure("rate_alone", _IN_TRAINING, ".2f", 0.5, 1)
     )
 
 
 def by_count(counts: pd.DataFrame) -> Figure:
-    """Draw the best inner rate against the number of groups of features."""
+    """Draw the best balanced accuracy in training against the number of groups of features."""
     lines = alt.Chart(counts).mark_line(point=True)
     lines = lines.encode(
         x=alt.X("features:O", title="Groups of features", axis={"labelAngle": 0}),
         y=alt.Y(
-            "inner_rate:Q", title="Balanced accuracy (higher is better)", scale={"zero": False}
+            "inner_rate:Q", title=axis_title(_IN_TRAINING), scale={"zero": False}
         ),
         color=by_class(counts["class"]),
         tooltip=tooltips(counts),
@@ -78,5 +80,5 @@ def by_count(counts: pd.DataFrame) -> Figure:
 def _by_feature(features: pd.DataFrame, measure: Measure) -> Figure:
     kept = features.groupby("feature")["kept"].transform("sum")
     cells = features.loc[kept.sort_values(ascending=False, kind="stable").index]
-    figure = heatmap(cells, "class", "feature", measure, ["class"])
-    return figure.properties(height=28 * cells["feature"].nunique())
+    figure = heatmap(cells, "class", "feature", measure, ())
+    return figure.properties(height=30 * cells["feature"].nunique())

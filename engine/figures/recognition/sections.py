@@ -27,7 +27,7 @@ def recognition_sections(view: View) -> Iterator[Section]:
         items = [
             Item("Surviving features", features.survival(surviving), features.SEARCH),
             Item(
-                "Rate by number of features",
+                "Balanced accuracy by number of features",
                 features.by_count(view("feature_counts")),
                 features.COUNTS,
             ),

@@ -7,7 +7,7 @@ import pandas as pd
 from ...arrays import Floats
 from ...names import GENERAL, HUMAN, NORMAL
 from ..charts import INK, Figure, by_class, by_segmenter
-from ..colours import class_colour
+from ..labels import axis_title
 from ..markdown import bold, listed, plain
 from . import paper
 from .marks import coverage_tile, eigenregion_tile, layers, sized, tiles, tooltips
@@ -24,7 +24,8 @@ POSITION_MEANING = (
 )
 _LOCALISED = ((0.85, "strongly localised"), (0.7, "localised"), (0.6, "weakly localised"))
 _SAME_BASIS_DEGREES = 20
-_SAME_RATE = 0.03
+_REBUILT = "Variance rebuilt (higher is more compact)"
+_SAME_SHARE = 0.03
 _NEAR_THE_PEAK = 0.85
 _SIDES = (("top", "middle", "bottom"), ("left", "centre", "right"))
 
@@ -99,7 +100,7 @@ def reconstruction_answer(results: Results, class_name: str) -> str:
     if not np.isnan(score):
         answer += f" By its position score ({score:.2f}) it is {bold(localisation(score))}."
     published = paper.RECONSTRUCTION.get(class_name)
-    if published and abs(share - published) > _SAME_RATE:
+    if published and abs(share - published) > _SAME_SHARE:
         answer += f" The paper's own photos gave {published:.0%}."
     if published and score < _LOCALISED[1][0]:
         answer += " The paper calls it fairly well localised; these photos do not bear that out."
@@ -125,7 +126,7 @@ def eigenregion_grid(results: Results, class_name: str, components: int = 8) -> 
     for name in basis_owners(results, class_name):
         if basis := results.basis(class_name, name):
             peak = basis.mean.max()
-            mean = coverage_tile(basis.mean / peak, grid, class_colour(class_name))
+            mean = coverage_tile(basis.mean / peak, grid, results.class_colour(class_name))
             cells.append((name, "mean", mean, f"peak {peak:.0%}"))
             for index, share in enumerate(basis.variances[:components]):
                 tile = eigenregion_tile(basis.vectors[index], grid)
@@ -134,7 +135,7 @@ def eigenregion_grid(results: Results, class_name: str, components: int = 8) -> 
 
 
 def class_curves(results: Results, with_paper: bool = False) -> Figure:
-    """Draw the reconstruction rate of each class's human masks (the paper's Figure 4)."""
+    """Draw the share of variance rebuilt of each class's human masks (the paper's Figure 4)."""
     rows = results.reconstruction
     rows = rows[(rows["segmenter"] == HUMAN) & rows["class"].isin(results.class_names)]
     figure = _curves(rows, by_class(results.class_names))
@@ -151,9 +152,10 @@ def class_curves(results: Results, with_paper: bool = False) -> Figure:
 
 
 def segmenter_curves(results: Results, class_name: str) -> Figure:
-    """Draw the reconstruction rate of each segmenter's matched regions."""
+    """Draw the share of variance rebuilt of each segmenter's matched regions."""
     rows = rows_of(results.reconstruction, class_name)
-    return sized(_curves(rows, by_segmenter(basis_owners(results, class_name))), 280)
+    colour = by_segmenter(basis_owners(results, class_name), results.segmenters)
+    return sized(_curves(rows, colour), 280)
 
 
 def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
@@ -164,7 +166,7 @@ def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
             axis={"values": [1, 2, 3, 5, 10, 20, 40, 100, 200, 400], "format": "d"},
             scale={"type": "sqrt", "zero": False, "nice": False},
         ),
-        y=alt.Y("rate:Q", title="Variance rebuilt (higher is more compact)", axis={"format": "%"}),
+        y=alt.Y("rate:Q", title=axis_title(_REBUILT), axis={"format": "%"}),
         color=colour,
     )
     first = base.transform_filter("datum.components <= 10").mark_circle(size=28, opacity=1)
@@ -173,21 +175,21 @@ def _curves(rows: pd.DataFrame, colour: alt.Color) -> alt.LayerChart:
 
 def rebuilt_mask(results: Results, class_name: str, coverage: Floats, components: int) -> Figure:
     """Draw a mask's coverage beside itself rebuilt from none, and from `components`."""
-    cells, grid, colour = [], results.grid_wh, class_colour(class_name)
+    cells, grid, colour = [], results.grid_wh, results.class_colour(class_name)
     if basis := results.basis(class_name, HUMAN):
         cells.append(("", "mask", coverage_tile(coverage, grid, colour), "on the grid"))
         for count in dict.fromkeys([components, 0]):
             rebuilt = basis.reconstruct(coverage, count).clip(0, 1)
-            note = f"off by {np.abs(rebuilt - coverage).mean():.1%} a cell"
+            note = f"off by {np.abs(rebuilt - coverage).mean():.1%}"
             title = f"from {count}" if count else "mean alone"
             cells.append(("", title, coverage_tile(rebuilt, grid, colour), note))
     return tiles(pd.DataFrame(cells, columns=["row", "column", "url", "note"]), grid, height=160)
 
 
 def reconstruction_table(results: Results, class_name: str) -> pd.DataFrame:
-    """Return each segmenter's reconstruction rate at a few numbers of eigenregions."""
+    """Return each segmenter's share of variance rebuilt, at a few numbers of eigenregions."""
     owners, counts = basis_owners(results, class_name), (1, 2, 3, 5, 10, 20)
     bases = filter(None, (results.basis(class_name, name) for name in owners))
     rates = [[basis.variance_shares[:count].sum() for count in counts] for basis in bases]
-    table = pd.DataFrame(rates, pd.Index(owners, name="segmenter"), [f"from {n}" for n in counts])
+    table = pd.DataFrame(rates, pd.Index(owners, name="segmenter"), [f"with {n}" for n in counts])
     return table.reset_index()

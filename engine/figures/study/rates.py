@@ -17,13 +17,14 @@ MEASURES = {
     "pixel_iou": Measure("pixel_iou", "IoU on pixels (higher is better)", ".3f", 0, 1),
 }
 MEANING = (
-    "A rate is a balanced accuracy, the mean of"
-    " the true-positive and true-negative rates on held-out photos: 0.5 is "
-    "chance. Rates on different segmenters' regions count different things, and a missed class "
+    "Balanced accuracy, the paper's classification rate, is the mean of the true-positive and "
+    "true-negative rates on held-out photos: 0.5 is chance. On different segmenters' regions it "
+    "counts different things, and a missed class "
     "costs nothing there, so compare segmenters on pixels. The best segmenter is the closest by "
     "distance on the training folds. The first five rows use the paper's Gaussian classifier; the "
     "network is a stronger one, with features of its own."
 )
+_MOST_NAMED = 4
 KEYS = ("class", "segmenter", "eigenregions", "classifier")
 
 
@@ -65,10 +66,10 @@ def rates_answer(results: Results, segmenter: str, gains: pd.DataFrame) -> str:
     pairs = rates[["No eigenregions", "Class-specific"]].dropna()
     if pairs.empty:
         reason = next(iter(table["reason"].dropna()), "there are too few photos")
-        return f"No rate can be given on the regions of {bold(segmenter)}: {plain(reason)}."
+        return f"No classifier can be scored on the regions of {bold(segmenter)}: {plain(reason)}."
     changes = [
         f"from {before:.3f} to {bold(f'{after:.3f}')} for {plain(name)}"
-        for name, before, after in pairs[:4].itertuples()
+        for name, before, after in pairs[:_MOST_NAMED].itertuples()
     ]
     gains = gains.dropna(subset="low")
     verdicts = {
@@ -77,12 +78,12 @@ def rates_answer(results: Results, segmenter: str, gains: pd.DataFrame) -> str:
         "do worse than the general ones for {}": gains["high"] < 0,
     }
     said = [
-        words.format(listed(map(bold, gains["class"][where])))
+        words.format(listed(map(bold, gains["class"][where]), _MOST_NAMED))
         for words, where in verdicts.items()
         if where.any()
     ]
     answer = (
-        f"On {plain(segmenter)} regions, class-specific eigenregions move the rate "
+        f"On {plain(segmenter)} regions, class-specific eigenregions move the balanced accuracy "
         f"{listed(changes)}."
     )
     if said:
@@ -100,7 +101,7 @@ def best_remark(results: Results) -> str:
     if lower.empty:
         return ""
     return (
-        f"For {listed(map(plain, lower))} the best segmenter's rate is below that of "
+        f"For {listed(map(plain, lower), _MOST_NAMED)} the best segmenter's balanced accuracy is below that of "
         f"{paper.SEGMENTER}; in the paper it never is."
     )
 
@@ -122,9 +123,8 @@ def rates_heatmap(
 
 
 def rate_intervals(results: Results, class_name: str, segmenter: str) -> Figure:
-    """Draw one class's rates with their 95% intervals."""
+    """Draw one class's balanced accuracies with their 95% intervals."""
     rows = rows_of(table_2(results, segmenter), class_name)
     rows = rows[["row", *KEYS, "rate", "low", "high"]]
-    return sized(
-        intervals(rows, "row", MEASURES["rate"], by_class([class_name]), KEYS), 46 * len(rows)
-    )
+    colour = by_class([class_name], results.class_names)
+    return sized(intervals(rows, "row", MEASURES["rate"], colour, KEYS), 46 * len(rows))

@@ -1,6 +1,7 @@
 """The tables of one finished run, as its figures need them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -8,6 +9,7 @@ import pandas as pd
 from ...arrays import SizeWH
 from ...basis.basis import Basis
 from ...names import HUMAN
+from ..colours import class_colour
 
 
 @dataclass(frozen=True, eq=False)
@@ -15,7 +17,7 @@ class Results:
     """Each table is the view of that name. They are shared between visitors: never change them."""
 
     version: str
-    """Differs between any two runs, so that figures can be remembered by it."""
+    """Differs between runs and namings, so that figures can be remembered by it."""
     grid_wh: SizeWH
     classes: pd.DataFrame
     bases: pd.DataFrame
@@ -26,6 +28,8 @@ class Results:
     subsets: pd.DataFrame
     rates: pd.DataFrame
     predictions: pd.DataFrame
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """Spec -> short name, for the segmenters that have one. The tables hold the short names."""
 
     @property
     def class_names(self) -> list[str]:
@@ -36,6 +40,10 @@ class Results:
     def segmenters(self) -> list[str]:
         """The run's segmenters, without the human masks."""
         return [name for name in self.scores["segmenter"].unique() if name != HUMAN]
+
+    def class_colour(self, name: str) -> str:
+        """Return the colour that a class has throughout this run."""
+        return class_colour(name, self.class_names)
 
     def basis(self, class_name: str, segmenter: str) -> Basis | None:
         """Return a stored basis, whose variances are shares, or None if it has no eigenregion."""

@@ -81,8 +81,8 @@ def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
         "Do eigenregions help to classify regions?",
         [rates.rates_answer(results, usual, gains), rates.best_remark(results)],
         [
-            Item("Rates on regions", on_regions, note),
-            Item("Rates on pixels", rates.rates_heatmap(results, usual, measure="pixel_rate")),
-            Item("Rates", table[["class", "row", *rates.MEASURES, "low", "high"]], rates.MEANING),
+            Item("Balanced accuracy on regions", on_regions, note),
+            Item("Balanced accuracy on pixels", rates.rates_heatmap(results, usual, "pixel_rate")),
+            Item("Classifiers", table[["class", "row", *rates.MEASURES, "low", "high"]], rates.MEANING),
         ],
     )

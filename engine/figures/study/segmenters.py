@@ -4,7 +4,7 @@ import altair as alt
 import pandas as pd
 
 from ...names import HUMAN
-from ..charts import INK, Figure, by_segmenter, clickable
+from ..charts import Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
 from ..predictions import predictions_lead
 from . import paper, verdicts
@@ -25,10 +25,9 @@ DISTANCE_MEANING = (
     "weighted by variance. It compares two populations, and never a photo with its own mask."
 )
 SCORES_MEANING = (
-    "`low` to `high` is the 95% interval of fit. The spread is how far resampling the photos moves "
-    "the distance: it leans upward, and is no confidence interval. `matched_iou` is the overlap "
-    "of the matched regions with the mask, `missed` the share of photos where none matches, "
-    "and `regions_per_photo` how many match."
+    "The 95% interval is that of fit. The spread is how far resampling the photos moves the "
+    "distance: it leans upward, and is no confidence interval. Matched IoU is the overlap of the "
+    "matched regions with the mask, and Missed the share of photos where no region matches."
 )
 _KEYS = ("class", "segmenter")
 
@@ -135,14 +134,14 @@ def pairs_heatmap(results: Results, class_name: str, kind: str = "angle") -> Fig
     cells = rows_of(results.distances, class_name).drop(columns=["low", "high"])
     order = {name: place for place, name in enumerate([HUMAN, *results.segmenters])}
     cells = cells.sort_values(["reference", "segmenter"], key=lambda names: names.map(order))
-    keys = (*_KEYS, "reference")
+    keys = (*_KEYS, "reference") if class_name in results.class_names else ()  # others lack photos
     return heatmap(cells, "segmenter", "reference", DISTANCES[kind], keys, titled=True)
 
 
 def fit_intervals(results: Results, class_name: str) -> Figure:
     """Draw each segmenter's fit on a class, with its 95% interval."""
     rows = ranked(results, class_name)[[*_KEYS, "fit", "low", "high", "verdict", "missed"]]
-    figure = intervals(rows, "segmenter", FIT, by_segmenter(rows["segmenter"]), _KEYS)
+    figure = intervals(rows, "segmenter", FIT, by_segmenter(results.segmenters), _KEYS)
     return sized(figure, 46 * max(len(rows), 1))
 
 
@@ -153,19 +152,16 @@ def fit_against_time(results: Results, class_name: str) -> Figure:
     base = alt.Chart().encode(
         x=alt.X(
             "ms_per_photo:Q",
-            title="Milliseconds per photo (lower is faster)",
-            scale=alt.Scale(type="log", padding=80, nice=False),
+            title="ms per photo (lower is faster)",
+            scale=alt.Scale(type="log", padding=24, nice=False),
             axis=alt.Axis(format="~r", tickCount=4, grid=False),
         ),
-        y=alt.Y("fit:Q", title=FIT.title, scale=alt.Scale(zero=False, padding=24)),
+        y=alt.Y("fit:Q", title=FIT.axis_title, scale=alt.Scale(zero=False, padding=24)),
         tooltip=tooltips(rows),
     )
-    colour = by_segmenter(rows["segmenter"]).legend(None)
+    colour = by_segmenter(rows["segmenter"], results.segmenters)
     dots = clickable(base.mark_circle(size=150, opacity=1).encode(color=colour), *_KEYS)
-    names = base.mark_text(align="left", dx=10, fontSize=12, color=INK, limit=160).encode(
-        text=alt.Text("segmenter:N")
-    )
-    return sized(layers(dots, names, data=rows), 290)
+    return sized(layers(dots, data=rows), 260)
 
 
 def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:

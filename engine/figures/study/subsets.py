@@ -17,6 +17,7 @@ from ...basis.subsets import (
 from ...names import NORMAL
 from ..charts import INK, Figure, by_class
 from ..colours import segmenter_colour
+from ..labels import wrapped
 from ..markdown import bold
 from . import paper
 from .marks import layers, sized, tooltips
@@ -100,11 +101,12 @@ def subset_curve(
 ) -> Figure:
     """Draw subsets' distances to the whole sample, beside a segmenter's (Figures 9-11)."""
     rows = _rows(results, class_name, "mean")
-    curves = _curves(rows, class_name, "mean", "Degrees from the whole sample")
+    curves = _curves(rows, _colour(results, class_name), "mean", "Degrees from the whole sample")
     bars = curves.transform_filter("datum.studied").mark_rule(strokeWidth=2, opacity=0.55)
     parts = [bars.encode(y=alt.Y("min:Q"), y2=alt.Y2("max:Q")), curves]
     for degrees in rows_of(results.to_human(), class_name, segmenter)["distance"].dropna():
-        parts += _level(degrees, segmenter, segmenter_colour(segmenter))
+        (label,) = wrapped(segmenter, 32, 1)
+        parts += _level(degrees, label, segmenter_colour(segmenter, results.segmenters))
     if with_paper and (published := paper.DISTANCES.get(class_name, {}).get(segmenter)):
         parts += _level(published, f"{segmenter} in the paper (other photos)", INK, left=False)
     return sized(layers(*parts, data=rows), 300)
@@ -122,16 +124,21 @@ def disjoint_curve(
     reached = bool((measured["disjoint"][-1:] <= tolerance).all())
     further = pd.DataFrame({"class": class_name, "size": sizes, "disjoint": degrees})
     ticks = [] if reached else [int(float(f"{size:.2g}")) for size in sizes[-1:]]
-    parts = [_curves(rows, class_name, "disjoint", "Degrees between the samples", ticks)]
+    colour = _colour(results, class_name)
+    parts = [_curves(rows, colour, "disjoint", "Degrees between the samples", ticks)]
     if len(further) and not reached:
         base = alt.Chart(further).encode(x="size:Q", y="disjoint:Q")
         line = base.mark_line(strokeDash=[2, 4], strokeWidth=2)
         label = base.mark_text(align="right", dy=14, color=INK, fontSize=12)
         parts += [
-            line.encode(color=by_class([class_name, NORMAL])),
+            line.encode(color=colour),
             label.properties(data=further[-1:]).encode(text=alt.value("extrapolated")),
         ]
     return sized(layers(*parts, *_level(tolerance, "tolerance", INK), data=rows), 300)
+
+
+def _colour(results: Results, class_name: str) -> alt.Color:
+    return by_class([class_name, NORMAL], results.class_names)
 
 
 def _rows(results: Results, class_name: str, column: str) -> pd.DataFrame:
@@ -140,15 +147,15 @@ def _rows(results: Results, class_name: str, column: str) -> pd.DataFrame:
 
 
 def _curves(
-    rows: pd.DataFrame, class_name: str, column: str, title: str, ticks: Sequence[int] = ()
+    rows: pd.DataFrame, colour: alt.Color, column: str, title: str, ticks: Sequence[int] = ()
 ) -> alt.Chart:
     sizes = alt.Axis(values=sorted({*map(int, rows["size"]), *ticks}), format=",d")
     logarithmic = alt.Scale(type="log", padding=16, nice=False)
     lines = alt.Chart().mark_line(point=alt.OverlayMarkDef(size=55), strokeWidth=2)
     curves: alt.Chart = lines.encode(
         x=alt.X("size:Q", title="Photos", axis=sizes, scale=logarithmic),
-        y=alt.Y(f"{column}:Q", title=f"{title} (lower is steadier)", scale={"domain": [0, 90]}),
-        color=by_class([class_name, NORMAL]),
+        y=alt.Y(f"{column}:Q", title=[title, "(lower is steadier)"], scale={"domain": [0, 90]}),
+        color=colour,
         tooltip=tooltips(rows.drop(columns="studied")),
     )
     return curves

@@ -8,7 +8,6 @@ import pandas as pd
 
 from ...basis.subsets import DISTANCE_TOLERANCE, FIT_TOLERANCE
 from ...names import HUMAN
-from ..colours import class_colour
 from ..markdown import bold, listed, plain
 from ..predictions import predictions_lead
 from . import bases, segmenters, subsets, verdicts
@@ -82,9 +81,7 @@ def _lead(results: Results, class_name: str) -> str:
 
 
 def _some(classes: list[str]) -> str:
-    named = [plain(name) for name in classes[:_MOST_NAMED]]
-    more = len(classes) - len(named)
-    return listed([*named, f"{more} more"] if more else named)
+    return listed(map(plain, classes), _MOST_NAMED)
 
 
 class Card(NamedTuple):
@@ -116,6 +113,6 @@ def class_card(results: Results, name: str) -> Card:
         f"{photos:,} photos: {bold(subsets.shortfall(photos, need.total))}",
         f"To know fit within ±{FIT_TOLERANCE:g} and the basis within {DISTANCE_TOLERANCE:g}°.",
     )
-    basis, colour = results.basis(name, HUMAN), class_colour(name)
+    basis, colour = results.basis(name, HUMAN), results.class_colour(name)
     picture = basis and coverage_tile(basis.mean / basis.mean.max(), results.grid_wh, colour)
     return Card(picture or None, findings)

@@ -55,7 +55,8 @@ class ScoredPhoto:
         first = (number.segmenter, number.baseline)
         for name in sorted(self.maps, key=lambda name: [name != each for each in first]):
             picture = error_picture(pixels, self.truths[0], self.maps[name], number)
-            panels.append(Panel(name, "", picture, segmenter_colour(name), name == first[0]))
+            colour = segmenter_colour(name, self.maps)
+            panels.append(Panel(name, "", picture, colour, name == first[0]))
         return panels
 
 

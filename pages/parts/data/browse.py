@@ -78,13 +78,13 @@ def picture_grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> None:
     """Draw photos under their masks, each above its file's name, after a key to the colours."""
     masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
     classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
-    keys = [colour_chip(class_colour(name), plain(name)) for name in classes[:_MOST_KEYS]]
+    keys = [colour_chip(class_colour(name, classes), plain(name)) for name in classes[:_MOST_KEYS]]
     if keys:
         st.markdown(" &nbsp; ".join(keys))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         for path, pixels, mask in pictures:
             width = max(60, round(pixels.shape[1] * _TILE / max(pixels.shape[:2])))
-            shown = mask_overlay(pixels, mask) if mask else pixels
+            shown = mask_overlay(pixels, mask, among=classes) if mask else pixels
             with st.container(width=_TILE, horizontal_alignment="center"):
                 st.image(shown, plain(path.rpartition("/")[2]), width=width, alt=path)
 

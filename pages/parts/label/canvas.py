@@ -107,7 +107,7 @@ def canvas(
         url=data_url(encode_png(photo.pixels), "png"),
         regions=_runs(regions),
         classes=list(classes),
-        colours=[(name, class_colour(name)) for name in sorted(painted)],
+        colours=[(name, class_colour(name, painted)) for name in sorted(painted)],
         names=list(labels.present),
         labels=_runs(labels.regions),
         finished=sorted(labels.looked_for),

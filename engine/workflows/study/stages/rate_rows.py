@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from ....arrays import Bools, Ints
 from ....masks.legend import NO, YES
-from ....stats.rates import COUNTS, confusion_counts, evaluate_classifiers, iou, rate
+from ....stats.rates import COUNTS, PIXEL_COUNTS, confusion_counts, evaluate_classifiers, iou, rate
 from ..regions import RegionTable
 from ..study import Study, Tables
 
@@ -111,4 +111,5 @@ def _photo_rows(study: Study, variant: Variant, counts: RegionCounts) -> pd.Data
         wrong_share=(pixels[:, 1:3].sum(axis=1) / pixels.sum(axis=1)).astype(np.float32),
         regions_of=pd.Categorical(segmenters)[study.folds[known]],
         mistaken=pd.arrays.ArrowExtensionArray(pa.ListArray.from_arrays(starts, numbers)),
+        **dict(zip(PIXEL_COUNTS, pixels.T, strict=True)),
     )
