@@ -6,20 +6,21 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from ..db.queries.photo_figures import NO_TAG, By, ResultKey, part_sizes
+from ..db.queries.photo_figures import NO_TAG, By, ResultKey, part_classes, part_sizes
 from ..db.queries.runs import Run, all_runs, names_now
 from ..engine.figures.explore import breakdown
-from ..engine.figures.explore.measures import MEANINGS, NAMES
+from ..engine.figures.explore.measures import BROKEN_DOWN, MEANINGS, NAMES
 from ..engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
+from ..engine.workflows.study.naming import labelled
 from ..engine.workflows.study.plan import queue_run
 from ..engine.workflows.study.repeating import renamed, settings_now
-from ..engine.workflows.study.settings import settings_of
+from ..engine.workflows.study.settings import Settings, settings_of
 from .parts.cache import cached, current_workspace, read, read_run
 from .parts.explore.filters import pick_classifier
-from .parts.navigation import go, link
+from .parts.navigation import link
 from .parts.runs.choice import pick_run, results, start_run_button
 from .parts.server.access import is_owner
-from .parts.study.shared import CLICK, pick_class
+from .parts.study.shared import CLICK, follow, pick_class
 from .parts.widgets.controls import choose, paged
 from .parts.widgets.display import chart, table
 from .parts.widgets.empty import stop_with
@@ -35,17 +36,18 @@ def show() -> None:
     run = pick_run(page)
     name = pick_class(page, settings_of(run).classes)
     by, measure, parts = _pick_parts(page, run)
-    address: dict[str, object] = {"run": run.run_id, "class": name}
+    number: dict[str, object] = {"class": name}
     if measure == "rate":
         cells = _pick_cells(page, run, name)
         rows = cached(rates_by, current_workspace(), run, by, cells, parts)
-        address |= {"eigenregions": cells[0].eigenregions, "classifier": cells[0].classifier}
+        number |= {"eigenregions": cells[0].eigenregions, "classifier": cells[0].classifier}
     else:
         rows = cached(scores_by, current_workspace(), run, by, [name], parts)
-        address |= {"matched_iou": {"order": "iou"}, "missed": {"only": "missed"}}.get(measure, {})
+    rows = labelled(rows, settings_of(run))
     page.answer(breakdown.parts_answer(rows, measure, name))
-    if len(rows) and (picked := _charts(rows, measure)):
-        go("photos", address | {key: picked[key] for key in (by, "segmenter")})
+    for picked, shown in _charts(rows, measure) if len(rows) else ():
+        if picked:
+            follow(run, number | picked, shown, **{by: picked[by]})
     _runs_of_parts(run, by, parts)
 
 
@@ -57,9 +59,7 @@ def _pick_parts(page: Header, run: Run) -> tuple[By, str, Sequence[str]]:
         by = choose(
             "By", "by", sizes, default=usual, show=lambda by: breakdown.PARTS[by].capitalize()
         )
-        measure = choose(
-            "Number", "measure", ["fit", "matched_iou", "missed", "rate"], show=NAMES.__getitem__
-        )
+        measure = choose("Number", "measure", BROKEN_DOWN, show=NAMES.__getitem__)
         parts = paged("parts", list(sizes[by]), PER_PAGE)
     if len(parts) < len(sizes[by]):
         page.notices.caption(
@@ -79,8 +79,8 @@ def _pick_cells(page: Header, run: Run, name: str) -> list[ResultKey]:
     return [ResultKey(name, segmenter, kind, classifier) for segmenter in rates["segmenter"]]
 
 
-def _charts(rows: pd.DataFrame, measure: str) -> dict[str, object] | None:
-    """Draw the parts' numbers, and return the row of the one that was clicked."""
+def _charts(rows: pd.DataFrame, measure: str) -> list[tuple[dict[str, object] | None, str]]:
+    """Draw the parts' numbers. Return what was clicked in each chart, with the chart's measure."""
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         meaning = f"{MEANINGS[measure]} {CLICK}"
@@ -90,17 +90,19 @@ def _charts(rows: pd.DataFrame, measure: str) -> dict[str, object] | None:
         title, meaning = f"{NAMES[ranged]}, with 95% intervals", breakdown.INTERVALS_MEANING[ranged]
         dot = chart(title, breakdown.parts_intervals, rows, ranged, caption=meaning)
     row = table("All numbers", rows.dropna(axis=1, how="all"), pickable=True, folded=True)
-    return cell or dot or row
+    return [(cell, measure), (dot, ranged), (row, measure)]
 
 
 def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
     """Link to the run on each part alone, or offer the owner to start it."""
     names, whole = read(names_now, "run", run.run_id), read(settings_now, run.run_id)
+    classes = read_run(run, part_classes, by)
     narrowed = {
         part: settings
         for part in parts
         if part != NO_TAG
-        and (settings := renamed(narrowed_settings(run, by, part), names)) != whole
+        and part in classes
+        and (settings := renamed(narrowed_settings(run, by, part, classes[part]), names)) != whole
     }
     if not narrowed:
         return
@@ -110,12 +112,17 @@ def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
         f"{'reuses the regions that are cut already' if is_owner() else 'the owner can start'}."
     )
     done = [other.run_id for other in read(all_runs) if other.status == "done"]
-    finished = {run_id: read(settings_now, run_id) for run_id in done}
+    finished = {run_id: _unnamed(read(settings_now, run_id)) for run_id in done}
     with st.container(horizontal=True, vertical_alignment="center"):
         for part, settings in narrowed.items():
-            if found := next((id_ for id_, used in finished.items() if used == settings), None):
+            wanted = _unnamed(settings)
+            if found := next((id_ for id_, used in finished.items() if used == wanted), None):
                 link("distances", f"{plain(part)}: run {found}", {"run": found})
             else:
                 name = f"Run {run.run_id}, {part} only"
                 queue = partial(queue_run, current_workspace(), settings, name)
                 start_run_button(f"Run on {plain(part)}", queue, key=f"narrow-{by}-{part}")
+
+
+def _unnamed(settings: Settings) -> Settings:
+    return settings.model_copy(update={"labels": {}})

@@ -2,11 +2,12 @@
 
 import streamlit as st
 
+from ..engine.figures.explore.measures import NAMES
 from ..engine.figures.study import rates
 from ..engine.workflows.explore.paired import specific_gains
 from .parts.cache import cached, read_run
-from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class
-from .parts.widgets.controls import choose, select
+from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class, pick_segmenter
+from .parts.widgets.controls import choose
 from .parts.widgets.display import chart, table
 from .parts.widgets.header import header
 
@@ -19,7 +20,7 @@ def show() -> None:
     run, results = open_study(page)
     with page.controls:
         usual = rates.default_segmenter(results)
-        segmenter = select("Regions of", "segmenter", results.segmenters, default=usual, width=170)
+        segmenter = pick_segmenter("Regions of", run, results.segmenters, usual)
         measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
     name = pick_class(page, results.class_names)
     with_paper = paper_switch(page, results)
@@ -29,17 +30,18 @@ def show() -> None:
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         picked = chart(
-            "Balanced accuracy" if measure != "pixel_iou" else "Pixel IoU",
+            f"{NAMES[measure]}, with {segmenter}",
             rates.rates_heatmap,
             results,
             segmenter,
             measure,
             with_paper,
+            every_class=True,
         )
-        follow(run, picked)
+        follow(run, picked, measure)
     with charts.container():
-        picked = chart(f"95% intervals for {name}", rates.rate_intervals, results, name, segmenter)
-        follow(run, picked)
+        title = f"95% intervals, with {segmenter}"
+        follow(run, chart(title, rates.rate_intervals, results, name, segmenter), "rate")
     st.caption(f"{rates.MEANING} {cached(rates.best_remark, results)} {CLICK}")
 
     picked = table(
@@ -49,4 +51,4 @@ def show() -> None:
         "difference that is paired by photo, which is sharper than these separate intervals.",
         pickable=True,
     )
-    follow(run, picked)
+    follow(run, picked, "rate")

@@ -43,10 +43,11 @@ def show() -> None:
         caption=segmenters.SCORES_MEANING,
         pickable=True,
     )
-    follow(run, picked)
+    follow(run, picked, "fit")
 
 
 def _charts(run: Run, results: Results, name: str, kind: str, with_paper: bool) -> None:
+    measure = segmenters.DISTANCES[kind].column
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         picked = chart(
@@ -56,20 +57,21 @@ def _charts(run: Run, results: Results, name: str, kind: str, with_paper: bool) 
             kind,
             with_paper,
             caption=f"{segmenters.DISTANCE_MEANING} {CLICK}",
+            every_class=True,
         )
-        follow(run, picked)
+        follow(run, picked, measure)
     with charts.container():
         meaning = f"{segmenters.FIT_MEANING} Bars are 95% intervals."
-        follow(run, chart("Fit", segmenters.fit_intervals, results, name, caption=meaning))
-    with charts.container():
-        meaning = "Angles are weighted by the variances of the row, so they are not symmetric."
-        picked = chart(
-            "Between segmenters", segmenters.pairs_heatmap, results, name, kind, caption=meaning
-        )
-        follow(run, picked)
+        follow(run, chart("Fit", segmenters.fit_intervals, results, name, caption=meaning), "fit")
     with charts.container():
         meaning = "Top left is best. Imported segmenters are not timed."
         picked = chart(
             "Fit against time", segmenters.fit_against_time, results, name, caption=meaning
         )
-        follow(run, picked)
+        follow(run, picked, "fit")
+    with charts.container():
+        meaning = "Angles are weighted by the variances of the row, so they are not symmetric."
+        picked = chart(
+            "Between segmenters", segmenters.pairs_heatmap, results, name, kind, caption=meaning
+        )
+        follow(run, picked, measure)

@@ -8,6 +8,7 @@ from ..db.queries.runs import Run
 from ..engine.figures.recognition import curves, errors
 from ..engine.figures.recognition.sections import ERRORS
 from ..engine.workflows.explore.evidence import mistake_panels
+from ..engine.workflows.study.naming import labelled
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import current_workspace, read_run
 from .parts.runs.choice import pick_run, results
@@ -33,7 +34,8 @@ def show() -> None:
     with page.controls:
         view = choose("Show", "view", VIEWS, show=VIEWS.__getitem__)
     level = "photo" if view == "photos" else "region"
-    page.answer((errors.photos_answer if view == "photos" else errors.regions_answer)(rates, name))
+    answer = errors.photos_answer if view == "photos" else errors.regions_answer
+    page.answer(answer(labelled(rates, settings_of(run)), name))
     class_points = errors.of_class(points, level, name)
     if class_points.empty:
         stop_with("Label more photos with and without this class.", "label", "Label photos")
@@ -69,17 +71,36 @@ def _curves_and_threshold(run: Run, name: str, points: pd.DataFrame) -> None:
         st.markdown(choice.text)
     with left:
         title, searched = "Error curves of regions", errors.searched(points)
-        chart(title, curves.class_curves, searched, choice.marks, caption=curves.CURVES)
+        chart(
+            title,
+            curves.class_curves,
+            searched,
+            choice.marks, settings_of(run).classes,
+            caption=curves.CURVES,
+            every_class=True,
+        )
 
 
 def _confusion_and_learning(run: Run) -> None:
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         confusion = results(run, "confusion")
-        chart("Confusion matrix", errors.confusion_matrix, confusion, caption=errors.CONFUSION)
+        chart(
+            "Confusion matrix",
+            errors.confusion_matrix,
+            confusion,
+            caption=errors.CONFUSION,
+            every_class=True,
+        )
     with charts.container():
         learning = results(run, "learning_curves")
-        chart("Learning curves", errors.learning_curves, learning, caption=errors.LEARNING)
+        chart(
+            "Learning curves",
+            errors.learning_curves,
+            learning, settings_of(run).classes,
+            caption=errors.LEARNING,
+            every_class=True,
+        )
 
 
 def _worst_mistakes(run: Run, name: str, segmenter: str) -> None:

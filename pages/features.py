@@ -4,7 +4,7 @@ import streamlit as st
 
 from ..engine.figures.recognition import curves, features
 from ..engine.figures.recognition.sections import FEATURES
-from .parts.navigation import go, link
+from .parts.navigation import link
 from .parts.runs.choice import pick_run, results
 from .parts.study.shared import pick_class
 from .parts.widgets.display import chart, table
@@ -25,21 +25,23 @@ def show() -> None:
         stop_with("Label more photos with and without the classes.", "label", "Label photos")
 
     charts = st.grid(2, min_column_width=420, gap="medium")
-    with charts.container():
-        kept = chart("Surviving features", features.survival, surviving, caption=features.SEARCH)
-    with charts.container():
-        alone = chart("Each on its own", features.rates_alone, surviving, caption=features.ALONE)
-    if picked := kept or alone:
-        go("errors", {"run": run.run_id, "class": picked["class"], "view": "mistakes"})
+    for title, draw, caption in (
+        ("Surviving features", features.survival, features.SEARCH),
+        ("Each on its own, with equal priors", features.rates_alone, features.ALONE),
+    ):
+        with charts.container():
+            chart(title, draw, surviving, caption=caption, every_class=True)
     with st.expander("What the features are"):
         st.markdown(features.GLOSSARY)
 
     counts = results(run, "feature_counts")
     chart(
-        "Balanced accuracy by number of features",
+        "The best few, with real priors",
         features.by_count,
         counts,
+        list(rates["class"].unique()),
         caption=features.COUNTS,
+        every_class=True,
     )
     table(
         "Balanced accuracy on held-out photos",

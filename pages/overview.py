@@ -31,12 +31,14 @@ def show() -> None:
         f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0; the "
         f"intervals hold for all pairs of segmenters at once. {CLICK}"
     )
-    follow(run, chart("Fit of each segmenter", segmenters.fit_heatmap, results, caption=meaning))
+    title = "Fit of each segmenter"
+    picked = chart(title, segmenters.fit_heatmap, results, caption=meaning)
+    follow(run, picked, "fit")
     table(
         "Summary",
         cached(summary.summary_table, results),
-        caption=f"{segmenters.DISTANCE_MEANING} `variance_in_5` is the share of the masks' "
-        "variance that five eigenregions hold.",
+        columns={"best": st.column_config.Column(width=180)},
+        caption=f"Closest is by the paper's distance. {segmenters.DISTANCE_MEANING}",
     )
 
 

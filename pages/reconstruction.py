@@ -29,7 +29,9 @@ def show() -> None:
 
     charts = st.grid(2, min_column_width=400, gap="medium")
     with charts.container():
-        chart("Human masks of each class", bases.class_curves, results, with_paper)
+        chart(
+            "Human masks of each class", bases.class_curves, results, with_paper, every_class=True
+        )
     with charts.container():
         chart("Each segmenter on this class", bases.segmenter_curves, results, name)
     st.caption(
@@ -59,7 +61,7 @@ def _rebuild_one_mask(run_id: int, results: Results, name: str, rank: int) -> No
     left, right = st.columns([1, 3], vertical_alignment="center")
     with left:
         for photo in read(masked_photos, rows.loc[[chosen]].drop(columns="coverage")):
-            show_photo(photo)
+            show_photo(photo, results.class_names)
     with right:
         coverage = rows["coverage"].to_dict()[chosen]
         chart("The mask, rebuilt", bases.rebuilt_mask, results, name, coverage, count)

@@ -12,6 +12,7 @@ from ..engine.figures import picks as figures
 from ..engine.figures.study.results import rows_of
 from ..engine.workflows.explore.findings import masked_photos
 from ..engine.workflows.study.picking import LEAST_PHOTOS, pick_photos
+from ..engine.workflows.study.settings import settings_of
 from .parts.cache import current_workspace, read
 from .parts.runs.choice import pick_run, results
 from .parts.server.access import is_owner
@@ -83,4 +84,4 @@ def _photos(run: Run, name: str, size: int) -> None:
     tiles = st.grid(8, min_column_width=120)
     for photo in read(masked_photos, photos[first : first + PER_PAGE]):
         with tiles.container():
-            show_photo(photo)
+            show_photo(photo, settings_of(run).classes)

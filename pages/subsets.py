@@ -7,8 +7,8 @@ from ..engine.figures.study import segmenters, subsets
 from ..engine.figures.study.results import rows_of
 from ..engine.names import NORMAL
 from .parts.cache import cached
-from .parts.study.shared import open_study, paper_switch, pick_class
-from .parts.widgets.controls import select, slider
+from .parts.study.shared import open_study, paper_switch, pick_class, pick_segmenter
+from .parts.widgets.controls import slider
 from .parts.widgets.display import chart, table
 from .parts.widgets.header import header
 
@@ -16,11 +16,11 @@ from .parts.widgets.header import header
 def show() -> None:
     """Draw the page."""
     page = header("Are there enough photos?")
-    _, results = open_study(page)
+    run, results = open_study(page)
     name = pick_class(page, results.class_names)
     with page.controls:
         best = next(iter(cached(segmenters.leaders, results, name)), None)
-        segmenter = select("Segmenter's line", "segmenter", results.segmenters, default=best)
+        segmenter = pick_segmenter("Segmenter's line", run, results.segmenters, best)
     with_paper = paper_switch(page, results)
     fit_tolerance, tolerance = _pick_tolerances()
     page.answer(cached(subsets.subsets_answer, results, name, fit_tolerance, tolerance))

@@ -126,6 +126,6 @@ def _trials(tuning: Tuning) -> None:
     table(
         "Trials",
         trials.sort_values(tuning["objective"], ascending=tuning["objective"] == "distance"),
-        caption="`missed` is the share of photos on which no region matches the class.",
+        caption="Missed is the share of photos on which no region matches the class.",
         folded=True,
     )

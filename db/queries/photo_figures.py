@@ -1,4 +1,4 @@
-"""The photos behind a run's figures: a page of them, or all of them by part."""
+"""The photos behind a run's numbers: a page of them, or all of them by part."""
 
 from __future__ import annotations
 
@@ -19,16 +19,23 @@ _PARTS: dict[By, str] = {
     "orientation": "[orientation]",
 }
 _ORDERS = {
-    "worst": "loss DESC", "best": "loss", "name": "dataset",
-    "behind": "behind DESC", "iou": "matched_iou", "split": "matched DESC",
+    "worst": "{loss} DESC NULLS LAST, loss DESC", "best": "{loss} NULLS LAST, loss",
+    "name": "dataset", "behind": "behind DESC", "iou": "matched_iou", "split": "matched DESC",
     "misses": "false_negatives DESC, loss DESC", "alarms": "false_positives DESC, loss DESC",
 }  # fmt: skip
+_LOSSES = {
+    "matched_iou": "1 - matched_iou",
+    "missed": "matched = 0",
+    "pixel_iou": "1 - pixel_iou",
+}
+"""What ranks photos by these measures. For any other it is the column ``loss``."""
 _ONLY = {
     "all": "true", "missed": "matched = 0", "found": "matched > 0",
     "misses": "false_negatives > 0", "alarms": "false_positives > 0",
 }  # fmt: skip
 
 _COUNTS = "COLUMNS('_(posi|nega)tives$')"
+_PIXELS = "COLUMNS('^pixel_(hits|misses|alarms|rejections)$')"
 _OF_SCORE = "run_id = $run AND class = $class_name AND segmenter = $segmenter"
 _OF_RATE = f"{_OF_SCORE} AND eigenregions = $eigenregions AND classifier = $classifier"
 _SCORED = f"""
@@ -40,8 +47,10 @@ _SCORED = f"""
     ) USING (photo_id) WHERE {_OF_SCORE}
 """
 _RATED = f"""
-    SELECT photo_id, regions_of, {_COUNTS}, wrong_share, wrong_share AS loss FROM photo_rates
-    WHERE {_OF_RATE}
+    SELECT photo_id, regions_of, {_COUNTS}, {_PIXELS}, wrong_share, wrong_share AS loss,
+           CASE WHEN pixel_hits + pixel_misses > 0
+                THEN pixel_hits / (pixel_hits + pixel_misses + pixel_alarms) END AS pixel_iou
+    FROM photo_rates WHERE {_OF_RATE}
 """
 
 
@@ -69,21 +78,33 @@ class Narrowing:
 def cell_totals(
     cursor: Cursor, run_id: int, cell: ResultKey, narrowing: Narrowing
 ) -> dict[str, Any]:
-    """Return the count of `photos`, with their mean `fit` and `missed`, or their four counts."""
-    totals = "avg(fit) AS fit, count(*) FILTER (matched = 0) AS missed"
+    """Return the count of `photos`, and of those `missed`, with their mean fit and matched IoU.
+
+    For a classifier, return its four counts of regions, and of pixels if the run stored them.
+    """
+    totals = """
+        avg(fit) AS fit, avg(matched_iou) AS matched_iou, count(*) FILTER (matched = 0) AS missed
+    """
     if cell.classifier:
-        totals = f"sum({_COUNTS})::BIGINT"
+        totals = f"sum({_COUNTS})::BIGINT, sum({_PIXELS})::BIGINT"
     query = f"SELECT count(*) AS photos, {totals} {_narrowed(cell, narrowing)}"
     return _records(cursor, query, run_id, cell, narrowing)[0]
 
 
 def cell_photos(
-    cursor: Cursor, run_id: int, cell: ResultKey, narrowing: Narrowing, order: str, rows: range
+    cursor: Cursor,
+    run_id: int,
+    cell: ResultKey,
+    narrowing: Narrowing,
+    order: str,
+    rows: range,
+    measure: str = "fit",
 ) -> list[dict[str, Any]]:
-    """Return some `rows` of the photos behind a figure, each with its part in it."""
+    """Return some `rows` of the photos behind a `measure`, each with its part in it."""
+    ranking = _ORDERS[order].format(loss=_LOSSES.get(measure, "loss"))
     query = f"""
         SELECT photo, dataset, tags, figures.* {_narrowed(cell, narrowing)}
-        ORDER BY {_ORDERS[order]}, photo, photo_id LIMIT {len(rows)} OFFSET {rows.start}
+        ORDER BY {ranking}, photo, photo_id LIMIT {len(rows)} OFFSET {rows.start}
     """
     return _records(cursor, query, run_id, cell, narrowing)
 
@@ -124,6 +145,17 @@ def part_sizes(cursor: Cursor, run_id: int) -> dict[By, dict[str, int]]:
     }
 
 
+def part_classes(cursor: Cursor, run_id: int, by: By) -> dict[str, list[str]]:
+    """Return the classes that have a photo of their sample in each part."""
+    query = f"""
+        SELECT part, list(DISTINCT class) FROM (
+            SELECT class, unnest({_PARTS[by]}) AS part
+            FROM photo_coverages JOIN run_photos USING (run_id, photo_id) WHERE run_id = ?
+        ) GROUP BY part
+    """
+    return dict(cursor.execute(query, [run_id]).fetchall())
+
+
 def photo_parts(cursor: Cursor, run_id: int, by: By) -> pd.DataFrame:
     """Return each photo's id, group and `part`. A photo has a row for each of its tags."""
     query = f"""
@@ -134,17 +166,17 @@ def photo_parts(cursor: Cursor, run_id: int, by: By) -> pd.DataFrame:
 
 
 def photo_figures(cursor: Cursor, run_id: int, cell: ResultKey) -> pd.DataFrame:
-    """Return every photo's part in a figure, indexed by photo id, in order.
+    """Return every photo's part in a number, indexed by photo id, in order.
 
-    The columns are fit, matched_iou, missed and, for a map that names the class, iou. For a rate
-    they are the four counts and right_share, of pixels.
+    The columns are fit, matched_iou, missed and, for a map that names the class, iou. For a
+    classifier they are the four counts.
     """
     source = f"""
         fit, matched_iou, (matched = 0)::DOUBLE AS missed, iou FROM photo_scores
         LEFT JOIN photo_predictions USING (run_id, photo_id, class, segmenter) WHERE {_OF_SCORE}
     """
     if cell.classifier:
-        source = f"{_COUNTS}, 1 - wrong_share AS right_share FROM photo_rates WHERE {_OF_RATE}"
+        source = f"{_COUNTS} FROM photo_rates WHERE {_OF_RATE}"
     query = f"SELECT photo_id, {source} ORDER BY photo_id"
     return cursor.execute(query, _used(query, run_id, cell)).df().set_index("photo_id")
 

@@ -115,6 +115,11 @@ def describe_run(cursor: Cursor, run_id: int, *, name: str, note: str) -> None:
     cursor.execute("UPDATE runs SET name = ?, note = ? WHERE run_id = ?", [name, note, run_id])
 
 
+def set_settings(cursor: Cursor, run_id: int, settings: str) -> None:
+    """Replace a run's settings, as JSON, with ones that give the same results."""
+    cursor.execute("UPDATE runs SET settings = ? WHERE run_id = ?", [settings, run_id])
+
+
 def set_status(
     cursor: Cursor, run_id: int, status: str, *, message: str | None = None, seconds: float = 0
 ) -> None:

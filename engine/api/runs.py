@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,18 +10,17 @@ import pandas as pd
 from ...db.connection import Cursor
 from ...db.queries.results import view, view_columns, view_names
 from ...db.queries.runs import Run as RunRecord
-from ...db.queries.runs import all_runs
+from ...db.queries.runs import all_runs, get_run
 from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
+from ..workflows.study.naming import labelled
 from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_path, as_text
 
 if TYPE_CHECKING:
     from ..figures.charts import Figure
     from ..figures.study.results import Results
-
-_SEGMENTER_COLUMNS = ("segmenter", "reference")
 
 
 class Run:
@@ -45,9 +43,9 @@ class Run:
     """
 
     def __init__(self, storage: Storage, record: RunRecord) -> None:
-        self._storage, self._record, self._settings = storage, record, settings_of(record)
+        self._storage, self._record = storage, record
         self.id, self.name = record.run_id, record.name
-        self.settings: dict[str, Any] = self._settings.model_dump()
+        self.settings: dict[str, Any] = settings_of(record).model_dump()
 
     def table_names(self) -> list[str]:
         """Return the names that `table` takes."""
@@ -62,7 +60,8 @@ class Run:
         name = as_text(name, "name").strip().lower()
         with self._reading() as cursor:
             if name in view_names(cursor) and "run_id" in view_columns(cursor, name):
-                return self._labelled(view(cursor, name, self.id))
+                settings = settings_of(get_run(cursor, self.id))
+                return labelled(view(cursor, name, self.id), settings)
         raise InputError(
             f"A run has no table {name!r}. Choose from: {', '.join(self.table_names())}."
         )
@@ -84,13 +83,8 @@ class Run:
 
         with self._reading() as cursor:
             results = load_results(cursor, self.id)
-        tables: dict[str, Any] = {
-            field.name: self._labelled(getattr(results, field.name))
-            for field in fields(results)
-            if field.type is pd.DataFrame
-        }
         with unchecked_charts():
-            chart = _draw(replace(results, **tables), as_text(name, "name").lower(), class_name)
+            chart = _draw(results, as_text(name, "name").lower(), class_name)
         return notebook_chart(chart)
 
     def pick(self, class_name: str, photos: int = 50) -> pd.DataFrame:
@@ -142,12 +136,6 @@ class Run:
             if all(run.run_id != self.id for run in all_runs(cursor)):
                 raise InputError(f"There is no run {self.id} any more: it has been deleted.")
             yield cursor
-
-    def _labelled(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Call segmenters by the keys that `Workspace.run` was given for them."""
-        labels = self._settings.labels
-        columns = [name for name in _SEGMENTER_COLUMNS if name in table and labels]
-        return table.assign(**{name: table[name].replace(labels) for name in columns})
 
 
 def _draw(results: "Results", name: str, class_name: str | None) -> "Figure":

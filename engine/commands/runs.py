@@ -211,11 +211,20 @@ def describe(
     run_id: RunArgument,
     name: Annotated[str | None, typer.Option(help="The new name.")] = None,
     note: Annotated[str | None, typer.Option(help="The new note.")] = None,
+    short_names: Annotated[
+        list[str] | None,
+        _option("NAME=SEGMENTER", "What to call a segmenter. Repeatable.", "--short-name"),
+    ] = None,
 ) -> None:
-    """Name or annotate a run."""
+    """Name or annotate a run, or give its segmenters short names."""
     from ...db.queries.runs import describe_run, get_run
+    from ..workflows.study.naming import name_segmenters
 
+    pairs = [given.partition("=") for given in short_names or ()]
+    if not all(spec for _, _, spec in pairs):
+        raise InputError("Write --short-name as NAME=SEGMENTER, such as coarse=kmeans:k=4.")
     with open_workspace(context).write() as cursor:
+        name_segmenters(cursor, run_id, {spec: short for short, _, spec in pairs})
         run = get_run(cursor, run_id)
         describe_run(cursor, run_id, name=name or run.name, note=run.note if note is None else note)
 

@@ -29,10 +29,11 @@ _SAFE = (
     "#33bbbb", "#ee3377", "#b8a0e0",
 )  # fmt: skip
 _SPARE = tuple(
-    "#" + bytes(round(255 * part) for part in colorsys.hls_to_rgb(hue / 24, light, 0.7)).hex()
-    for light in (0.36, 0.52, 0.7)
-    for hue in range(24)
+    "#" + bytes(round(255 * part) for part in colorsys.yiq_to_rgb(luma, *chroma)).hex()
+    for luma in (0.4, 0.54, 0.68)
+    for chroma in ((0.2 * math.cos(hue / 3.8), 0.2 * math.sin(hue / 3.8)) for hue in range(24))
 )
+"""Rings of hues that are neither as dark nor as light as a page."""
 _DISTINCT = 110
 """The `colour_difference` from which two dots are easily told apart."""
 

@@ -13,7 +13,6 @@ LETTER_WIDTH = 6.4
 """The mean width of a letter of a label, in pixels."""
 
 _LINE_HEIGHT = 13
-_PHONE_WIDTH = 520
 _PHONE_LETTERS, _LETTERS, _COLUMN_LETTERS, _SLANTED_LETTERS = 16, 26, 13, 22
 _TITLE_LETTERS = 30
 _PIECES = re.compile(r"[^ ,:_/-]*[ ,:_/-]?")
@@ -25,11 +24,14 @@ def container_width(in_a_file: int) -> str:
     return f"(0 * width + containerSize()[0] || {in_a_file})"  # `width` changes on a resize
 
 
-def wrapped(name: str, letters: int, lines: int = 2) -> list[str]:
+_CRAMPED = f"({container_width(520)} < 520 || windowSize()[0] < 640)"
+
+
+def wrapped(name: str, letters: int, lines: int = 2, cut_at: float = 0.5) -> list[str]:
     """Break a name into at most `lines` of `letters`, after punctuation if it can.
 
-    A name that is too long for that loses its middle, since settings and checkpoints of one
-    model differ at the end.
+    A name that is too long for that gets an ellipsis, by default in its middle, since settings
+    and checkpoints of one model often differ at the end. `cut_at` is its place, up to 1.
     """
     found = [""]
     for piece in _PIECES.findall(name):
@@ -40,18 +42,19 @@ def wrapped(name: str, letters: int, lines: int = 2) -> list[str]:
     if len(found) <= lines and max(map(len, found)) <= letters:
         return found
     if len(name) > letters * lines:
-        head = letters * lines // 2 - 1
-        name = f"{name[:head]}{_ELLIPSIS}{name[head + 1 - letters * lines :]}"
+        head = int(letters * lines * cut_at) - 1
+        name = f"{name[:head]}{_ELLIPSIS}{name[len(name) + head + 1 - letters * lines :]}"
     return [name[at : at + letters] for at in range(0, len(name), letters)]
 
 
 def distinct_lines(names: Sequence[str], letters: int, lines: int = 2) -> list[list[str]]:
-    """Return each name `wrapped`, on lines that are longer if two would else read the same."""
+    """Return each name `wrapped`, cut elsewhere or less if two would read the same."""
     while True:
-        labels = [wrapped(name, letters, lines) for name in names]
         whole = letters >= max(map(len, names), default=0)
-        if whole or len(set(map(tuple, labels))) == len(set(names)):
-            return labels
+        for cut_at in (0.5, 1, 0.25):
+            labels = [wrapped(name, letters, lines, cut_at) for name in names]
+            if whole or len(set(map(tuple, labels))) == len(set(names)):
+                return labels
         letters += 2
 
 
@@ -68,7 +71,7 @@ def column_width(names: Sequence[str]) -> int:
 def row_axis(names: Sequence[str]) -> alt.Axis:
     """Return an axis of names on the left, each on one or two lines."""
     short, long = (_lookup(names, distinct_lines(names, n)) for n in (_PHONE_LETTERS, _LETTERS))
-    label = f"({container_width(_PHONE_WIDTH)} < {_PHONE_WIDTH} ? {short} : {long})"
+    label = f"({_CRAMPED} ? {short} : {long})"
     return alt.Axis(
         labelExpr=label,
         labelOffset=alt.ExprRef(f"(1 - length({label})) * {_LINE_HEIGHT / 2}"),
@@ -90,7 +93,7 @@ def column_axis(names: Sequence[str], rows: Sequence[str]) -> alt.Axis:
     level = [[""] * (lines - len(label)) + label for label in level]
     slanted = distinct_lines(names, _SLANTED_LETTERS, 1)
     width, columns = container_width(100_000), len(names) * column_width(names)
-    beside = f"({width} < {_PHONE_WIDTH} ? {names_width(rows)} : {_wide_names_width(rows)})"
+    beside = f"({_CRAMPED} ? {names_width(rows)} : {_wide_names_width(rows)})"
     fits = "true" if column_width(names) <= 44 else f"{width} - {beside} >= {columns}"
 
     def either(if_level: object, if_slanted: object) -> alt.ExprRef:
@@ -98,6 +101,7 @@ def column_axis(names: Sequence[str], rows: Sequence[str]) -> alt.Axis:
 
     return alt.Axis(
         orient="top",
+        titleAnchor="start",
         labelExpr=f"{fits} ? {_lookup(names, level)} : {_lookup(names, slanted)}",
         labelAngle=either(0, 300),
         labelAlign=either("center", "left"),
@@ -121,6 +125,7 @@ def legend(names: Sequence[str]) -> alt.Legend:
         labelExpr=f"{_lookup(names, labels)}[0]",
         labelLimit=0,
         columns=alt.ExprRef(columns),
+        rowPadding=2,
         symbolLimit=0,
         symbolOpacity=1,
     )
@@ -141,5 +146,10 @@ def _width(labels: Sequence[Sequence[str]]) -> int:
 
 
 def _lookup(names: Sequence[str], labels: Sequence[Sequence[str]]) -> str:
-    """Return an expression for a tick's label. JSON keeps the user's text a string in it."""
-    return f"({json.dumps(labels)}[indexof({json.dumps(list(names))}, datum.value)] || [''])"
+    """Return an expression for a tick's label. JSON keeps the user's text a string in it.
+
+    Each string ends in a space, which is not drawn: Vega reads "if" or "constructor" as a variable.
+    """
+    keys = json.dumps([f"{name} " for name in names])
+    texts = json.dumps([[f"{line} " for line in label] for label in labels])
+    return f"({texts}[indexof({keys}, datum.value + ' ')] || [''])"

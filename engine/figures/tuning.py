@@ -64,7 +64,12 @@ def parameter_effect(
     values = [SegmenterSpec.parse(spec).values[parameter.name] for spec in trials["segmenter"]]
     logarithmic = is_logarithmic(parameter) and min(values) > 0
     scale = alt.Scale(type="log" if logarithmic else "linear", zero=False, nice=False, padding=12)
-    x = alt.X("value:Q", title=textwrap.wrap(parameter.help.rstrip("."), 40), scale=scale, axis={"tickCount": 5})
+    x = alt.X(
+        "value:Q",
+        title=textwrap.wrap(parameter.help.rstrip("."), 40),
+        scale=scale,
+        axis={"tickCount": 5},
+    )
     dots = _dots(rows, OBJECTIVES[objective], legend=False).encode(x=x)
     return sized(layers(dots, data=rows.assign(value=values)), 220)
 

@@ -60,7 +60,7 @@ def read_run(
 ) -> Result:
     """Return ``query(cursor, run.run_id, ...)``, cached for good: a finished run never changes."""
     arguments = (run.run_id, *args)
-    state = str(run.created)  # a restored backup can give a run's id to another
+    state = str(run.created), run.settings  # a restored backup reuses ids, and short names change
     return cast(Result, cached(_run_query, current_workspace(), state, query, arguments, kwargs))
 
 

@@ -23,7 +23,7 @@ def parts_heatmap(rows: pd.DataFrame, measure: str) -> Figure:
     cells = rows[[by, "segmenter", measure, "photos", "reason"]]
     if measure == "fit":
         cells = cells.assign(note=rows["verdict"].where(rows["verdict"] != "behind"))
-    return heatmap(cells, "segmenter", by, MEASURES[measure], (by, "segmenter"))
+    return heatmap(cells, by, "segmenter", MEASURES[measure], (by, "segmenter"))
 
 
 def parts_intervals(rows: pd.DataFrame, measure: str) -> Figure:

@@ -7,6 +7,7 @@ import pandas as pd
 
 from ..charts import INK, Figure, clickable
 from ..colours import BETTER, NEUTRAL, WORSE
+from ..labels import axis_title
 from ..markdown import bold, listed, plain
 from ..study.marks import layers, names_axis, sized, tooltips
 from .measures import MEASURES, NOUNS
@@ -20,8 +21,8 @@ PAIRED = (
     "its bar excludes 0. They hold for all the comparisons of a class and measure at once."
 )
 COLUMNS_MEANING = (
-    "`before` and `after` are figures on the shared `photos`, and `low` to `high` is the interval "
-    "of their difference. `whole_before` and `whole_after` are each run's own, on all its photos."
+    "Before and After are scores on the shared photos, and the 95% interval is that of their "
+    "difference. The whole runs' scores are each on all of that run's photos."
 )
 _COLOURS = {
     "better": BETTER,
@@ -52,7 +53,7 @@ def pair_names(rows: pd.DataFrame) -> list[str]:
 def differences_chart(rows: pd.DataFrame, measure: str) -> Figure:
     """Draw each difference with its interval. A click gives the `place` of its row."""
     shown, digits = MEASURES[measure], "+.1f" if measure == "distance" else "+.3f"
-    title = (
+    title = axis_title(
         f"Change in {NOUNS[measure]} ({'right' if shown.best > shown.worst else 'left'} is better)"
     )
     figures = rows[["before", "after", "difference", "low", "high", "photos"]].astype(float)
@@ -62,8 +63,8 @@ def differences_chart(rows: pd.DataFrame, measure: str) -> Figure:
     verdicts = [name for name in _COLOURS if name in set(figures["verdict"])]
     scale = alt.Scale(domain=verdicts, range=[_COLOURS[name] for name in verdicts])
     base = alt.Chart(figures.assign(place=range(len(rows)))).encode(
-        x=alt.X("difference:Q", title=title, scale=alt.Scale(padding=32), axis={"tickCount": 6}),
-        y=names_axis(list(figures["pair"]), "pair").axis(labelLimit=320, ticks=False, domain=False),
+        x=alt.X("difference:Q", title=title, scale=alt.Scale(padding=32), axis={"tickCount": 5}),
+        y=names_axis(list(figures["pair"]), "pair"),
         tooltip=tooltips(figures),
     )
     coloured = base.encode(
@@ -82,21 +83,36 @@ def differences_chart(rows: pd.DataFrame, measure: str) -> Figure:
     return sized(figure, 42 * len(rows))
 
 
-def differences_answer(rows: pd.DataFrame, measure: str, class_name: str) -> str:
-    """Say how many comparisons came out which way, and which moved most."""
+def differences_answer(
+    rows: pd.DataFrame, measure: str, class_name: str, place: int | None = None
+) -> str:
+    """Say how many comparisons came out which way, and tell of one: by default, the clearest."""
     lead, noun = f"For {bold(class_name)},", NOUNS[measure]
     verdicts = rows["verdict"].value_counts()
     if verdicts.get("same") == len(rows):
-        return f"{lead} nothing changed: the {noun} is the same on every photo that is shared."
+        return f"{lead} the {noun} is the same on every photo that is shared."
     if rows["difference"].isna().all():
         return f"{lead} there is no {noun} to compare: {plain(rows['reason'].iloc[0])}."
-    most = rows.iloc[clearest_change(rows)].to_dict()
+    clearest = clearest_change(rows)
+    most = rows.iloc[clearest if place is None else place].to_dict()
     change = _change(most, measure)
     if len(rows) == 1 or verdicts.empty:
         return f"{lead} {change}"
     tally = listed(f"{verdicts[name]} {name}" for name in _COLOURS if name in verdicts)
     greatest = {"better": "gain", "worse": "loss"}.get(most["verdict"], "change")
-    return f"{lead} {len(rows)} comparisons: **{tally}**. In the greatest {greatest}, {change}"
+    which = f"greatest {greatest}" if place in (None, clearest) else "chosen one"
+    return f"{lead} {len(rows)} comparisons: **{tally}**. In the {which}, {change}"
+
+
+def other_changes(changed: pd.DataFrame, measure: str) -> str:
+    """Name the greatest change in each measure but `measure`, from rows of `changed_numbers`."""
+    rows = changed[changed["measure"] != measure].drop_duplicates("measure")
+    said = [
+        f"{NOUNS[other]} from {before:{MEASURES[other].format}} to "
+        f"{after:{MEASURES[other].format}} for {plain(name)}"
+        for other, name, before, after in rows.to_numpy()
+    ]
+    return f"The greatest changes in other numbers: {listed(said)}." if said else ""
 
 
 def clearest_change(rows: pd.DataFrame) -> int:
@@ -113,6 +129,8 @@ def _change(row: dict[Any, Any], measure: str) -> str:
     if row["run"] != row["baseline_run"]:
         old, new = f"{old} in run {row['baseline_run']}", f"{new} in run {row['run']}"
     moved = f"the {NOUNS[measure]} goes from {before} for {old} to {after} for {new}"
+    if pd.isna(row["difference"]):
+        return f"there is no {NOUNS[measure]} to compare for {new}: {plain(row['reason'])}."
     if pd.isna(row["verdict"]):
         return f"{moved}. There is no verdict: {plain(row['reason'])}."
     return (

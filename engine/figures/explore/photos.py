@@ -10,41 +10,73 @@ import numpy as np
 
 from ...arrays import Bools, Pixels, Regions, Truth
 from ...masks.legend import UNKNOWN, YES
+from ...names import HUMAN
 from ...photos.write import data_url, encode_jpeg
-from ...stats.rates import COUNTS, rate
+from ...stats.rates import COUNTS, PIXEL_COUNTS, iou, rate
 from ...text import counted
 from ..markdown import bold
 from ..overlays import outlined, tinted
+from .measures import NOUNS
 
 EIGENREGIONS = {"none": "None", "general": "General", "specific": "Class-specific"}
 MISSED, FALSE_ALARM = "#d651c4", "#f0d020"
 
 
-def fit_answer(totals: Mapping[str, Any], class_name: str, segmenter: str) -> str:
-    """Say how a segmenter does on some photos."""
+def regions_answer(totals: Mapping[str, Any], measure: str, class_name: str, segmenter: str) -> str:
+    """Give a segmenter's ``fit``, ``matched_iou`` or share ``missed`` on some photos."""
+    photos, missed = totals["photos"], totals["missed"]
+    lead = f"On {counted(photos, 'photo')} of {bold(class_name)}, {bold(segmenter)}"
+    if measure == "missed":
+        return (
+            f"{lead} misses the class in {missed or 'none'}: a share of **{missed / photos:.2f}**."
+        )
     return (
-        f"On {counted(totals['photos'], 'photo')} of {bold(class_name)}, {bold(segmenter)} has a "
-        f"fit of **{totals['fit']:.2f}**, and misses the class in {totals['missed'] or 'none'}."
+        f"{lead} has a {NOUNS[measure]} of **{totals[measure]:.2f}**, and misses the class in "
+        f"{missed or 'none'}."
     )
 
 
-def rate_answer(totals: Mapping[str, Any], class_name: str) -> str:
-    """Say how a classifier does on some photos."""
-    hits, misses, alarms, rejections = counts = np.array([totals[name] for name in COUNTS])
-    figure = "no rate" if np.isnan(rate(counts)) else f"a rate of **{rate(counts):.3f}**"
+def distance_answer(row: Mapping[Any, Any], measure: str) -> str:
+    """Give the ``distance`` or ``frechet`` of a row of ``distances``."""
+    number = f"{row[measure]:.1f}°" if measure == "distance" else f"{row[measure]:.2f}"
+    reference = "the human masks" if row["reference"] == HUMAN else bold(row["reference"])
     return (
-        f"On {counted(totals['photos'], 'photo')}, the classifier has {figure}: it misses "
-        f"{misses:,} of {counted(hits + misses, 'region')} of {bold(class_name)}, and raises a "
+        f"For {bold(row['class'])}, the {NOUNS[measure]} from {reference} to "
+        f"{bold(row['segmenter'])} is **{number}**. It belongs to the matched regions of all these "
+        "photos together, so no photo has one of its own. They are ordered by fit."
+    )
+
+
+def classifier_answer(totals: Mapping[str, Any], measure: str, class_name: str) -> str:
+    """Give a classifier's ``rate``, ``pixel_rate`` or ``pixel_iou`` on some photos."""
+    names, unit = (COUNTS, "region") if measure == "rate" else (PIXEL_COUNTS, "working pixel")
+    hits, misses, alarms, rejections = counts = np.array([totals[name] for name in names])
+    value = iou(counts) if measure == "pixel_iou" else rate(counts)
+    noun = NOUNS[measure]
+    number = f"no {noun}" if np.isnan(value) else f"a {noun} of **{value:.3f}**"
+    return (
+        f"On {counted(totals['photos'], 'photo')}, the classifier has {number}: it misses "
+        f"{misses:,} of {counted(hits + misses, unit)} of {bold(class_name)}, and raises a "
         f"false alarm on {alarms:,} of {counted(alarms + rejections, 'other')}."
     )
 
 
-def photo_remark(row: Mapping[str, Any]) -> str:
-    """Say what part one photo has in a fit or a rate."""
+def uncounted_answer(value: float, measure: str, class_name: str) -> str:
+    """Give a score on pixels from a run that did not store each photo's part in it."""
+    return (
+        f"On all the run's photos, the {NOUNS[measure]} for {bold(class_name)} is **{value:.3f}**. "
+        "This run is from an earlier release, so its photos are ordered by their wrong pixels."
+    )
+
+
+def photo_remark(row: Mapping[str, Any], measure: str) -> str:
+    """Say what part one photo has in a number."""
     if "fit" in row:
         behind = f", {row['behind']:.2f} behind the best here" if row["behind"] >= 0.005 else ""
-        return f"fit {row['fit']:.2f}{behind} · matched IoU {row['matched_iou']:.2f}"
-    return (
+        parts = [f"fit {row['fit']:.2f}{behind}", f"matched IoU {row['matched_iou']:.2f}"]
+        return " · ".join(parts[:: -1 if measure == "matched_iou" else 1])
+    has_iou = measure == "pixel_iou" and row[measure] is not None
+    return (f"pixel IoU {row[measure]:.3f} · " if has_iou else "") + (
         f"{row['wrong_share']:.0%} of labelled pixels wrong · "
         f"{counted(row['false_negatives'], 'region')} missed · "
         f"{counted(row['false_positives'], 'false alarm')}"
@@ -107,8 +139,9 @@ def _figure(panel: Panel) -> str:
     if panel.pixels is not None:
         source = data_url(encode_jpeg(panel.pixels, 82, subsampling="4:4:4"), "jpeg")
         picture = f'<img alt="{title}" src="{source}">'
+    breakable = title.replace(":", ":<wbr>").replace(",", ",<wbr>")
     kind = "chosen" if panel.chosen else ""
     return (
         f'<figure class="{kind}" style="--colour: {panel.colour}">{picture}'
-        f'<figcaption><b title="{title}">{title}</b>{escape(panel.note)}</figcaption></figure>'
+        f'<figcaption><b>{breakable}</b>{escape(panel.note)}</figcaption></figure>'
     )

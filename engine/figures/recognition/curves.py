@@ -1,5 +1,7 @@
 """Error curves, and the words for their methods and figures."""
 
+from collections.abc import Sequence
+
 import altair as alt
 import pandas as pd
 
@@ -58,9 +60,12 @@ def rates_table(rates: pd.DataFrame) -> pd.DataFrame:
     return shown.dropna(axis="columns", how="all")
 
 
-def class_curves(curves: pd.DataFrame, marks: pd.DataFrame) -> Figure:
-    """Draw each class's curve (Fig. 4), and labelled `marks` on them."""
-    colour = by_class(curves["class"])
+def class_curves(curves: pd.DataFrame, marks: pd.DataFrame, classes: Sequence[str] = ()) -> Figure:
+    """Draw each class's curve (Fig. 4), faint unless it has `marks`. `classes` are the run's."""
+    colour = by_class(curves["class"], classes)
+    names, marked = list(curves["class"].unique()), set(marks["class"])
+    strengths = alt.Scale(domain=names, range=[1 if name in marked else 0.4 for name in names])
+    opacity = alt.StrokeOpacity("class:N", scale=strengths, legend=None)
     points = _plot(marks).encode(color=colour, tooltip=["class:N", "mark:N", *_rate_tips()])
     shape = alt.Shape(
         "mark:N",
@@ -69,7 +74,8 @@ def class_curves(curves: pd.DataFrame, marks: pd.DataFrame) -> Figure:
         title=None,
     )
     dots = points.mark_point(size=130, filled=True, opacity=1).encode(shape=shape)
-    return sized(layers(_lines(curves, "class").encode(color=colour), dots), 330)
+    lines = _lines(curves, "class").encode(color=colour, strokeOpacity=opacity)
+    return sized(layers(lines, dots), 330)
 
 
 def method_curves(curves: pd.DataFrame, rates: pd.DataFrame) -> Figure:

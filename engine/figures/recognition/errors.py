@@ -1,5 +1,6 @@
 """Errors on regions and on photos (2003, sections 4.1 and 5)."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import altair as alt
@@ -130,7 +131,7 @@ def confusion_matrix(confusion: pd.DataFrame) -> Figure:
     return heatmap(cells, "taken for", "truth", measure, (), titled=True)
 
 
-def learning_curves(learning: pd.DataFrame) -> Figure:
+def learning_curves(learning: pd.DataFrame, classes: Sequence[str] = ()) -> Figure:
     """Draw each class's balanced accuracy against the number of labelled photos."""
     title, scale = "Balanced accuracy (higher is better)", alt.Scale(zero=False)
     ticks = [step * 10**power for power in range(5) for step in (1, 3)]
@@ -141,9 +142,9 @@ def learning_curves(learning: pd.DataFrame) -> Figure:
             axis={"values": ticks},
             title="Labelled photos",
         ),
-        color=by_class(learning["class"]),
+        color=by_class(learning["class"], classes),
     )
-    band = base.mark_area(opacity=0.15).encode(
+    band = base.mark_area(opacity=0.45 / max(3, learning["class"].nunique())).encode(
         y=alt.Y("low:Q", title=title, scale=scale), y2="high:Q"
     )
     line = base.mark_line(point=True).encode(

@@ -1,5 +1,7 @@
 """The features that survive the search (2003, section 4.1)."""
 
+from collections.abc import Sequence
+
 import altair as alt
 import pandas as pd
 
@@ -14,12 +16,16 @@ SEARCH = (
     "Each fold tries every subset of these groups of features on its own training photos, and "
     "keeps the best. A feature that survives in only some folds has a stand-in, or matters little."
 )
-ALONE = "The balanced accuracy of each group on its own, inside the training folds; 0.5 is chance."
-COUNTS = (
-    "The best subset of each size, inside the training folds. The best of many flatters itself, so "
-    "read the shape here, and the held-out scores below."
+ALONE = (
+    "The balanced accuracy of each group on its own, inside the training folds; 0.5 is chance. "
+    "The class is taken to be as likely as not, which shows what the group can tell apart."
 )
-_IN_TRAINING = "Balanced accuracy in training (higher is better)"
+COUNTS = (
+    "The best subset of each size, inside the training folds. The prior is the class's real share "
+    "of regions, as in the classifier. One group seldom outweighs a small prior, so a rare class "
+    "starts far below its best group with equal priors. The best of many flatters itself: read "
+    "the shape here, and the held-out scores below."
+)
 GLOSSARY = """
 - **Eigenregions**: where a region lies, as its projections on the class's first 10 eigenregions.
 - **Mean** and **spread** (standard deviation) of R, G and B, and of Lab: L is lightness, a runs
@@ -59,19 +65,22 @@ def survival(features: pd.DataFrame) -> Figure:
 def rates_alone(features: pd.DataFrame) -> Figure:
     """Draw each feature's balanced accuracy on its own, for each class."""
     return _by_feature(
-        features, Measure("rate_alone", _IN_TRAINING, ".2f", 0.5, 1)
+        features,
+        Measure("rate_alone", "Balanced accuracy (in training, equal priors)", ".2f", 0.5, 1),
     )
 
 
-def by_count(counts: pd.DataFrame) -> Figure:
+def by_count(counts: pd.DataFrame, classes: Sequence[str] = ()) -> Figure:
     """Draw the best balanced accuracy in training against the number of groups of features."""
     lines = alt.Chart(counts).mark_line(point=True)
     lines = lines.encode(
         x=alt.X("features:O", title="Groups of features", axis={"labelAngle": 0}),
         y=alt.Y(
-            "inner_rate:Q", title=axis_title(_IN_TRAINING), scale={"zero": False}
+            "inner_rate:Q",
+            title=axis_title("Balanced accuracy (in training, real priors)"),
+            scale={"zero": False},
         ),
-        color=by_class(counts["class"]),
+        color=by_class(counts["class"], classes),
         tooltip=tooltips(counts),
     )
     return sized(lines, 240)

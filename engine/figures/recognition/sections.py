@@ -28,7 +28,7 @@ def recognition_sections(view: View) -> Iterator[Section]:
             Item("Surviving features", features.survival(surviving), features.SEARCH),
             Item(
                 "Balanced accuracy by number of features",
-                features.by_count(view("feature_counts")),
+                features.by_count(view("feature_counts"), list(rates["class"])),
                 features.COUNTS,
             ),
         ]
@@ -38,7 +38,7 @@ def recognition_sections(view: View) -> Iterator[Section]:
 
 
 def _errors(view: View, rates: pd.DataFrame) -> Section:
-    names, points = rates["class"].unique(), view("error_curves")
+    names, points = list(rates["class"].unique()), view("error_curves")
     answers = [
         say(rates, name) for say in (errors.regions_answer, errors.photos_answer) for name in names
     ]
@@ -47,12 +47,12 @@ def _errors(view: View, rates: pd.DataFrame) -> Section:
         items += [
             Item(
                 "Error curves of regions",
-                curves.class_curves(searched, errors.run_marks(rates)),
+                curves.class_curves(searched, errors.run_marks(rates), names),
                 curves.CURVES,
             ),
             Item("Confusion matrix", errors.confusion_matrix(view("confusion")), errors.CONFUSION),
             Item(
-                "Learning curves", errors.learning_curves(view("learning_curves")), errors.LEARNING
+                "Learning curves", errors.learning_curves(view("learning_curves"), names), errors.LEARNING
             ),
         ]
     for name in names:

@@ -101,8 +101,8 @@ def best_remark(results: Results) -> str:
     if lower.empty:
         return ""
     return (
-        f"For {listed(map(plain, lower), _MOST_NAMED)} the best segmenter's balanced accuracy is below that of "
-        f"{paper.SEGMENTER}; in the paper it never is."
+        f"For {listed(map(plain, lower), _MOST_NAMED)} the best segmenter's balanced accuracy is "
+        f"below that of {paper.SEGMENTER}; in the paper it never is."
     )
 
 

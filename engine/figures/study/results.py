@@ -1,7 +1,6 @@
 """The tables of one finished run, as its figures need them."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -14,7 +13,7 @@ from ..colours import class_colour
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """Each table is the view of that name. They are shared between visitors: never change them."""
+    """Each table is the view of that name, with short names for segmenters. Never change them."""
 
     version: str
     """Differs between runs and namings, so that figures can be remembered by it."""
@@ -28,8 +27,6 @@ class Results:
     subsets: pd.DataFrame
     rates: pd.DataFrame
     predictions: pd.DataFrame
-    labels: Mapping[str, str] = field(default_factory=dict)
-    """Spec -> short name, for the segmenters that have one. The tables hold the short names."""
 
     @property
     def class_names(self) -> list[str]:

@@ -83,6 +83,10 @@ def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
         [
             Item("Balanced accuracy on regions", on_regions, note),
             Item("Balanced accuracy on pixels", rates.rates_heatmap(results, usual, "pixel_rate")),
-            Item("Classifiers", table[["class", "row", *rates.MEASURES, "low", "high"]], rates.MEANING),
+            Item(
+                "Classifiers",
+                table[["class", "row", *rates.MEASURES, "low", "high"]],
+                rates.MEANING,
+            ),
         ],
     )

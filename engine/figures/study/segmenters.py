@@ -69,7 +69,8 @@ def best_answer(results: Results, class_name: str) -> str:
     elif pd.isna(best["verdict"]):
         verdict = f"{bold(names[0])} has the highest fit ({fit}), on too few photos to be sure"
     elif len(names) > 1:
-        verdict = f"{listed(map(bold, names))} are tied for the best fit ({fit})"
+        named = listed(map(bold, names), 2 if len(names) > verdicts.MOST_TIED else None)
+        verdict = f"{named} are tied for the best fit ({fit})"
     else:
         second = scores.iloc[1]
         verdict = (

@@ -14,7 +14,7 @@ from . import bases, segmenters, subsets, verdicts
 from .marks import coverage_tile
 from .results import Results
 
-_MOST_NAMED = 6
+_MOST_NAMED, _MOST_SENTENCES = 4, 3
 
 
 def summary_table(results: Results) -> pd.DataFrame:
@@ -59,13 +59,16 @@ def _fit_answer(results: Results) -> str:
                 disputed.append(name)
     if not won:
         return " ".join(segmenters.why_undefined(results, n) for n in results.class_names[:3])
-    commonest = sorted(won, key=lambda lead: -len(won[lead]))[:_MOST_NAMED]
+    commonest = sorted(won, key=lambda lead: -len(won[lead]))[:_MOST_SENTENCES]
     parts = [f"{lead} for {_some(won[lead])}" for lead in commonest]
+    if rest := sum(len(won[lead]) for lead in won if lead not in commonest):
+        parts.append(f"others lead for {rest} more")
     answer = f"{'; '.join(parts)}."
     if len(results.segmenters) > 1:
         answer = f"Of {len(results.segmenters)} segmenters, {answer}"
-    answer = " ".join([answer, *caveats[:_MOST_NAMED]])
-    if (more := len(caveats) - _MOST_NAMED) > 0:
+    said = len(caveats) if len(caveats) <= _MOST_SENTENCES else 1
+    answer = " ".join([answer, *caveats[:said]])
+    if more := len(caveats) - said:
         answer += f" Many photos are missed in {more} more of the classes."
     if disputed:
         answer += f" For {_some(disputed)}, the closest by the paper's distance is another one."
@@ -73,9 +76,11 @@ def _fit_answer(results: Results) -> str:
 
 
 def _lead(results: Results, class_name: str) -> str:
-    leaders = sorted(segmenters.leaders(results, class_name))
+    leaders = segmenters.leaders(results, class_name)
+    if len(leaders) > verdicts.MOST_TIED:
+        return f"{bold(leaders[0])} and several others are tied"
     if len(leaders) > 1:
-        return f"{listed(map(bold, leaders))} are tied"
+        return f"{listed(map(bold, sorted(leaders)))} are tied"
     sure = segmenters.ranked(results, class_name)["verdict"].notna().any()
     return f"{bold(leaders[0])} {'fits best' if sure else 'leads, on too few photos to be sure,'}"
 

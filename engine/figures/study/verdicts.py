@@ -9,6 +9,8 @@ from ..markdown import bold, listed, plain
 
 MANY_MISSED = 0.2
 """A headline says so when a winner misses this share of the photos."""
+MOST_TIED = 3
+"""A sentence names no more tied segmenters than this."""
 
 
 def by_fit(scores: pd.DataFrame) -> pd.DataFrame:
@@ -37,6 +39,8 @@ def misses(scores: pd.DataFrame) -> str:
     parts = [
         f"{plain(name)} misses {min(share, 0.99) if share < 1 else 1:.0%}" for name, share in many
     ]
+    if len(parts) > 2:
+        return f"{parts[0]} of the photos, and {len(parts) - 1} more of them miss many"
     return f"{listed(parts)} of the photos" if parts else ""
 
 

@@ -55,7 +55,8 @@ def free_name(wanted: str, taken: Container[str]) -> str:
 
 
 def rename_dataset(workspace: Workspace, name: str, new_name: str) -> None:
-    """Give a data set another name."""
+    """Give a data set another name, unless a job that goes by its old one is waiting."""
+    _refuse_during_jobs(workspace, runs_too=False)  # a run pins its photos by id
     with workspace.read() as cursor:
         dataset = catalogue.dataset_named(cursor, name)
     new_name = checked_name(new_name, dataset.kind)
@@ -147,15 +148,20 @@ def adding_pictures(workspace: Workspace) -> Iterator[None]:
 @contextmanager
 def removing(workspace: Workspace) -> Iterator[None]:
     """Keep all other work on pictures out of the block, and then erase what it removed."""
-    for folder in workspace.folder.glob("jobs/*"):
-        if (job := Job(folder).state()) and job.active:
-            raise InputError(f"{job.title} is under way. Wait for it, or cancel it, first.")
+    _refuse_during_jobs(workspace, runs_too=True)
     try:
         with closing(_pictures_lock(workspace)) as lock, lock.write_lock(timeout=2):
             yield
             _erase_unused(workspace)
     except Timeout as error:
         raise InputError("An import, export or backup is under way. Wait for it first.") from error
+
+
+def _refuse_during_jobs(workspace: Workspace, *, runs_too: bool) -> None:
+    for folder in workspace.folder.glob("jobs/*"):
+        counts = runs_too or not folder.name.startswith("run-")
+        if counts and (job := Job(folder).state()) and job.active:
+            raise InputError(f"{job.title} is under way. Wait for it, or cancel it, first.")
 
 
 def _erase_unused(workspace: Workspace) -> None:

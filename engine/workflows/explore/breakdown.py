@@ -1,4 +1,4 @@
-"""A run's scores and rates on each data set, tag or orientation by itself.
+"""A run's scores and balanced accuracies on each data set, tag or orientation by itself.
 
 Nothing is computed from pictures again: each photo's part in a score was stored. So the
 classifiers are the run's own, trained on all parts and tested on held-out photos of one.
@@ -53,7 +53,7 @@ def rates_by(
     cells: Sequence[ResultKey] = (),
     parts: Collection[str] = (),
 ) -> pd.DataFrame:
-    """Return the rates of `cells`, by default all that the run has, within each part."""
+    """Return the balanced accuracies of `cells`, by default all the run's, within each part."""
     cells = cells or _rated_cells(workspace, run)
     rows = []
     for name in dict.fromkeys(cell.class_name for cell in cells):
@@ -68,15 +68,19 @@ def rates_by(
     return pd.DataFrame(rows, columns=columns)
 
 
-def narrowed_settings(run: Run, by: By, part: str) -> Settings:
-    """Return a run's settings, narrowed to one of its parts."""
+def narrowed_settings(run: Run, by: By, part: str, present: Collection[str]) -> Settings:
+    """Return a run's settings, narrowed to one of its parts and the classes `present` there."""
     settings = settings_of(run)
+    classes = {
+        "classes": [name for name in settings.classes if name in present],
+        "colours": {name: rule for name, rule in settings.colours.items() if name in present},
+    }
     changes: dict[By, dict[str, object]] = {
         "dataset": {"datasets": [part]},
         "tag": {"tags": [*settings.tags, part]},
         "orientation": {"orientation": part},
     }
-    return Settings.checked(**dict(settings) | changes[by])
+    return Settings.checked(**dict(settings) | classes | changes[by])
 
 
 def _rated_cells(workspace: Workspace, run: Run) -> list[ResultKey]:

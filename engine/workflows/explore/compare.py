@@ -1,7 +1,7 @@
 """Comparing runs, or segmenters inside them, photo by photo."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import product
@@ -16,7 +16,8 @@ from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...errors import InputError
-from ...names import BEST, HUMAN
+from ...figures.explore.measures import COMPARED, MEASURES
+from ...names import BEST, GAUSSIAN, HUMAN
 from ...segmenters.table import SegmenterSpec
 from ..study.settings import settings_of
 from .outline import settings_text, versions_text
@@ -27,6 +28,8 @@ COLUMNS = [
     "classifier", "before", "after", "difference", "low", "high", "verdict", "photos",
     "whole_before", "whole_after", "reason",
 ]  # fmt: skip
+_USUAL_VARIANTS = ((None, None), ("specific", GAUSSIAN))
+_LEAST_CHANGE = 5e-4
 _DATA = {
     "shared": "Photos shared with the baseline", "added": "Photos added",
     "dropped": "Photos dropped", "remasked": "Photos with another mask",
@@ -43,8 +46,9 @@ class Side:
 
     @classmethod
     def checked(cls, run: Run, segmenter: str | None) -> "Side":
-        """Find `segmenter` in the run, however its spec is spelled."""
-        known = settings_of(run).segmenters
+        """Find `segmenter` in the run, by its short name or however its spec is spelled."""
+        settings = settings_of(run)
+        known, segmenter = settings.segmenters, segmenter and settings.spec(segmenter)
         if not segmenter or segmenter in known:
             return cls(run, segmenter or None)
         try:
@@ -95,7 +99,7 @@ def result_differences(
     `before` and `after` are scores on the photos that both sides share, and `low` to `high` is
     the 95% interval of their difference, paired by photo. `whole_before` and `whole_after` are
     the scores on each run's photos; they stand in where there is nothing to pair. A `variant`, of
-    eigenregions and a classifier, keeps to one kind of rate.
+    eigenregions and a classifier, keeps to one classifier's balanced accuracy.
     """
     rows: list[dict[str, object]] = []
     batches: dict[tuple[int, str, str], list[_Pair]] = defaultdict(list)
@@ -116,10 +120,42 @@ def result_differences(
     )
 
 
+def with_short_names(rows: pd.DataFrame, runs: Mapping[int, Run]) -> pd.DataFrame:
+    """Return rows of `result_differences` with each segmenter named as its run names it."""
+    settings = {run_id: settings_of(run) for run_id, run in runs.items()}
+    sides = {"baseline_segmenter": "baseline_run", "segmenter": "run"}
+    return rows.assign(**{
+        column: [settings[run_id].label(spec) for run_id, spec in rows[[run, column]].to_numpy()]
+        for column, run in sides.items()
+    })  # fmt: skip
+
+
 def usual_measures(workspace: Workspace, baseline: Side, others: Sequence[Side]) -> list[str]:
     """Return what to compare by default: fit, after IoU where maps that name classes meet."""
     predicted = any(any(_pairs(workspace, baseline, side, "iou", ())) for side in others)
     return ["iou", "fit"] if predicted else ["fit"]
+
+
+def changed_numbers(workspace: Workspace, baseline: Side, others: Sequence[Side]) -> pd.DataFrame:
+    """Return the greatest change in the runs' stored scores, for each measure and class with one.
+
+    The columns are ``measure``, ``class``, ``before`` and ``after``. IoU and then fit come first,
+    since segmenters are ranked by them; within those and the rest, the greatest for its range.
+    """
+    rows = [
+        (measure, pair.after.class_name, pair.whole_before, pair.whole_after)
+        for measure, side in product(COMPARED, others)
+        for pair in _pairs(workspace, baseline, side, measure, ())
+        if (pair.after.eigenregions, pair.after.classifier) in _USUAL_VARIANTS
+    ]
+    table = pd.DataFrame(rows, columns=["measure", "class", "before", "after"]).dropna()
+    spans = table["measure"].map(lambda name: MEASURES[name].best - MEASURES[name].worst)
+    table["size"] = ((table["after"] - table["before"]) / spans).abs().astype(float)
+    table["rank"] = table["measure"].map({"iou": 0, "fit": 1})
+    table = table[table["size"] > _LEAST_CHANGE].sort_values(
+        ["rank", "size"], ascending=[True, False]
+    )
+    return table.drop_duplicates(["measure", "class"]).drop(columns=["size", "rank"])
 
 
 def _pairs(

@@ -46,7 +46,7 @@ class Evidence:
 
     def mask(self) -> Panel:
         """Return the human mask, at the working size at which it was scored."""
-        colour = class_colour(self.cell.class_name)
+        colour = self._class_colour
         if self._truth is None:
             return Panel("Human mask", "", None)
         share = f"{np.mean(self._truth == YES):.0%} {self.cell.class_name}"
@@ -61,9 +61,9 @@ class Evidence:
             marks = {}
             if self._truth is not None:
                 found = matched(*overlaps(regions, self._truth), self.settings.matching)
-                marks[class_colour(self.cell.class_name)] = found
+                marks[self._class_colour] = found
             picture = regions_picture(self._pixels, regions, marks)
-        return Panel(segmenter, note, picture, segmenter_colour(segmenter))
+        return Panel(self.settings.label(segmenter), note, picture, self._colour(segmenter))
 
     def outcome(self) -> Panel:
         """Return what the number counts: the matched regions, or a classifier's mistakes."""
@@ -75,13 +75,17 @@ class Evidence:
             wrong = np.isin(np.arange(len(is_class)), numbers)
             marks = {MISSED: wrong & is_class, FALSE_ALARM: wrong & ~is_class}
             picture = regions_picture(self._pixels, regions, marks)
-        note = f"{len(numbers)} on {segmenter}"
-        return Panel("Mistakes", note, picture, segmenter_colour(segmenter))
+        note = f"{len(numbers)} on {self.settings.label(segmenter)}"
+        return Panel("Mistakes", note, picture, self._colour(segmenter))
 
-    def panels(self) -> list[Panel]:
-        """Return the photo, its mask, the number's outcome, and the other segmenters' regions."""
+    def panels(self, reference: str = HUMAN) -> list[Panel]:
+        """Return the photo, its mask, the number's outcome, and the other segmenters' regions.
+
+        The `reference` of a distance, if it is a segmenter, is the first of those, and marked.
+        """
         shown = None if self.cell.classifier else self.cell.segmenter
-        others = [self.matches(name) for name in self.settings.segmenters if name != shown]
+        names = sorted(self.settings.segmenters, key=lambda name: name != reference)
+        others = [replace(self.matches(n), chosen=n == reference) for n in names if n != shown]
         return [self.photo(), self.mask(), replace(self.outcome(), chosen=True), *others]
 
     def playground_address(self, segmenter: str) -> dict[str, object]:
@@ -89,6 +93,14 @@ class Evidence:
         size, drawn = size_text(self.settings.size_wh), (HUMAN, *self.pinned.maps)
         address = {"photo": self.pinned.photo_id, "class": self.cell.class_name, "size": size}
         return address if segmenter in drawn else address | {"segmenter": segmenter}
+
+    @property
+    def _class_colour(self) -> str:
+        return class_colour(self.cell.class_name, self.settings.classes)
+
+    def _colour(self, segmenter: str) -> str:
+        label = self.settings.label
+        return segmenter_colour(label(segmenter), map(label, self.settings.segmenters))
 
     @lazy
     def _pixels(self) -> Pixels:

@@ -1,6 +1,6 @@
 """A finished run's results and photos, ready to be shown."""
 
-import json
+from collections.abc import Collection
 from dataclasses import dataclass, fields
 
 import pandas as pd
@@ -16,18 +16,24 @@ from ...names import GENERAL, NORMAL
 from ...photos.read import decode_photo
 from ...photos.write import encode_jpeg
 from ..photo_sources import load_mask
+from ..study.naming import labelled
+from ..study.settings import settings_of
 
 _PHOTOS_AT_EACH_END = 5
 _THUMBNAIL_SIDE = 260
 
 
 def load_results(cursor: Cursor, run_id: int) -> Results:
-    """Read the tables of a finished run."""
+    """Read the tables of a finished run, with its segmenters under their short names."""
     run = finished_run(cursor, run_id)
+    settings = settings_of(run)
     names = [field.name for field in fields(Results) if field.type is pd.DataFrame]
-    tables = {name: view(cursor, name, run_id).drop(columns="run_id") for name in names}
-    width, height = json.loads(run.settings)["grid_wh"]
-    return Results(f"{run_id} {run.created}", (width, height), **tables)
+    tables = {
+        name: labelled(view(cursor, name, run_id).drop(columns="run_id"), settings)
+        for name in names
+    }
+    version = f"{run_id} {run.created} {settings.labels}"
+    return Results(version, settings.grid_wh, **tables)
 
 
 @dataclass(frozen=True)
@@ -39,16 +45,17 @@ class MaskedPhoto:
     class_name: str
     mask: MaskRecord
 
-    def jpeg(self, pictures: Pictures) -> bytes:
-        """Draw the photo small, with the class tinted unless its mask has been erased."""
+    def jpeg(self, pictures: Pictures, classes: Collection[str] = ()) -> bytes:
+        """Draw the photo small, tinting the class in its colour among `classes`, unless erased."""
         pixels = scaled(decode_photo(pictures.get(self.picture), self.name).pixels, _THUMBNAIL_SIDE)
         if self.mask.picture:
-            pixels = mask_overlay(pixels, load_mask(pictures, self.mask), [self.class_name])
+            mask = load_mask(pictures, self.mask)
+            pixels = mask_overlay(pixels, mask, [self.class_name], classes)
         return encode_jpeg(pixels, 88)
 
 
 def masked_photos(cursor: Cursor, rows: pd.DataFrame) -> list[MaskedPhoto]:
-    """Return the photos of `rows`, which `db.findings` gave, except those that have been erased."""
+    """Return the photos of `rows`, except those that have been erased."""
     masks = mask_records(cursor, rows["mask_id"].tolist())
     columns = rows[["photo", "picture", "class", "mask_id"]].dropna()
     return [MaskedPhoto(name, key, of, masks[mask]) for name, key, of, mask in columns.to_numpy()]

@@ -7,15 +7,7 @@ from ....db.connection import Cursor
 from ....db.queries.planning import sample_sizes
 from ....db.queries.runs import Run
 from ..study.plan import plan_run
-from ..study.settings import Settings, size_text
-
-TITLES = {
-    "datasets": "Data sets", "tags": "Tags", "orientation": "Orientation", "classes": "Classes",
-    "colours": "Colours", "min_share": "Least share", "segmenters": "Segmenters",
-    "matching": "Matching", "size_wh": "Working size", "grid_wh": "Grid", "purity": "Purity",
-    "threshold": "Threshold", "folds": "Folds", "seed": "Seed", "thorough": "Thorough",
-    "labels": "Names in Python",
-}  # fmt: skip
+from ..study.settings import TITLES, Settings, size_text
 
 
 @dataclass(frozen=True)
@@ -44,13 +36,20 @@ def outline_run(cursor: Cursor, selected: str) -> Outline:
 
 def settings_text(settings: Settings) -> dict[str, str]:
     """Return each setting as text, by its title."""
-    return {TITLES.get(name, name): _text(name, value) for name, value in settings}
+    return {TITLES[name]: _text(name, value) for name, value in settings}
 
 
 def unusual_settings(settings: Settings) -> dict[str, str]:
     """Return the part of `settings_text` that is not the default."""
     usual = settings_text(Settings.checked())
     return {title: text for title, text in settings_text(settings).items() if text != usual[title]}
+
+
+def unusual_method(settings: Settings) -> dict[str, str]:
+    """Return the `unusual_settings` that a page of results does not show by itself."""
+    evident = {TITLES[name] for name in ("datasets", "classes", "segmenters", "labels")}
+    unusual = unusual_settings(settings)
+    return {title: text for title, text in unusual.items() if title not in evident}
 
 
 def versions_text(run: Run) -> dict[str, str]:

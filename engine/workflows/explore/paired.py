@@ -9,7 +9,7 @@ from ....db.connection import Cursor
 from ....db.queries.differences import shared_photos
 from ....db.queries.photo_figures import ResultKey, photo_figures
 from ....db.queries.results import rate_counts
-from ....db.queries.runs import Run
+from ....db.queries.runs import Run, get_run
 from ....db.workspace import Workspace
 from ...arrays import Ints
 from ...figures.explore.measures import MEASURES
@@ -17,19 +17,33 @@ from ...names import GAUSSIAN
 from ...stats.intervals import ROUNDING, difference
 from ...stats.rates import COUNTS, rate_tallies
 from ...stats.tallies import Tallies
+from ..study.settings import settings_of
 
 
 def photo_changes(
-    workspace: Workspace, baseline: Run, before: ResultKey, run: Run, after: ResultKey, figure: str
+    workspace: Workspace, baseline: Run, before: ResultKey, run: Run, after: ResultKey, measure: str
 ) -> pd.DataFrame:
-    """Return each shared photo's `figure` `before` and `after`, the greatest rise first."""
+    """Return each shared photo's `measure`, ``before`` and ``after``, the greatest rise first.
+
+    A photo has no balanced accuracy of its own, so for ``rate`` they are what its mistakes take
+    from that of all the shared photos: 0 or less. Their differences add up to the whole change.
+    """
     with workspace.read() as cursor:
-        photos = shared_photos(cursor, baseline.run_id, run.run_id)
-        old = photo_figures(cursor, baseline.run_id, before)[figure].rename("before")
-        new = photo_figures(cursor, run.run_id, after)[figure].rename("after")
-    table = pd.concat([photos[["photo", "dataset"]], old, new], axis=1, join="inner").reset_index()
-    table["difference"] = table["after"] - table["before"]
+        photos = shared_photos(cursor, baseline.run_id, run.run_id)[["photo", "dataset"]]
+        old = photo_figures(cursor, baseline.run_id, before)
+        new = photo_figures(cursor, run.run_id, after)
+    shared = photos.index.intersection(old.index).intersection(new.index)
+    was, now = (_photo_values(side.loc[shared], measure) for side in (old, new))
+    table = photos.loc[shared].assign(before=was, after=now, difference=now - was).reset_index()
     return table.sort_values(["difference", "photo"], ascending=[False, True], ignore_index=True)
+
+
+def _photo_values(photos: pd.DataFrame, measure: str) -> pd.Series:
+    if measure != "rate":
+        return photos[measure]
+    hits, misses, alarms, rejections = (photos[name] for name in COUNTS)
+    lost: pd.Series = misses / (hits + misses).sum() + alarms / (alarms + rejections).sum()
+    return 0 - lost / 2  # not -lost, which would show as -0
 
 
 def paired_scores(
@@ -66,10 +80,10 @@ def specific_gains(cursor: Cursor, run_id: int, segmenter: str) -> pd.DataFrame:
     """Return each class's gain in balanced accuracy from class-specific over general eigenregions.
 
     The columns are ``class``, ``gain``, and its 95% interval ``low`` to ``high``, which is paired
-    by photo and NaN where there are too few.
+    by photo and NaN where there are too few. `segmenter` is a short name, as in `Results`.
     """
-    rows = []
-    for name, counts in rate_counts(cursor, run_id, segmenter, GAUSSIAN).groupby("class"):
+    rows, spec = [], settings_of(get_run(cursor, run_id)).spec(segmenter)
+    for name, counts in rate_counts(cursor, run_id, spec, GAUSSIAN).groupby("class"):
         if counts["eigenregions"].nunique() == 2:
             wide = counts.pivot(index="photo_group", columns="eigenregions", values=list(COUNTS))
             by_kind = wide.fillna(0).to_numpy(float).reshape(len(wide), len(COUNTS), 2)

@@ -26,10 +26,11 @@ from ....db.workspace import Workspace
 from ...errors import InputError
 from ...features.region import REGION
 from ...masks.legend import DEFAULT_CLASSES
-from ...names import BEST, GENERAL, HUMAN, NORMAL
+from ...names import GENERAL, NORMAL
 from ...segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ..data.grouping import group_photos
 from ..photo_sources import PhotoSource, photo_sources
+from .naming import checked_labels
 from .settings import MAX_CLASSES, Settings
 
 _LIBRARIES = ("eigenregions", "numpy", "numba", "pillow", "scikit-image", "scikit-learn")
@@ -222,13 +223,7 @@ def _spelled(name: str, imported: Sequence[str], functions: Collection[str]) -> 
 
 def _labels(labels: Mapping[str, str], spelled: Mapping[str, str]) -> dict[str, str]:
     """Key the labels by spelled segmenters, and refuse any that would give two one name."""
-    names = {(spelled[name], labels.get(name, spelled[name])) for name in spelled}
-    segmenters, shown = [name for name, _ in names], [HUMAN, BEST, *(label for _, label in names)]
-    if len(set(segmenters)) < len(segmenters) or len(set(shown)) < len(shown):
-        raise InputError(
-            f"Give each segmenter once, under a distinct name that is not {HUMAN} or {BEST}."
-        )
-    return {name: label for name, label in sorted(names) if name != label}
+    return checked_labels({(spelled[name], labels.get(name, spelled[name])) for name in spelled})
 
 
 def _with_folds(photos: pd.DataFrame, settings: Settings) -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The settings of a run."""
 
 import re
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
@@ -18,6 +19,22 @@ from ...photos.read import WORKING_SIZE_WH
 MAX_SIDE = 512
 MAX_SEGMENTERS = 40
 MAX_CLASSES = 40
+
+TITLES = {
+    "datasets": "Data sets", "tags": "Tags", "orientation": "Orientation", "classes": "Classes",
+    "colours": "Colours", "min_share": "Least share", "segmenters": "Segmenters",
+    "matching": "Matching", "size_wh": "Working size", "grid_wh": "Grid", "purity": "Purity",
+    "threshold": "Threshold", "folds": "Folds", "seed": "Seed", "thorough": "Thorough",
+    "labels": "Short names",
+}  # fmt: skip
+_RULES = {
+    **dict.fromkeys(["int_parsing", "int_type", "int_from_float"], "a whole number"),
+    **dict.fromkeys(["float_parsing", "float_type"], "a number, such as 0.5"),
+    **dict.fromkeys(["bool_parsing", "bool_type"], "true or false"),
+    "greater_than": "above {gt:.10g}", "greater_than_equal": "at least {ge:.10g}",
+    "less_than": "below {lt:.10g}", "less_than_equal": "at most {le:.10g}",
+    "literal_error": "{expected}",
+}  # fmt: skip
 
 Orientation = Literal["landscape", "portrait", "square"]
 _Side = Annotated[int, Field(ge=8, le=MAX_SIDE)]
@@ -49,7 +66,7 @@ class Settings(BaseModel):
     segmenters: tuple[str, ...] = Field((), max_length=MAX_SEGMENTERS)
     """Specs of segmenters, and names of imported ones and of functions. Never code to import."""
     labels: dict[str, str] = Field({}, exclude_if=lambda labels: not labels)
-    """Spec -> what the Python library's tables and charts call it."""
+    """Spec -> the short name that pages, reports and the Python library show for it."""
     matching: Matching = "majority"
     size_wh: tuple[_Side, _Side] = WORKING_SIZE_WH
     grid_wh: tuple[_Cells, _Cells] = GRID_WH
@@ -74,11 +91,15 @@ class Settings(BaseModel):
                 values["size_wh"], values["grid_wh"] = fit_grid(size_wh)
             return cls(**values)
         except ValidationError as invalid:
-            error = invalid.errors()[0]
-            if "error" in error.get("ctx", {}):
-                raise InputError(str(error["ctx"]["error"])) from None
-            name = str(error["loc"][0]).removesuffix("_wh")
-            raise InputError(f"Bad setting {name}={error['input']}: {error['msg']}.") from None
+            raise InputError(_problem(invalid.errors()[0])) from None
+
+    def label(self, segmenter: str) -> str:
+        """Return a segmenter's short name, which is its spec unless it was given one."""
+        return self.labels.get(segmenter, segmenter)
+
+    def spec(self, label: str) -> str:
+        """Return the segmenter that has a short name: the inverse of `label`."""
+        return next((spec for spec, name in self.labels.items() if name == label), label)
 
     @property
     def cell_pixels(self) -> int:
@@ -110,6 +131,22 @@ class Settings(BaseModel):
         if not 2 <= self.cells <= MAX_CELLS:
             raise ValueError(f"The grid must have 2 to {MAX_CELLS} cells, not {self.cells}.")
         return self
+
+
+def _problem(error: Mapping[str, Any]) -> str:
+    """Put one of pydantic's errors into a sentence."""
+    limits = error.get("ctx", {})
+    if "error" in limits:
+        return str(limits["error"])
+    name, given = str(error["loc"][0]), error["input"]
+    if name not in TITLES:
+        return f"There is no setting {name!r}. Choose from: {', '.join(TITLES)}."
+    what = f"{TITLES[name]} ({name})" if name in ("min_share", "labels") else TITLES[name]
+    if error["type"] == "too_long":
+        return f"{what} can be at most {limits['max_length']}, not {limits['actual_length']}."
+    if rule := _RULES.get(error["type"]):
+        return f"{what} must be {rule.format(**limits)}, not {given!r}."
+    return f"{what} cannot be {given!r}."
 
 
 def settings_of(run: Run) -> Settings:

@@ -34,6 +34,7 @@ from ..data.grouping import group_photos
 from ..photo_sources import photo_sources
 from ..photo_work import PhotoWork, map_photos, pretrained_for
 from .measure import in_sample
+from .naming import tuned_name
 from .plan import Plan, available_segmenters, choose_datasets, plan_run, queue_run
 from .repeating import renamed, settings_now
 from .settings import Settings
@@ -126,7 +127,8 @@ def tune_segmenter(
 def queue_winner(workspace: Workspace, tuning_id: int) -> int:
     """Queue a run that adds a tuning's winner to the latest comparable run, or else the default.
 
-    That run's Python functions, and its segmenters that have been removed, are left out.
+    That run's Python functions, and its segmenters that have been removed, are left out. The
+    winner gets a short name.
     """
     with workspace.read() as cursor:
         (row,) = (row for row in view_records(cursor, "tunings") if row["tuning_id"] == tuning_id)
@@ -143,7 +145,10 @@ def queue_winner(workspace: Workspace, tuning_id: int) -> int:
     with workspace.read() as cursor:
         others = available_segmenters(cursor, base.segmenters) or DEFAULT_SEGMENTERS
     settings = Settings.checked(**dict(base) | {"segmenters": (*others, spec)})
-    return queue_run(workspace, settings, f"With {spec}")
+    if ":" in spec and spec not in others:
+        labels = settings.labels | {spec: tuned_name(spec, row["class"], settings)}
+        settings = settings.model_copy(update={"labels": labels})
+    return queue_run(workspace, settings, f"With {settings.label(spec)}")
 
 
 def _read_split(

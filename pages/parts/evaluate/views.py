@@ -146,8 +146,8 @@ def _best(evaluation: Evaluation) -> str:
 
 def _score_table(shown: Shown, title: str, scores: pd.DataFrame) -> None:
     picked = table(title, scores.dropna(axis=1, how="all"), pickable=True, folded=True)
-    if picked and (cells := st.session_state[f"table-{title}"]["selection"]["cells"]):
-        column = cells[0][1]
+    if picked:
+        column = picked["column"]
         shown.follow(picked | ({"measure": column} if column in CLASS_MEASURES else {}))
 
 

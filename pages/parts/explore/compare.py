@@ -1,6 +1,6 @@
 """The Compare page's choice of sides, and the photos that gained and lost most."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -10,11 +10,13 @@ import streamlit as st
 from ....db.queries.photo_figures import ResultKey
 from ....db.queries.runs import Run
 from ....engine.figures.explore.compare import PAIRING, clearest_change, pair_names
+from ....engine.figures.explore.measures import NOUNS
 from ....engine.workflows.explore.compare import Side
 from ....engine.workflows.explore.evidence import open_evidence
 from ....engine.workflows.explore.paired import photo_changes
 from ....engine.workflows.study.settings import settings_of
 from ..cache import cached, current_workspace
+from ..navigation import link
 from ..runs.choice import generated_notice, pick_run, run_label
 from ..widgets.controls import new_click, select, select_many
 from ..widgets.display import table
@@ -23,17 +25,10 @@ from ..widgets.header import Header
 from ..widgets.panels import colour_key, panel_style, show_panels
 from ..widgets.text import plain
 
-_EACH = ""
+_EACH = {"": "Each"}
 _AT_EACH_END = 3
 _LEAST_CHANGE = 1e-6
 _SEGMENTERS = ("baseline_segmenter", "segmenter")
-_PHOTO_MEASURES = {
-    **dict.fromkeys(["fit", "distance"], ("fit", "fit")),
-    **dict.fromkeys(["matched_iou", "missed"], ("matched_iou", "matched IoU")),
-    "iou": ("iou", "IoU"),
-    "rate": ("right_share", "the share of pixels that are classified rightly"),
-}
-"""For each measure, the nearest one that a single photo has, and its name in a sentence."""
 
 
 def pick_sides(page: Header, runs: Mapping[int, Run]) -> tuple[Side, list[Side]]:
@@ -54,68 +49,96 @@ def pick_sides(page: Header, runs: Mapping[int, Run]) -> tuple[Side, list[Side]]
         with page.notices:
             generated_notice()
     with beside_baseline:
-        each = [] if others == [baseline] else [_EACH]
-        old = _segmenter("Its segmenter", "before", [*each, *settings_of(baseline).segmenters])
+        each = {} if others == [baseline] else _EACH
+        old = _segmenter("Its segmenter", "before", each | _short_names(baseline))
     with page.controls:
-        theirs = [name for run in others for name in settings_of(run).segmenters]
-        new = _segmenter("Their segmenter", "after", [_EACH, *theirs])
+        new = _segmenter("Their segmenter", "after", _EACH | _short_names(*others))
     having = [run for run in others if new is None or new in settings_of(run).segmenters]
     return Side(baseline, old), [Side(run, new) for run in having]
 
 
-def _segmenter(label: str, key: str, names: Iterable[str]) -> str | None:
-    name = select(label, key, names, show=lambda name: name or "Each", width=180, help=PAIRING)
-    return name or None
+def _segmenter(label: str, key: str, names: Mapping[str, str]) -> str | None:
+    return select(label, key, names, show=names.__getitem__, width=180, help=PAIRING) or None
 
 
-def photo_changes_section(
-    runs: Mapping[int, Run], rows: pd.DataFrame, picked: dict[str, Any] | None
-) -> None:
-    """Show the photos of one of the comparisons in `rows`: the one `picked` in the chart."""
-    st.subheader("Photos that gained and lost most", anchor=False)
-    row = _pick_comparison(rows, picked)
-    baseline, run, rated = runs[row["baseline_run"]], runs[row["run"]], row["measure"] == "rate"
-    variant = (row["eigenregions"], row["classifier"]) if rated else ()
+def _short_names(*runs: Run) -> dict[str, str]:
+    all_settings = map(settings_of, runs)
+    return {spec: each.label(spec) for each in all_settings for spec in each.segmenters}
+
+
+def pick_comparison(rows: pd.DataFrame, named: pd.DataFrame, picked: dict[str, Any] | None) -> int:
+    """Draw the choice of one of `rows`, which a click in the chart also makes; return its place.
+
+    `named` is the same rows with short names, which the address does not hold.
+    """
+    ids = pair_names(rows)
+    names = dict(zip(ids, pair_names(named), strict=True))
+    if picked := new_click("pair", picked):
+        st.query_params["pair"] = ids[min(int(picked["place"]), len(ids) - 1)]
+    shown = (rows["measure"].iloc[0], rows["class"].iloc[0], *rows["run"].unique())
+    if st.session_state.setdefault("compared", shown) != shown and "saved" not in st.query_params:
+        st.query_params.pop("pair", None)  # another number has its own clearest change
+    st.session_state["compared"] = shown
+    clearest = ids[clearest_change(rows)]
+    chosen = select("Comparison", "pair", ids, default=clearest, show=names.__getitem__, width=340)
+    return ids.index(chosen)
+
+
+def photo_changes_section(runs: Mapping[int, Run], row: Mapping[Any, Any]) -> None:
+    """Show the photos behind one row of a comparison."""
+    baseline, run, measure = runs[row["baseline_run"]], runs[row["run"]], row["measure"]
+    variant = (row["eigenregions"], row["classifier"]) if measure == "rate" else ()
     before, after = (ResultKey(row["class"], row[key], *variant) for key in _SEGMENTERS)
-    measure, noun = _PHOTO_MEASURES[row["measure"]]
+    if measure == "distance":
+        _distance_links((baseline, before), (run, after))
+        return
+    st.subheader("Photos that gained and lost most", anchor=False)
     changes = cached(photo_changes, current_workspace(), baseline, before, run, after, measure)
-    gains = changes[changes["difference"] > _LEAST_CHANGE]
-    losses = changes[changes["difference"] < -_LEAST_CHANGE][::-1]
+    gain = changes["difference"] * (-1 if measure == "missed" else 1)
+    by_gain = changes.assign(gain=gain).sort_values("gain", ascending=False, kind="stable")
+    gains = by_gain[by_gain["gain"] > _LEAST_CHANGE]
+    losses = by_gain[by_gain["gain"] < -_LEAST_CHANGE][::-1]
+    part = " Each number is the photo's part in it." if measure == "rate" else ""
     st.markdown(
         f"Of {len(changes):,} shared photos, **{len(gains):,} gained** and "
-        f"**{len(losses):,} lost** in {noun}."
+        f"**{len(losses):,} lost** in {NOUNS[measure]}.{part}"
     )
     if gains.empty and losses.empty:
         return
     panel_style()
-    colour_key(row["class"], mistakes=rated)
+    colour_key(row["class"], settings_of(run).classes, mistakes=measure == "rate")
     extremes = pd.concat([gains[:_AT_EACH_END], losses[:_AT_EACH_END]])
-    _before_and_after(extremes, (baseline, before), (run, after))
+    _before_and_after(extremes, 4 if measure == "rate" else 2, (baseline, before), (run, after))
     table("Every shared photo", changes, folded=True)
 
 
-def _pick_comparison(rows: pd.DataFrame, picked: dict[str, Any] | None) -> dict[Any, Any]:
-    names = pair_names(rows)
-    if picked := new_click("pair", picked):
-        st.query_params["pair"] = names[min(int(picked["place"]), len(names) - 1)]
-    chosen = select("Comparison", "pair", names, default=names[clearest_change(rows)], width=420)
-    return rows.iloc[names.index(chosen)].to_dict()
+def _distance_links(*sides: tuple[Run, ResultKey]) -> None:
+    st.subheader("What lies behind it", anchor=False)
+    st.caption("A distance belongs to a whole sample, so no photo gains or loses by itself.")
+    for when, (run, cell) in zip(("Before", "After"), sides, strict=True):
+        name = plain(settings_of(run).label(cell.segmenter))
+        address = {"run": run.run_id, "class": cell.class_name, "segmenter": cell.segmenter}
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(f"**{when}:** {name} in run {run.run_id}", width="content")
+            link("eigenregions", "Its eigenregions", address)
+            link("photos", "Its photos", address | {"measure": "distance"})
 
 
-def _before_and_after(photos: pd.DataFrame, *sides: tuple[Run, ResultKey]) -> None:
+def _before_and_after(photos: pd.DataFrame, digits: int, *sides: tuple[Run, ResultKey]) -> None:
     """Draw the photos that gained on the left, and those that lost on the right."""
     photo_ids = photos["photo_id"].tolist()
     old, new = (open_evidence(current_workspace(), run, cell, photo_ids) for run, cell in sides)
     grid = st.grid(2, min_column_width=460, gap="medium")
     gained, lost = grid.container(gap="xsmall"), grid.container(gap="xsmall")
     for photo, was, now in zip(photos.to_dict("records"), old, new, strict=True):
-        with gained if photo["difference"] > 0 else lost:
+        with gained if photo["gain"] > 0 else lost:
             st.markdown(
-                f"**{photo['difference']:+.2f}** &nbsp;{plain(photo['photo'])} &nbsp;:small["
-                f"{plain(photo['dataset'])} · {photo['before']:.2f} to {photo['after']:.2f}]"
+                f"**{photo['difference']:+.{digits}f}** &nbsp;{plain(photo['photo'])} &nbsp;:small["
+                f"{plain(photo['dataset'])} · "
+                f"{photo['before']:.{digits}f} to {photo['after']:.{digits}f}]"
             )
             outcomes = [
-                replace(side.outcome(), title=f"{when}: {side.cell.segmenter}")
+                replace(side.outcome(), title=f"{when}: {side.settings.label(side.cell.segmenter)}")
                 for when, side in (("Before", was), ("After", now))
             ]
             show_panels([now.photo(), now.mask(), *outcomes])

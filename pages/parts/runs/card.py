@@ -9,6 +9,7 @@ from ....db.queries.saved_views import forget_views_of, titles_pinning
 from ....engine.text import duration
 from ....engine.workflows.explore.outline import unusual_settings
 from ....engine.workflows.study.manifest import run_manifest
+from ....engine.workflows.study.naming import name_segmenters
 from ....engine.workflows.study.repeating import why_not_resumable
 from ....engine.workflows.study.settings import settings_of
 from ....engine.workflows.study.status import delete_run, run_job, start_run
@@ -72,7 +73,7 @@ def _facts(run: Run) -> str:
 
 def _menu(run: Run, status: str) -> None:
     """Draw the rarer actions. A new key closes the menu once the run has been described."""
-    key = f"more-{run.run_id}-{hash((run.name, run.note))}"
+    key = f"more-{run.run_id}-{hash((run.name, run.note, run.settings))}"
     menu = st.popover("More", key=key, on_change="rerun")
     if not menu.open:
         return
@@ -101,15 +102,21 @@ def _menu(run: Run, status: str) -> None:
 
 
 def _describe(run: Run) -> None:
-    workspace = current_workspace()
+    workspace, settings = current_workspace(), settings_of(run)
 
     def save() -> None:
         with workspace.write() as cursor:
+            name_segmenters(cursor, run.run_id, short_names)
             describe_run(cursor, run.run_id, name=name or run.name, note=note)
 
     with st.form(f"describe-{run.run_id}", border=False):
         name = st.text_input("Name", run.name).strip()
         note = st.text_area("Note", run.note, height=80).strip()
+        with st.expander("Short names of segmenters", type="compact"):
+            short_names = {
+                spec: st.text_input(plain(spec), settings.labels.get(spec, ""), placeholder="None")
+                for spec in settings.segmenters
+            }
         action("Save", save, key=f"describe-{run.run_id}", in_form=True)
 
 

@@ -11,6 +11,8 @@ from ....db.queries.catalogue import has_photos
 from ....db.queries.differences import changes_since
 from ....db.queries.results import view
 from ....db.queries.runs import Run, all_runs
+from ....engine.workflows.explore.outline import unusual_method
+from ....engine.workflows.study.settings import settings_of
 from ....engine.workflows.study.status import start_run
 from ..cache import current_workspace, read, read_run
 from ..navigation import go
@@ -18,7 +20,7 @@ from ..widgets.actions import action
 from ..widgets.controls import select
 from ..widgets.empty import stop_during_demo, stop_with, stop_without_photos
 from ..widgets.header import Header
-from ..widgets.text import plain
+from ..widgets.text import bold, plain
 
 
 def finished_runs() -> list[Run]:
@@ -51,6 +53,9 @@ def pick_run(page: Header, label: str = "Run", default: int | None = None) -> Ru
     with page.notices:
         if run.generated:
             generated_notice()
+        if unusual := unusual_method(settings_of(run)):
+            said = " · ".join(f"{title}: {bold(text)}" for title, text in unusual.items())
+            st.caption(f":gray-badge[Not the defaults] {said}")
         _moved_on_notice(run)
     return run
 

@@ -14,8 +14,8 @@ from ....engine.basis.working_size import fit_grid
 from ....engine.errors import InputError
 from ....engine.segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ....engine.text import counted
-from ....engine.workflows.explore.outline import TITLES, Outline, outline_run, selection
-from ....engine.workflows.study.settings import Orientation, Settings, parse_size, size_text
+from ....engine.workflows.explore.outline import Outline, outline_run, selection
+from ....engine.workflows.study.settings import TITLES, Orientation, Settings, parse_size, size_text
 from ..cache import read
 from ..widgets.controls import choose, select, select_many, text, toggle
 from ..widgets.parameters import typed_spec
@@ -63,11 +63,7 @@ def run_form() -> dict[str, Any]:
         values |= _classes(values["datasets"])
     with cards.container():
         values["segmenters"] = _segmenters()
-        values["labels"] = {
-            name: label
-            for name in values["segmenters"]
-            if (label := st.query_params.get(f"label.{name}"))
-        }
+        values["labels"] = _short_names(values["segmenters"])
     with cards.container():
         st.subheader("How to measure", anchor=False)
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -164,6 +160,16 @@ def _segmenters() -> list[str]:
         label, there = f"Add {plain(spec)}", spec in chosen
         st.button(label, key="add-spec", on_click=add_segmenters, args=[[spec]], disabled=there)
     return chosen
+
+
+def _short_names(segmenters: Sequence[str]) -> dict[str, str]:
+    """Draw a box for each segmenter that has parameters, or a short name already."""
+    names = {
+        spec: text(f"Short name of {plain(spec)}", f"label.{spec}", placeholder="None", width=420)
+        for spec in segmenters
+        if ":" in spec or st.query_params.get(f"label.{spec}")
+    }
+    return {spec: name.strip() for spec, name in names.items() if name.strip()}
 
 
 def _many(key: str, options: Sequence[str], **more: Any) -> list[str]:

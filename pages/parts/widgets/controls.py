@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
+from .subject import note_choice
 from .text import plain
 
 Option = TypeVar("Option")
@@ -36,7 +37,8 @@ def select(
     state = _bind(key, _chosen(key, list(by_id), default))
     labels = {name: show(option) for name, option in by_id.items()}
     st.selectbox(label, labels, format_func=labels.__getitem__, help=help, width=width, **state)
-    return by_id[st.query_params[key]]
+    note_choice(key, label, chosen := st.query_params[key], labels[chosen])
+    return by_id[chosen]
 
 
 def choose(
@@ -55,9 +57,10 @@ def choose(
     state = _bind(key, _chosen(key, list(by_id), default))
     labels = {name: plain(show(option)) for name, option in by_id.items()}
     st.segmented_control(
-        label, labels, required=True, format_func=labels.__getitem__, help=help, **state
+        label, labels, required=True, format_func=labels.__getitem__, help=help, wrap=True, **state
     )
-    return by_id[st.query_params[key]]
+    note_choice(key, label, chosen := st.query_params[key], show(by_id[chosen]))
+    return by_id[chosen]
 
 
 def select_many(

@@ -7,6 +7,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ..server.access import require_visitor
 from .sharing import saved_view_notice, share_button
+from .subject import forget_subject
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ class Header:
 def header(question: str) -> Header:
     """Start a page with the question that it answers."""
     require_visitor()
+    forget_subject()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title(question, anchor=False)
         with st.container(width="content"):

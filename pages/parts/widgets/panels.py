@@ -10,11 +10,10 @@ from ....engine.figures.explore.photos import FALSE_ALARM, MISSED, Panel, panels
 from .text import colour_chip, plain
 
 
-def colour_key(class_name: str, *, mistakes: bool = False) -> None:
-    """Say what the colours of panels mean."""
-    keys = [
-        colour_chip(class_colour(class_name), f"{plain(class_name)}, and the regions that match it")
-    ]
+def colour_key(class_name: str, among: Iterable[str] = (), *, mistakes: bool = False) -> None:
+    """Say what the colours of panels mean. `among` is the classes of the run."""
+    colour = class_colour(class_name, among)
+    keys = [colour_chip(colour, f"{plain(class_name)}, and the regions that match it")]
     if mistakes:
         keys.append(colour_chip(MISSED, "missed by the classifier"))
         keys.append(colour_chip(FALSE_ALARM, "false alarm"))

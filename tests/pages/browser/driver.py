@@ -279,6 +279,10 @@ class Visitor:
     def text(self):
         return self.main.inner_text()
 
+    def illegible(self):
+        """List the text on the page that is tiny, printed over other text, or cut off."""
+        return self.page.evaluate(Path(__file__).with_name("legibility.js").read_text("utf-8"))
+
     def screenshot(self, path):
         """Save the whole page, however long."""
         size = self.page.viewport_size

@@ -45,6 +45,8 @@ def test_a_viewer_follows_a_cell_to_its_photos_and_plays_without_writing(explore
     written = [path.stat().st_mtime_ns for path in (explored.database.path, explored.cache.path)]
     visitor = enter(visit, server, "viewer", "distances?run=1")
     follow(visitor, "class: sky; segmenter: kmeans")
+    assert "from the human masks to kmeans is" in visitor.text()
+    visitor.select("Number", "Fit")
     assert f"has a fit of {rows['fit'].mean():.2f}" in visitor.text()
     assert shown_fits(visitor) == worst_first[:8]
     assert visitor.main.locator(".panels img").count() == 8 * 5
@@ -92,7 +94,7 @@ def test_a_part_of_a_breakdown_leads_to_its_photos(explored, server, visit):
         alone = view(cursor, "scores", 3).set_index(["class", "segmenter"]).loc["sky", "grid"]
     visitor = enter(visit, server, "owner", "breakdown?run=1")
     assert "south: run 3" in visitor.text()
-    follow(visitor, "segmenter: grid; dataset: south")
+    follow(visitor, "dataset: south; segmenter: grid")
     assert visitor.query.items() >= {"dataset": "south", "segmenter": "grid"}.items()
     answer = f"On {alone['photos']} photos of sky, grid has a fit of {alone['fit']:.2f}"
     assert answer in visitor.text()

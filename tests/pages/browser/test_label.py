@@ -192,3 +192,19 @@ def test_upload_label_run_and_export(workspace, tmp_path, serve, visit, cli):
     masks = [Image.open(io.BytesIO(archive.read(n))) for n in names]
     skies = sorted(mask.histogram()[1] / (200 * 100) for mask in masks)
     assert skies == pytest.approx([0.3, 0.4, 0.5, 0.6, 0.7], abs=0.03)
+
+
+def test_a_double_click_on_confirm_finishes_one_photo(workspace, tmp_path, serve, visit):
+    import_paths(workspace, [write_landscapes(tmp_path / "holiday", 3)])
+    visitor = visit(f"{serve(workspace.folder).url}/label?order=all&suggest=0&classes=sky")
+    confirm = visitor.page.locator(".labeller").get_by_role("button", name="Confirm")
+    x, y = (box := confirm.bounding_box())["x"] + 10, box["y"] + 10
+    shown = visitor.text()
+    for count in (1, 2):  # the slowest double click: the next photo is there before its second half
+        visitor.page.mouse.move(x, y)
+        visitor.page.mouse.down(click_count=count)
+        visitor.page.mouse.up(click_count=count)
+        saved(visitor)
+        expect(visitor.main).not_to_have_text(shown, use_inner_text=True)
+    labeller = Labeller(workspace, "")
+    assert sum(bool(labeller.open(photo)[2].looked_for) for photo in (1, 2, 3)) == 1

@@ -61,8 +61,11 @@ def test_a_photo_counts_under_each_tag_and_small_parts_get_no_verdict(studied):
 
 def test_narrowing_changes_one_setting(studied):
     _, (whole, _, south) = studied
-    assert narrowed_settings(whole, "dataset", "south") == settings_of(south)
-    assert narrowed_settings(whole, "tag", "dawn").tags == ("dawn",)
+    assert narrowed_settings(whole, "dataset", "south", settings_of(whole).classes) == settings_of(
+        south
+    )
+    assert narrowed_settings(whole, "tag", "dawn", ["sky"]).tags == ("dawn",)
+    assert narrowed_settings(whole, "tag", "dawn", ["sky"]).classes == ("sky",)
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from eigenregions.db.queries.results import view
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.figures.charts import to_spec
 from eigenregions.engine.figures.explore.compare import differences_answer, differences_chart
-from eigenregions.engine.figures.explore.measures import MEASURES
+from eigenregions.engine.figures.explore.measures import COMPARED
 from eigenregions.engine.workflows.explore.compare import (
     Side,
     result_differences,
