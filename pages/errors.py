@@ -75,7 +75,8 @@ def _curves_and_threshold(run: Run, name: str, points: pd.DataFrame) -> None:
             title,
             curves.class_curves,
             searched,
-            choice.marks, settings_of(run).classes,
+            choice.marks,
+            settings_of(run).classes,
             caption=curves.CURVES,
             every_class=True,
         )
@@ -97,7 +98,8 @@ def _confusion_and_learning(run: Run) -> None:
         chart(
             "Learning curves",
             errors.learning_curves,
-            learning, settings_of(run).classes,
+            learning,
+            settings_of(run).classes,
             caption=errors.LEARNING,
             every_class=True,
         )

@@ -126,10 +126,14 @@ def test_one_click_starts_a_parts_own_run(copied):
     ("url", "address", "expected"),
     [
         ("photos", {"segmenter": "human"}, "**human** has a fit of **1.00**"),
-        ("photos", {"segmenter": "best", "classifier": "gaussian"}, "the classifier has a rate"),
+        (
+            "photos",
+            {"segmenter": "best", "classifier": "gaussian"},
+            "the classifier has a balanced accuracy",
+        ),
         ("photos", {"order": "x;", "page": "999", "class": "general"}, "photos of **sky**"),
         ("photos", {"search": "nothing"}, "No photo passes"),
-        ("breakdown", {"by": "tag", "measure": "rate"}, "the best rate goes from"),
+        ("breakdown", {"by": "tag", "measure": "rate"}, "the best balanced accuracy goes from"),
         ("breakdown", {"by": "orientation", "measure": "missed"}, "Only one orientation"),
         ("compare", {"against": ["2", "3"], "measure": "rate"}, "comparisons"),
         ("compare", {"against": "1", "before": "grid", "after": "kmeans"}, "**better** on"),

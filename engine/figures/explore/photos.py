@@ -143,5 +143,5 @@ def _figure(panel: Panel) -> str:
     kind = "chosen" if panel.chosen else ""
     return (
         f'<figure class="{kind}" style="--colour: {panel.colour}">{picture}'
-        f'<figcaption><b>{breakable}</b>{escape(panel.note)}</figcaption></figure>'
+        f"<figcaption><b>{breakable}</b>{escape(panel.note)}</figcaption></figure>"
     )

@@ -52,7 +52,9 @@ def _errors(view: View, rates: pd.DataFrame) -> Section:
             ),
             Item("Confusion matrix", errors.confusion_matrix(view("confusion")), errors.CONFUSION),
             Item(
-                "Learning curves", errors.learning_curves(view("learning_curves"), names), errors.LEARNING
+                "Learning curves",
+                errors.learning_curves(view("learning_curves"), names),
+                errors.LEARNING,
             ),
         ]
     for name in names:

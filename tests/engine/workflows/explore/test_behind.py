@@ -14,7 +14,7 @@ from eigenregions.engine.figures.explore.photos import (
     regions_picture,
 )
 from eigenregions.engine.segmenters.table import SegmenterSpec
-from eigenregions.engine.stats.rates import COUNTS
+from eigenregions.engine.stats.rates import COUNTS, PIXEL_COUNTS
 from eigenregions.engine.workflows.data.datasets import remove_dataset
 from eigenregions.engine.workflows.data.import_maps import import_maps
 from eigenregions.engine.workflows.explore import evidence
@@ -142,3 +142,18 @@ def test_names_stay_text_in_panels():
     html = panels_html([Panel('"><script>', "<img src=x>", None)])
     assert "<script" not in html
     assert "<img" not in html
+
+
+def test_each_photos_pixels_make_up_the_scores_on_pixels(studied):
+    workspace, _ = studied
+    key = ResultKey("sky", "kmeans", "specific", "gaussian")
+    with workspace.read() as cursor:
+        rates = view(cursor, "rates", 1).set_index(["class", "segmenter", "eigenregions"])
+        rows = cell_photos(cursor, 1, key, Narrowing(), "worst", range(100), "pixel_iou")
+    stored = rates.sort_index().loc["sky", "kmeans", "specific"]
+    hits, misses, alarms, rejections = (sum(row[name] for row in rows) for name in PIXEL_COUNTS)
+    assert stored["pixel_iou"] == pytest.approx(hits / (hits + misses + alarms))
+    halves = hits / (hits + misses), rejections / (rejections + alarms)
+    assert stored["pixel_rate"] == pytest.approx(np.mean(halves))
+    ious = [2 if row["pixel_iou"] is None else row["pixel_iou"] for row in rows]
+    assert ious == sorted(ious)

@@ -105,7 +105,7 @@ def test_rates_inside_a_run_are_the_runs_own(studied):
     assert list(rows["after"]) == pytest.approx(list(rows["whole_after"]))
 
 
-@pytest.mark.parametrize("measure", [name for name in MEASURES if name != "iou"])
+@pytest.mark.parametrize("measure", [name for name in COMPARED if name != "iou"])
 def test_every_measure_has_an_answer_and_a_chart(studied, measure):
     workspace, (whole, *others) = studied
     rows = result_differences(workspace, Side(whole), [*map(Side, others)], [measure], ["skin"])
@@ -139,3 +139,15 @@ def test_the_command_prints_rows_and_names_bad_input(studied, cli):
     assert (row["baseline_segmenter"], row["segmenter"]) == ("grid", "kmeans:k=2")
     assert "Data sets: north, south (run 1); north (run 2)" in done.stderr
     assert "does not start with a run's id" in cli(*compare, "1", "kmeans", check=False).stderr
+
+
+@pytest.mark.parametrize(("measure", "total"), [("rate", "sum"), ("missed", "mean")])
+def test_the_photos_changes_make_up_the_change(studied, measure, total):
+    workspace, (whole, *_) = studied
+    variant = ("none", "gaussian") if measure == "rate" else ()
+    sides = Side(whole, "grid:columns=1,rows=1"), [Side(whole, "grid")]
+    rows = result_differences(workspace, *sides, [measure], ["sky"], variant or None)
+    before, after = (ResultKey("sky", name, *variant) for name in ("grid:columns=1,rows=1", "grid"))
+    photos = photo_changes(workspace, whole, before, whole, after, measure)
+    assert photos["difference"].agg(total) == pytest.approx(rows["difference"].item())
+    assert rows["difference"].item() != 0
