@@ -102,11 +102,11 @@ def default_datasets(cursor: Cursor) -> list[DatasetRecord]:
 
 
 def real_datasets(cursor: Cursor) -> list[DatasetRecord]:
-    """Return the imported data sets, and the labels that hold photos which no other one does."""
+    """Return the imported data sets, and the labels that alone hold some real photos."""
     query = """
         SELECT DISTINCT dataset_id FROM dataset_photos JOIN datasets USING (dataset_id)
         WHERE kind = 'labelled' AND photo_id NOT IN (
-            SELECT photo_id FROM photo_names WHERE kind IN ('imported', 'generated')
+            SELECT photo_id FROM photo_names WHERE kind = 'imported' UNION FROM generated_photos
         )
     """
     known = datasets(cursor).values()

@@ -71,9 +71,7 @@ def queue(
           AND photo_id IN (
               SELECT photo_id FROM photo_names WHERE list_contains($1::INTEGER[], dataset_id)
               -- Labels made on the demo's scenes must not bring those among real photos.
-              AND (kind <> 'labelled' OR photo_id NOT IN (
-                  SELECT photo_id FROM photo_names WHERE kind = 'generated'
-              ))
+              AND (kind <> 'labelled' OR photo_id NOT IN (FROM generated_photos))
           )
           AND (len($2::VARCHAR[]) = 0 OR NOT list_has_all(coalesce(classes, []), $2::VARCHAR[]))
         ORDER BY md5($3 || digest)

@@ -28,9 +28,7 @@ def candidate_photos(
             SELECT photo_id, arg_min(photo, dataset) AS photo, min(dataset) AS dataset
             FROM photo_names WHERE list_contains($datasets::INTEGER[], dataset_id)
             -- Labels made on the demo's scenes must not bring those into a real run.
-            AND (kind <> 'labelled' OR photo_id NOT IN (
-                SELECT photo_id FROM photo_names WHERE kind = 'generated'
-            ))
+            AND (kind <> 'labelled' OR photo_id NOT IN (FROM generated_photos))
             GROUP BY photo_id
         ), tagged AS (
             SELECT photo_id, list(DISTINCT tag ORDER BY tag) AS tags FROM tags GROUP BY photo_id
@@ -104,7 +102,8 @@ def playground_photos(
     query = """
         SELECT * FROM (
             SELECT photo_id, arg_min(photo, dataset) AS photo, min(dataset) AS dataset, picture,
-                   bool_and(kind = 'generated') AS generated
+                   photo_id IN (FROM generated_photos) AND NOT bool_or(kind = 'imported')
+                       AS generated
             FROM photo_names JOIN photos USING (photo_id)
             WHERE picture IS NOT NULL AND kind <> 'segmenter' AND contains(lower(photo), lower($2))
               AND ($1 = '' OR photo_id::VARCHAR = $3 OR photo_id IN (

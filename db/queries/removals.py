@@ -28,6 +28,7 @@ _MASK_REMOVED = f"""(dataset_id IN ({_REMOVED}) OR dataset_id = {NO_DATASET} AND
 def remove_dataset(cursor: Cursor, dataset: DatasetRecord) -> int:
     """Remove a data set, and return how many of its photos other data sets keep."""
     old = places(cursor, dataset.dataset_id)
+    _remember_scenes(cursor, dataset, old)
     drop_places(cursor, dataset.dataset_id, old)
     cursor.execute("UPDATE datasets SET removed = true WHERE dataset_id = ?", [dataset.dataset_id])
     cursor.execute("INSERT INTO pending_removals VALUES (?, NULL)", [dataset.name])
@@ -40,6 +41,7 @@ def remove_photos(cursor: Cursor, dataset: DatasetRecord, old: Collection[Place]
 
     Return how many of them other data sets keep.
     """
+    _remember_scenes(cursor, dataset, old)
     drop_places(cursor, dataset.dataset_id, old)
     paths, photo_ids = [place.path for place in old], [place.photo_id for place in old]
     query = """
@@ -96,6 +98,12 @@ def pictures_in_use(cursor: Cursor) -> set[str]:
         UNION SELECT picture FROM evaluation_pictures
     """
     return set(filter(None, column(cursor, query)))
+
+
+def _remember_scenes(cursor: Cursor, dataset: DatasetRecord, old: Collection[Place]) -> None:
+    if dataset.kind == "generated":
+        query = "INSERT INTO removed_scenes SELECT unnest(?::INTEGER[])"
+        cursor.execute(query, [[place.photo_id for place in old]])
 
 
 def _count_in_use(cursor: Cursor, old: Collection[Place]) -> int:

@@ -16,6 +16,7 @@ from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
 from ..runtime.progress import Progress, silent
+from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_jobs, as_names, as_path, as_text, shown
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
 from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
@@ -268,7 +269,8 @@ class Workspace:
         for side in baseline, *others:
             run, segmenter = side if isinstance(side, tuple) and len(side) == 2 else (side, "")
             record, segmenter = self._finished(run), as_text(segmenter, "A segmenter's name")
-            sides.append(Side.checked(record, segmenter))
+            specs = {label: spec for spec, label in settings_of(record).labels.items()}
+            sides.append(Side.checked(record, specs.get(segmenter, segmenter)))
         chosen = list(dict.fromkeys(as_names(measures, "measures")))
         if not chosen or not set(chosen) <= set(_MEASURES):
             raise InputError(f"measures must be some of {', '.join(_MEASURES)}, not {chosen}.")

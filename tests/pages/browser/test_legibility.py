@@ -110,7 +110,7 @@ def test_a_table_is_sorted_tabbed_into_and_downloaded_without_leaving(crowded, l
     visitor.page.keyboard.press("Tab")
     visitor.settle()
     assert "/distances?" in visitor.page.url
-    assert "95% from" in grid.locator("thead").text_content()
+    assert "\N{UPWARDS ARROW} Class" in grid.locator("thead").text_content()
 
     visitor.main.get_by_role("button", name="Download").last.tap()
     assert visitor.download("CSV").suggested_filename == "all-scores-run-1.csv"
@@ -151,7 +151,7 @@ def test_a_short_name_shows_everywhere_and_links_outlive_it(crowded, tmp_path, s
     visitor = visit(f"{url}/distances?run=2")
     visitor.go("Runs").click("More")
     visitor.page.get_by_text("Short names of segmenters").click()
-    visitor.page.get_by_role("textbox", name="kmeans:k=4").fill("coarse")
+    visitor.page.get_by_role("textbox", name=re.compile(r"^kmeans.*4$")).fill("coarse")
     visitor.click("Save")
     for page in ("breakdown?run=2", "compare?run=1&against=2", "distances?run=2"):
         assert "coarse" in visitor.open(f"{url}/{page}").main.text_content(), page

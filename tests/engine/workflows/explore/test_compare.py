@@ -143,11 +143,11 @@ def test_the_command_prints_rows_and_names_bad_input(studied, cli):
 
 @pytest.mark.parametrize(("measure", "total"), [("rate", "sum"), ("missed", "mean")])
 def test_the_photos_changes_make_up_the_change(studied, measure, total):
-    workspace, (whole, *_) = studied
-    variant = ("none", "gaussian") if measure == "rate" else ()
-    sides = Side(whole, "grid:columns=1,rows=1"), [Side(whole, "grid")]
-    rows = result_differences(workspace, *sides, [measure], ["sky"], variant or None)
-    before, after = (ResultKey("sky", name, *variant) for name in ("grid:columns=1,rows=1", "grid"))
-    photos = photo_changes(workspace, whole, before, whole, after, measure)
-    assert photos["difference"].agg(total) == pytest.approx(rows["difference"].item())
-    assert rows["difference"].item() != 0
+    workspace, (whole, north, _) = studied
+    rows = result_differences(workspace, Side(whole, "grid"), [Side(north, "kmeans")], [measure])
+    row = rows.loc[rows["difference"].abs().idxmax()]
+    variant = (row["eigenregions"], row["classifier"]) if measure == "rate" else ()
+    before, after = (ResultKey(row["class"], name, *variant) for name in ("grid", "kmeans"))
+    photos = photo_changes(workspace, whole, before, north, after, measure)
+    assert photos["difference"].agg(total) == pytest.approx(row["difference"])
+    assert abs(row["difference"]) > 0.01
