@@ -10,14 +10,19 @@ from ..db.queries.photo_figures import NO_TAG, By, ResultKey, part_classes, part
 from ..db.queries.runs import Run, all_runs, names_now
 from ..engine.figures.explore import breakdown
 from ..engine.figures.explore.measures import BROKEN_DOWN, MEANINGS, NAMES
-from ..engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
+from ..engine.workflows.explore.breakdown import (
+    narrowed_settings,
+    predictions_by,
+    rates_by,
+    scores_by,
+)
 from ..engine.workflows.study.naming import labelled
 from ..engine.workflows.study.plan import queue_run
 from ..engine.workflows.study.repeating import renamed, settings_now
 from ..engine.workflows.study.settings import Settings, settings_of
 from .parts.cache import cached, current_workspace, read, read_run
 from .parts.explore.filters import pick_classifier
-from .parts.navigation import link
+from .parts.navigation import go, link
 from .parts.runs.choice import pick_run, results, start_run_button
 from .parts.server.access import is_owner
 from .parts.study.shared import CLICK, follow, pick_class
@@ -35,31 +40,39 @@ def show() -> None:
     page = header("Does the answer hold for every kind of photo?")
     run = pick_run(page)
     name = pick_class(page, settings_of(run).classes)
-    by, measure, parts = _pick_parts(page, run)
+    by, measure, parts = _pick_parts(page, run, name)
     number: dict[str, object] = {"class": name}
     if measure == "rate":
         cells = _pick_cells(page, run, name)
         rows = cached(rates_by, current_workspace(), run, by, cells, parts)
         number |= {"eigenregions": cells[0].eigenregions, "classifier": cells[0].classifier}
+    elif measure == "iou":
+        rows = cached(predictions_by, current_workspace(), run, by, [name], parts)
     else:
         rows = cached(scores_by, current_workspace(), run, by, [name], parts)
     rows = labelled(rows, settings_of(run))
     page.answer(breakdown.parts_answer(rows, measure, name))
     for picked, shown in _charts(rows, measure) if len(rows) else ():
-        if picked:
+        if picked and measure == "iou":
+            whose = {"segmenter": settings_of(run).spec(str(picked["segmenter"])), by: picked[by]}
+            go("evaluate", {"run": run.run_id, "view": "photos"} | number | whose)
+        elif picked:
             follow(run, number | picked, shown, **{by: picked[by]})
     _runs_of_parts(run, by, parts)
 
 
-def _pick_parts(page: Header, run: Run) -> tuple[By, str, Sequence[str]]:
+def _pick_parts(page: Header, run: Run, name: str) -> tuple[By, str, Sequence[str]]:
     """Draw the choice of what to split by and of a measure, and page through the parts."""
     sizes = read_run(run, part_sizes)
+    predictions = results(run, "predictions")
+    is_predicted = bool(predictions["photos"][predictions["class"] == name].any())
     with page.controls:
         usual = next((by for by in sizes if len(sizes[by]) > 1), None)
         by = choose(
             "By", "by", sizes, default=usual, show=lambda by: breakdown.PARTS[by].capitalize()
         )
-        measure = choose("Number", "measure", BROKEN_DOWN, show=NAMES.__getitem__)
+        measures = ("iou", *BROKEN_DOWN) if is_predicted else BROKEN_DOWN
+        measure = choose("Number", "measure", measures, show=NAMES.__getitem__)
         parts = paged("parts", list(sizes[by]), PER_PAGE)
     if len(parts) < len(sizes[by]):
         page.notices.caption(
@@ -86,7 +99,7 @@ def _charts(rows: pd.DataFrame, measure: str) -> list[tuple[dict[str, object] | 
         meaning = f"{MEANINGS[measure]} {CLICK}"
         cell = chart(NAMES[measure], breakdown.parts_heatmap, rows, measure, caption=meaning)
     with charts.container():
-        ranged = "rate" if measure == "rate" else "fit"
+        ranged = measure if measure in breakdown.INTERVALS_MEANING else "fit"
         title, meaning = f"{NAMES[ranged]}, with 95% intervals", breakdown.INTERVALS_MEANING[ranged]
         dot = chart(title, breakdown.parts_intervals, rows, ranged, caption=meaning)
     row = table("All numbers", rows.dropna(axis=1, how="all"), pickable=True, folded=True)

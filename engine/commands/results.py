@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from enum import StrEnum
 from typing import TYPE_CHECKING, Annotated, Any, cast
 
@@ -38,7 +39,8 @@ def results(
     ],
     run_id: RunOption = None,
     by: Annotated[
-        Part | None, typer.Option(case_sensitive=False, help="Break scores or rates down by this.")
+        Part | None,
+        typer.Option(case_sensitive=False, help="Break scores, predictions or rates down."),
     ] = None,
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
@@ -74,14 +76,19 @@ def print_table(table: pd.DataFrame, row_format: RowFormat) -> None:
 
 
 def _broken_down(workspace: Workspace, run: Run | None, table: str, by: By) -> pd.DataFrame:
-    from ..workflows.explore.breakdown import rates_by, scores_by
+    from ..workflows.explore.breakdown import predictions_by, rates_by, scores_by
 
-    if run is None or table not in ("scores", "rates"):
+    makers: dict[str, Callable[[Workspace, Run, By], pd.DataFrame]] = {
+        "scores": scores_by,
+        "predictions": predictions_by,
+        "rates": rates_by,
+    }
+    if run is None or table not in makers:
         advice = (
             f" For {table}, narrow a run: `run --like {run.run_id} --{by} NAME`." if run else ""
         )
-        raise InputError(f"Only scores and rates can be broken down.{advice}")
-    rows = (scores_by if table == "scores" else rates_by)(workspace, run, by)
+        raise InputError(f"Only scores, predictions and rates can be broken down.{advice}")
+    rows = makers[table](workspace, run, by)
     rows.insert(0, "run_id", run.run_id)
     return rows
 

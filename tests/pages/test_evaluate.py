@@ -5,9 +5,13 @@ import shutil
 import pytest
 from streamlit.testing.v1 import AppTest
 
+import eigenregions as er
+from eigenregions.db.queries.results import view
+from eigenregions.db.queries.runs import finished_run
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.workflows.data.import_maps import import_maps
 from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.explore.breakdown import predictions_by
 from eigenregions.engine.workflows.jobs.job import Job
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
@@ -85,6 +89,40 @@ def test_compare_judges_maps_as_predictions_first(opened):
     text = said(opened("run=1 against=1 before=good after=poor", "compare"))
     assert "the IoU goes from" in text
     assert "to 0.000 for **poor**: **worse**" in text
+
+
+def test_a_breakdown_judges_maps_as_predictions_first(opened):
+    assert "the best IoU goes from" in said(opened("run=1 by=tag", "breakdown"))
+    workspace = Workspace()
+    with workspace.read() as cursor:
+        run, by_photo = finished_run(cursor, 1), view(cursor, "photo_predictions", 1)
+    parts = predictions_by(workspace, run, "tag").set_index(["tag", "segmenter"])
+    is_val = by_photo["photo"].str.contains("[02468]$") & (by_photo["segmenter"] == "good")
+    iou = by_photo["iou"][is_val].mean()
+    assert parts["iou"]["val", "good"] == pytest.approx(iou)
+    assert parts["verdict"]["val"].to_dict() == {"good": "best", "poor": "behind"}
+    assert f"**{iou:.3f}**" in said(opened("run=1 view=photos segmenter=good tag=val"))
+
+
+def test_a_report_takes_comparisons_and_evaluations_in_every_way(
+    opened, cli, monkeypatch, tmp_path
+):
+    def has_all(html):
+        titles = "What changed from poor in run 1?", "Evaluation 1: ", "IoU on car, by tag"
+        return all(title in html for title in titles)
+
+    workspace, out = er.Workspace(), tmp_path / "a.html"
+    chosen = "--compare", "1:poor", "--evaluation", "1"
+    cli("--workspace", workspace.folder, "report", "--out", out, *chosen)
+    assert has_all(out.read_text("utf-8"))
+
+    downloads = []
+    monkeypatch.setattr(
+        "streamlit.download_button", lambda _, make, *a, **k: downloads.append(make)
+    )
+    app = opened("run=1", "share")
+    next(box for box in app.multiselect if box.label == "Evaluations").select("2").run()
+    assert downloads[-1].keywords["evaluations"] == [2]
 
 
 def test_only_the_owner_starts_work_or_sees_paths(opened, monkeypatch):

@@ -38,6 +38,7 @@ _PROBLEMS = {
     "another shape": "of another shape", "outside the legend": "with values outside the legend",
 }  # fmt: skip
 _MOST_NAMED = 4
+_LONG_NAME = 16
 
 
 def subject_and_value(scores: pd.DataFrame) -> tuple[str, str]:
@@ -167,8 +168,13 @@ def ordered_classes(scores: pd.DataFrame, measure: str, order: str) -> list[str]
     return list((keys if order == "name" else keys.sort_values(kind="stable")).index)
 
 
-def shared_start(names: Sequence[str]) -> int:
-    """Count the characters, in whole words, that all `names` begin with, as checkpoints do."""
+def short_names(names: Sequence[str]) -> dict[str, str]:
+    """Shorten long names by the whole words that they all begin with, as checkpoints do."""
+    start = _shared_start(names) if max(map(len, names), default=0) > _LONG_NAME else 0
+    return {name: f"\N{HORIZONTAL ELLIPSIS}{name[start:]}" if start else name for name in names}
+
+
+def _shared_start(names: Sequence[str]) -> int:
     first, last = min(names), max(names)
     ends = [cut.end() for cut in re.finditer(r"[\W_](?=.)", first) if cut.end() > 3]
     return max((end for end in ends if first != last and last.startswith(first[:end])), default=0)

@@ -11,17 +11,19 @@ from ..study.verdicts import MANY_MISSED
 from .measures import MEASURES, NOUNS
 
 PARTS = {"dataset": "data set", "tag": "tag", "orientation": "orientation"}
+_RANKED = ("fit", "iou")
 INTERVALS_MEANING = {
     "fit": "Verdicts come from differences paired by photo, which are sharper than these bars.",
+    "iou": "Verdicts come from differences paired by photo, which are sharper than these bars.",
     "rate": "The classifiers are the run's own: trained on all parts, and tested here on one.",
 }
 
 
 def parts_heatmap(rows: pd.DataFrame, measure: str) -> Figure:
-    """Draw a measure by part and segmenter. Fit carries each part's verdicts."""
+    """Draw a measure by part and segmenter. Fit and IoU carry each part's verdicts."""
     by = rows.columns[0]
     cells = rows[[by, "segmenter", measure, "photos", "reason"]]
-    if measure == "fit":
+    if measure in _RANKED:
         cells = cells.assign(note=rows["verdict"].where(rows["verdict"] != "behind"))
     return heatmap(cells, by, "segmenter", MEASURES[measure], (by, "segmenter"))
 
@@ -52,7 +54,7 @@ def parts_intervals(rows: pd.DataFrame, measure: str) -> Figure:
 
 
 def parts_answer(rows: pd.DataFrame, measure: str, class_name: str) -> str:
-    """Say where a measure is best and worst, and for fit, whether one segmenter leads in all."""
+    """Say where a measure is best and worst, and if ranked, whether one leads in all."""
     by, shown = rows.columns[0], MEASURES[measure]
     rows = rows.dropna(subset=measure)
     if rows.empty:
@@ -70,9 +72,11 @@ def parts_answer(rows: pd.DataFrame, measure: str, class_name: str) -> str:
         for row in (tops.iloc[0], tops.iloc[-1])
     )
     spread = f"For {bold(class_name)}, the best {NOUNS[measure]} goes from {first} to {last}."
-    if measure != "fit":
+    if measure not in _RANKED:
         return spread
     said = f"{spread} {_leaders(rows, by)}".rstrip()
+    if measure == "iou":
+        return said
     worst = tops.sort_values("missed").iloc[-1]
     if worst["missed"] >= MANY_MISSED:
         said += (

@@ -15,6 +15,7 @@ from ....db.workspace import Workspace
 from ...arrays import Pixels
 from ...errors import InputError
 from ...figures.colours import segmenter_colour
+from ...figures.evaluate.answers import short_names
 from ...figures.evaluate.behind import Number, error_picture, truth_picture
 from ...figures.explore.photos import Panel
 from ...masks.mask import Mask
@@ -52,11 +53,12 @@ class ScoredPhoto:
         for count, truth in enumerate(self.truths, 1):
             title = "Truth" if len(self.truths) == 1 else f"Annotator {count}"
             panels.append(Panel(title, "", truth_picture(pixels, truth, number)))
+        titles = short_names(list(self.maps))
         first = (number.segmenter, number.baseline)
         for name in sorted(self.maps, key=lambda name: [name != each for each in first]):
             picture = error_picture(pixels, self.truths[0], self.maps[name], number)
             colour = segmenter_colour(name, self.maps)
-            panels.append(Panel(name, "", picture, colour, name == first[0]))
+            panels.append(Panel(titles[name], "", picture, colour, name == first[0]))
         return panels
 
 

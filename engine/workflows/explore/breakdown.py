@@ -14,11 +14,13 @@ from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...arrays import Floats, Ints
-from ...stats.ranking import rank_by_fit
+from ...stats.ranking import rank, rank_by_fit
 from ...stats.rates import COUNTS, evaluate_classifiers
+from ...stats.tallies import Tallies
 from ..study.settings import Settings, settings_of
 
-_SCORES = ["fit", "low", "high", "verdict", "gap", "gap_low", "gap_high", "matched_iou", "missed"]
+_RANKING = ["low", "high", "verdict", "gap", "gap_low", "gap_high"]
+_SCORES = ["fit", *_RANKING, "matched_iou", "missed"]
 _KEYS = ["class", "segmenter", "eigenregions", "classifier"]
 
 
@@ -44,6 +46,31 @@ def scores_by(
             keys = {by: part, "class": name, "photos": len(groups)}
             rows += [keys | row for row in ranked.to_dict("records")]
     return pd.DataFrame(rows, columns=[by, "class", "segmenter", *_SCORES, "photos", "reason"])
+
+
+def predictions_by(
+    workspace: Workspace,
+    run: Run,
+    by: By,
+    classes: Sequence[str] = (),
+    parts: Collection[str] = (),
+) -> pd.DataFrame:
+    """Rank the maps that name a class by their mean IoU per photo, within each part."""
+    with workspace.read() as cursor:
+        named = [row for row in view_records(cursor, "predictions", run.run_id) if row["photos"]]
+    rows = []
+    for name in classes or settings_of(run).classes:
+        segmenters = [row["segmenter"] for row in named if row["class"] == name]
+        cells = [ResultKey(name, segmenter) for segmenter in segmenters]
+        for part, values, groups in _split(workspace, run, cells, by, parts) if cells else ():
+            scored = ~np.isnan(values[..., -1]).any(axis=1)
+            ranking = rank(Tallies.mean(values[scored, :, -1]), groups[scored])
+            ranked = pd.DataFrame(ranking._asdict()).assign(segmenter=segmenters, iou=ranking.value)
+            keys = {by: part, "class": name, "photos": int(scored.sum())}
+            rows += [keys | row for row in ranked.to_dict("records")]
+    return pd.DataFrame(
+        rows, columns=[by, "class", "segmenter", "iou", *_RANKING, "photos", "reason"]
+    )
 
 
 def rates_by(

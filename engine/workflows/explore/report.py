@@ -17,7 +17,7 @@ from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_c
 from ...figures.evaluate import answers
 from ...figures.evaluate.sections import evaluation_section
 from ...figures.explore import breakdown, compare
-from ...figures.explore.measures import NOUNS
+from ...figures.explore.measures import NAMES, NOUNS
 from ...figures.markdown import bold, listed, plain
 from ...figures.predictions import prediction_sections
 from ...figures.recognition.sections import recognition_sections
@@ -29,7 +29,7 @@ from ...names import GENERAL, HUMAN, NORMAL
 from ..audit.report import audit_sections
 from ..data.output_guard import export_outputs
 from ..evaluate.stored import load_evaluation
-from .breakdown import scores_by
+from .breakdown import predictions_by, scores_by
 from .compare import Side, result_differences, setting_differences, usual_measures
 from .findings import eigenregion_ends, load_results
 from .paired import specific_gains
@@ -60,20 +60,24 @@ def _predictions(workspace: Workspace, run: Run) -> Iterable[Section]:
 
 
 def _breakdowns(workspace: Workspace, run: Run) -> Iterator[Section]:
-    """Break fit down by whatever splits the run's photos into several parts."""
+    """Break IoU and fit down by whatever splits the run's photos into several parts."""
     with workspace.read() as cursor:
         sizes = part_sizes(cursor, run.run_id)
     said, items = [], []
     for by in (by for by in sizes if len(sizes[by]) > 1):
-        rows = scores_by(workspace, run, by, parts=list(sizes[by])[:_MOST_PARTS])
-        for name, of_class in rows.groupby("class", sort=False):
-            said.append(breakdown.parts_answer(of_class, "fit", str(name)))
-            title = f"Fit on {name}, by {breakdown.PARTS[by]}"
-            items.append(Item(title, breakdown.parts_heatmap(of_class, "fit")))
         largest = f"The {_MOST_PARTS} largest parts." if len(sizes[by]) > _MOST_PARTS else ""
-        items.append(
-            Item(f"Scores by {breakdown.PARTS[by]}", rows.dropna(axis=1, how="all"), largest)
-        )
+        for measure, what, make in (
+            ("iou", "Predictions", predictions_by),
+            ("fit", "Scores", scores_by),
+        ):
+            rows = make(workspace, run, by, parts=list(sizes[by])[:_MOST_PARTS])
+            for name, of_class in rows.groupby("class", sort=False):
+                said.append(breakdown.parts_answer(of_class, measure, str(name)))
+                title = f"{NAMES[measure]} on {name}, by {breakdown.PARTS[by]}"
+                items.append(Item(title, breakdown.parts_heatmap(of_class, measure)))
+            if len(rows):
+                title = f"{what} by {breakdown.PARTS[by]}"
+                items.append(Item(title, rows.dropna(axis=1, how="all"), largest))
     if said:
         yield Section("Does the answer hold for every kind of photo?", said, items)
 

@@ -2,14 +2,17 @@
 
 from functools import partial
 
+import pandas as pd
 import streamlit as st
 
-from ....db.queries.runs import finished_run
+from ....db.queries.photo_figures import part_sizes, photo_parts
+from ....db.queries.runs import Run, finished_run
 from ....engine.figures import predictions as figures
 from ....engine.figures.evaluate.behind import Number
+from ....engine.figures.explore.breakdown import PARTS
 from ....engine.figures.study.results import rows_of
 from ....engine.workflows.evaluate.pictures import open_predicted
-from ..cache import current_workspace, read
+from ..cache import current_workspace, read, read_run
 from ..navigation import go
 from ..runs.choice import generated_notice, results
 from ..study.shared import pick_class
@@ -50,10 +53,24 @@ def run_predictions(page: Header, run_id: int) -> None:
     with controls_row():
         number = Number(select("Model", "segmenter", rows["segmenter"]), "pooled_iou", name)
         full_size = pick_size()
-    iou = rows.set_index("segmenter")["iou"][number.segmenter]
+        by_photo = _of_part(run, results(run, "photo_predictions"))
+    iou = rows_of(by_photo[by_photo["segmenter"] == number.segmenter], name)["iou"].mean()
     st.markdown(
         f"The photos behind the IoU of {bold(number.segmenter)}, **{iou:.3f}**, worst first."
     )
-    photos = figures.worst_photos(results(run, "photo_predictions"), name, number.segmenter)
+    photos = figures.worst_photos(by_photo, name, number.segmenter)
     opened = partial(open_predicted, current_workspace(), run, name, list(rows["segmenter"]))
     photo_strips(photos, number, opened, full_size)
+
+
+def _of_part(run: Run, by_photo: pd.DataFrame) -> pd.DataFrame:
+    """Draw the choice of a data set, a tag and an orientation, and return their photos' rows."""
+    for by, sizes in read_run(run, part_sizes).items():
+        if len(sizes) > 1:
+            label, options = PARTS[by].capitalize(), ["", *sizes]
+            if part := select(label, by, options, show=lambda name: name or "All", width=140):
+                photos = read_run(run, photo_parts, by)
+                by_photo = by_photo[
+                    by_photo["photo_id"].isin(photos["photo_id"][photos["part"] == part])
+                ]
+    return by_photo

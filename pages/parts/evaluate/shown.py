@@ -8,7 +8,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ....db.queries.evaluations import EvaluationRecord
 from ....db.workspace import Workspace
-from ....engine.figures.evaluate.answers import shared_start
+from ....engine.figures.evaluate.answers import short_names
 from ....engine.stats.evaluation import Evaluation
 from ....engine.workflows.evaluate.stored import load_evaluation
 from ..cache import cached, current_workspace
@@ -75,10 +75,7 @@ def pick_baseline(evaluation: Evaluation, segmenter: str) -> str:
 
 
 def _shortened(evaluation: Evaluation) -> Callable[[str], str]:
-    start = shared_start(evaluation.segmenters) if max(map(len, evaluation.segmenters)) > 16 else 0
-    return lambda name: (
-        (start and name and f"\N{HORIZONTAL ELLIPSIS}{name[start:]}") or name or "None"
-    )
+    return (short_names(evaluation.segmenters) | {"": "None"}).__getitem__
 
 
 def controls_row() -> DeltaGenerator:
