@@ -122,7 +122,9 @@ def heatmap(
         text.mark_text(fontSize=13, fontWeight=600, dy=lift).encode(text=alt.Text("number:N")),
         text.mark_text(fontSize=11, dy=9).encode(text=alt.Text("note:N")),
     ]
-    cell = round(max([30, *(7.2 * numbers.map(len) + 7), *(5.6 * notes.map(len) + 6)]))
+    cell = round(
+        max([30, *(7.2 * len(n) + 7 for n in numbers), *(5.6 * len(n) + 6 for n in notes)])
+    )
     in_a_file = len(columns) * max(64, cell, labels.column_width(columns))
     figure = layers(*parts, data=drawn).properties(width=max(330, in_a_file))
     slant = 40 * (len(columns) > 3 and labels.column_width(columns) > cell + 14)
@@ -184,7 +186,7 @@ def tiles(cells: pd.DataFrame, grid_wh: SizeWH, height: int = 68) -> Figure:
         pictures.encode(url=alt.Url("url:N")), notes.encode(text=alt.Text("note:N")), data=cells
     )
     width = round(len(columns) * step * grid_wh[0] / grid_wh[1] / 0.92)
-    tile = round(max([_LEAST_TILE_WIDTH, *(5.6 * cells["note"].map(len) + 8)]))
+    tile = round(max([_LEAST_TILE_WIDTH, *(5.6 * len(n) + 8 for n in cells["note"])]))
     figure = figure.properties(width=max(width, tile * len(columns)))
     return sized(figure, len(rows) * (step + 24), labels.names_width(rows) + tile * len(columns))
 
