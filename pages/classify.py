@@ -86,7 +86,7 @@ def _show_photo(page: Header, model: Model, photo: Classified, every: list[Class
     for name in shown:
         with cells.container():
             caption = f"Probability of {name}: score {scores[name]:.2f}"
-            picture(map_picture(name, maps[name]), caption)
+            picture(map_picture(name, maps[name], maps), caption)
     with st.container(horizontal=True):
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
         download(

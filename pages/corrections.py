@@ -78,7 +78,7 @@ def _errors(page: Header, assessment: Assessment) -> None:
     if cell := new_click("error", picked):
         st.query_params.update(photos=cell["class"], method=cell["method"])
     _worst_photos(assessment, cast_name, rows)
-    interval = "`low` and `high` bound the 95% interval of the mean."
+    interval = "The 95% interval is that of the mean."
     table("Every class and method", rows, caption=interval, folded=True)
 
 

@@ -38,6 +38,8 @@ def wrapped(name: str, letters: int, lines: int = 2, cut_at: float = 0.5) -> lis
         if found[-1] and len((found[-1] + piece).rstrip()) > letters:
             found.append("")
         found[-1] += piece
+    if cut_at == 1 and len(found) > lines:
+        found[lines - 1 :] = ["".join(found[lines - 1 :])[: letters - 1] + _ELLIPSIS]
     found = [line.strip() for line in found]
     if len(found) <= lines and max(map(len, found)) <= letters:
         return found
@@ -68,9 +70,10 @@ def column_width(names: Sequence[str]) -> int:
     return _width(distinct_lines(names, _COLUMN_LETTERS, 3)) + 8
 
 
-def row_axis(names: Sequence[str]) -> alt.Axis:
-    """Return an axis of names on the left, each on one or two lines."""
-    short, long = (_lookup(names, distinct_lines(names, n)) for n in (_PHONE_LETTERS, _LETTERS))
+def row_axis(names: Sequence[str], lines: int = 2) -> alt.Axis:
+    """Return an axis of names on the left, each on at most `lines`."""
+    widths = _PHONE_LETTERS, _LETTERS
+    short, long = (_lookup(names, distinct_lines(names, letters, lines)) for letters in widths)
     label = f"({_CRAMPED} ? {short} : {long})"
     return alt.Axis(
         labelExpr=label,

@@ -1,6 +1,6 @@
 """Pictures of what a map model sees in a photo, and the sentence that sums them up."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import cv2
 import numpy as np
@@ -19,13 +19,13 @@ def classes_overlay(pixels: Pixels, found: Mapping[str, Bools]) -> Pixels:
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     picture = np.asarray(grey, np.uint8)
     for name, where in found.items():
-        picture = tinted(picture, where, class_colour(name))
+        picture = tinted(picture, where, class_colour(name, found))
     return picture
 
 
-def map_picture(name: str, chances: Floats) -> Pixels:
+def map_picture(name: str, chances: Floats, among: Iterable[str] = ()) -> Pixels:
     """Return a class's map: black where it is surely absent, its own colour where surely there."""
-    return np.asarray(chances[..., None] * getrgb(class_colour(name)), np.uint8)
+    return np.asarray(chances[..., None] * getrgb(class_colour(name, among)), np.uint8)
 
 
 def named_classes(classes: Sequence[str]) -> str:

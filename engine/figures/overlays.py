@@ -1,7 +1,6 @@
 """Photos with classes tinted and regions outlined. Maps of any size are stretched to the photo."""
 
 from collections.abc import Collection
-from itertools import chain
 from typing import Any
 
 import cv2
@@ -12,7 +11,7 @@ from PIL.ImageColor import getrgb
 from ..arrays import Bools, Ints, Pixels
 from ..masks.legend import OTHER_NAME, UNKNOWN_NAME
 from ..masks.mask import Mask
-from .colours import class_colours
+from .colours import class_colour
 
 _OPACITY = 0.45
 
@@ -55,11 +54,11 @@ def mask_overlay(
     grey = cv2.cvtColor(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), cv2.COLOR_GRAY2RGB)
     pixels = np.asarray(cv2.addWeighted(pixels, 0.25, grey, 0.75, 0), np.uint8)
     shown = fitted(mask, pixels)
-    colours = class_colours([*among, *(classes or chain.from_iterable(shown.present))])
+    among = among or classes or [name for name, share in mask.shares().items() if share]
     for names, values in shown.present.items():
         for name in names:
             if name not in (OTHER_NAME, UNKNOWN_NAME) and (classes is None or name in classes):
-                pixels = tinted(pixels, np.isin(shown.values, values), colours[name])
+                pixels = tinted(pixels, np.isin(shown.values, values), class_colour(name, among))
     return pixels
 
 

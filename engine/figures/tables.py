@@ -2,6 +2,7 @@
 
 import json
 import numbers
+import re
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,7 @@ _TITLES = {
     "gap_low": "Gap, 95% from", "high": "95% to", "inner_rate": "Balanced accuracy in training",
     "iou": "IoU", "low": "95% from", "matched_iou": "Matched IoU", "max": "Most",
     "mean_iou": "Mean IoU", "min": "Least", "ms_per_photo": "ms per photo",
+    "p_value": "p-value",
     "paper_distance": "Paper's distance", "photo_id": "Photo id", "photo_iou": "IoU per photo",
     "pixel_iou": "Pixel IoU", "pixel_rate": "Balanced accuracy on pixels",
     "pooled_iou": "Pooled IoU", "pri": "PRI", "rate": "Balanced accuracy",
@@ -46,7 +48,7 @@ def table_file(table: pd.DataFrame, suffix: str) -> bytes:
 def column_title(column: object) -> str:
     """Return a column's header for people. Files keep the name that the SQL views have."""
     name = str(column)
-    words = name.replace("_", " ")
+    words = re.sub(r" [ab]$", lambda side: f" in{side[0].upper()}", name.replace("_", " "))
     return _TITLES.get(name) or words[:1].upper() + words[1:]
 
 

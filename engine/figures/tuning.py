@@ -49,7 +49,7 @@ def search_progress(trials: pd.DataFrame, objective: str, winner: str) -> Figure
     """Draw each trial's score in order, with the best so far."""
     measure, scores = OBJECTIVES[objective], trials[objective].astype(float)
     rows = _with_roles(trials, winner)
-    x = alt.X("trial:Q", title="Trial")
+    x = alt.X("trial:Q", title="Trial", axis={"tickMinStep": 1, "format": "d"})
     best = alt.Chart().mark_line(interpolate="step-after", color=ACCENT)
     so_far = (scores.cummax() if objective == "fit" else scores.cummin()).ffill()
     line = best.encode(x=x, y=alt.Y("best:Q", title=measure.axis_title))

@@ -21,8 +21,8 @@ MAPS_MEANING = (
     "eigenregion that moved most, blue is what the second side has more of, and orange less."
 )
 TABLE_MEANING = (
-    "`p_value` is corrected over all classes, so at most 5% of comparisons raise any false alarm. "
-    "`moved` is how far the eigenregion `component` moved, in standard deviations."
+    "The p-value is corrected over all classes, so at most 5% of comparisons raise any false alarm. "
+    "Moved is how far the eigenregion under Component moved, in standard deviations."
 )
 _MOST_NAMED = 6
 
@@ -103,4 +103,4 @@ def shift_dots(table: pd.DataFrame, sides: Sequence[str], aspect: str) -> Figure
         tooltip=["class:N", "side:N", alt.Tooltip(f"{aspect}:Q", format=".1%")],
     )
     line = base.mark_line(color=NEUTRAL).encode(detail=alt.Detail("class:N"))
-    return sized(layers(line, dots, data=rows), 26 * len(classes))
+    return sized(layers(line, dots, data=rows), 30 * len(classes))

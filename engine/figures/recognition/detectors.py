@@ -6,8 +6,9 @@ import pandas as pd
 from ...models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
 from ..charts import INK, Figure
 from ..colours import BETTER, NEUTRAL
+from ..labels import row_axis
 from ..markdown import bold, plain
-from ..study.marks import layers, names_axis, sized, tooltips
+from ..study.marks import layers, sized, tooltips
 from .curves import by_method, named, with_interval
 
 LABELS = {
@@ -83,10 +84,11 @@ def flagged_by_kind(examples: pd.DataFrame) -> Figure:
     verdicts = examples["truth"].map({True: "yes", False: "no"}).fillna("borderline")
     labels = verdicts + ": " + examples["kind"] + examples["examples"].map(" ({:,})".format)
     rows = named(examples).assign(picture=labels).drop(columns=["detector", "kind", "truth"])
-    axis = names_axis(list(labels.unique()), "picture")
-    axis["axis"].grid, axis["axis"].tickBand = True, "extent"
+    kinds = list(labels.unique())
+    axis = row_axis(kinds, lines=3)
+    axis.grid, axis.tickBand = True, "extent"
     base = alt.Chart(rows).encode(
-        y=axis,
+        y=alt.Y("picture:N", scale=alt.Scale(domain=kinds), axis=axis, title=None),
         yOffset=alt.YOffset("method:N", sort=None),
         color=by_method(examples["method"]),
         tooltip=tooltips(rows),
@@ -98,7 +100,7 @@ def flagged_by_kind(examples: pd.DataFrame) -> Figure:
     dots = base.mark_circle(size=55, opacity=1).encode(
         x=alt.X("flagged:Q", title=title, scale=scale, axis=ticks)
     )
-    return sized(layers(bars, dots), 32 * labels.nunique())
+    return sized(layers(bars, dots), 44 * len(kinds))
 
 
 def stage_features(stages: pd.DataFrame) -> str:

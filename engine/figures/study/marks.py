@@ -126,9 +126,10 @@ def heatmap(
         max([30, *(7.2 * len(n) + 7 for n in numbers), *(5.6 * len(n) + 6 for n in notes)])
     )
     in_a_file = len(columns) * max(64, cell, labels.column_width(columns))
-    figure = layers(*parts, data=drawn).properties(width=max(330, in_a_file))
+    padding = {"left": 2, "top": 2, "right": 12, "bottom": 16}  # the last name may slant out
+    figure = layers(*parts, data=drawn).properties(width=max(330, in_a_file), padding=padding)
     slant = 40 * (len(columns) > 3 and labels.column_width(columns) > cell + 14)
-    least = labels.names_width(rows) + cell * len(columns) + slant
+    least = labels.names_width(rows) + cell * len(columns) + slant + 12
     return sized(figure, len(rows) * (44 if noted else 36), least)
 
 

@@ -13,12 +13,12 @@ from ....db.queries.results import view, view_columns, view_names
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...figures.audit.masks import QUESTION as AUDIT_QUESTION
-from ...figures.charts import Spec, figure_file, file_stem, to_spec, unchecked_charts
+from ...figures.charts import Spec, figure_file, file_stem, titled, to_spec, unchecked_charts
 from ...figures.evaluate import answers
 from ...figures.evaluate.sections import evaluation_section
 from ...figures.explore import breakdown, compare
 from ...figures.explore.measures import NAMES, NOUNS
-from ...figures.markdown import bold, listed, plain
+from ...figures.markdown import as_text, bold, listed, plain
 from ...figures.predictions import prediction_sections
 from ...figures.recognition.sections import recognition_sections
 from ...figures.report import Item, Section, report_html
@@ -218,4 +218,5 @@ def _figures(workspace: Workspace, run: Run) -> Iterator[tuple[str, Spec]]:
         for section in make(workspace, run):
             for item in section.items:
                 if not isinstance(item.content, pd.DataFrame | list):
-                    yield item.title, to_spec(item.content)
+                    notes = f"Run: {run.run_id} · {run.name}.", as_text(item.caption)
+                    yield item.title, titled(to_spec(item.content), item.title, *notes)

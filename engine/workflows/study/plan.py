@@ -72,7 +72,7 @@ def queue_plan(
     with workspace.write() as cursor:
         run_id = runs.add_run(
             cursor,
-            name=name.strip() or f"{', '.join(settings.classes)} in {', '.join(settings.datasets)}",
+            name=name.strip() or _usual_name(settings),
             settings=settings.model_dump_json(),
             versions=versions,
             generated=plan.generated,
@@ -87,6 +87,12 @@ def queue_plan(
             rows = pd.DataFrame(mask_ids.items(), columns=["photo_id", "mask_id"])
             insert(cursor, "run_maps", rows.assign(run_id=run_id, segmenter=segmenter))
     return run_id
+
+
+def _usual_name(settings: Settings) -> str:
+    count = len(settings.classes)
+    classes = ", ".join(settings.classes) if count <= 4 else f"{count} classes"
+    return f"{classes} in {', '.join(settings.datasets)}"
 
 
 def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()) -> Plan:

@@ -62,7 +62,7 @@ def pick_model(evaluation: Evaluation, best: str) -> str:
         evaluation.segmenters,
         default=best,
         show=_shortened(evaluation),
-        width=170,
+        width=260,
     )
 
 
@@ -71,7 +71,7 @@ def pick_baseline(evaluation: Evaluation, segmenter: str) -> str:
     others = [name for name in evaluation.segmenters if name != segmenter]
     if not others:
         return ""
-    return select("Against", "baseline", ["", *others], show=_shortened(evaluation), width=170)
+    return select("Against", "baseline", ["", *others], show=_shortened(evaluation), width=260)
 
 
 def _shortened(evaluation: Evaluation) -> Callable[[str], str]:
