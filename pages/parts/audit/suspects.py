@@ -67,7 +67,9 @@ def _card(row: Mapping[str, Any]) -> None:
         about.append("labelled since")
     st.markdown(f"{title}  \n:small[{' · '.join(about)}]")
     show_panels(panels)
-    keys = (colour_chip(class_colour(name, classes), plain(name)) for name in classes[:_MOST_CLASSES])
+    keys = (
+        colour_chip(class_colour(name, classes), plain(name)) for name in classes[:_MOST_CLASSES]
+    )
     st.caption(" &nbsp; ".join(keys))
     decide = partial(choose, workspace, [mask_id])
     with st.container(horizontal=True, vertical_alignment="center", gap="small"):

@@ -29,7 +29,10 @@ def test_a_name_breaks_at_punctuation_and_loses_only_its_middle(name, lines):
 
 def test_settings_that_differ_early_keep_their_start():
     names = [f"felzenszwalb:k={k},sigma=0.35,min_size=5" for k in (1200, 1250)]
-    assert distinct_lines(names, 16)[1] == ["felzenszwalb:", "k=1250,sigma=0.\N{HORIZONTAL ELLIPSIS}"]
+    assert distinct_lines(names, 16)[1] == [
+        "felzenszwalb:",
+        "k=1250,sigma=0.\N{HORIZONTAL ELLIPSIS}",
+    ]
 
 
 @given(st.lists(st.text("ab_", max_size=6), unique=True, max_size=6))
