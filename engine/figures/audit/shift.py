@@ -21,8 +21,8 @@ MAPS_MEANING = (
     "eigenregion that moved most, blue is what the second side has more of, and orange less."
 )
 TABLE_MEANING = (
-    "The p-value is corrected over all classes, so at most 5% of comparisons raise any false alarm. "
-    "Moved is how far the eigenregion under Component moved, in standard deviations."
+    "The p-value is corrected over all classes, so at most 5% of comparisons raise any false "
+    "alarm. Moved is how far the eigenregion under Component moved, in standard deviations."
 )
 _MOST_NAMED = 6
 
