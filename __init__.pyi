@@ -1,5 +1,7 @@
 # The public names. A line here exports a name, both at run time and to type checkers.
 from .db.errors import WorkspaceError as WorkspaceError
+from .engine.api.auditing import Audit as Audit
+from .engine.api.auditing import Shift as Shift
 from .engine.api.bases import Eigenregions as Eigenregions
 from .engine.api.bases import coverage as coverage
 from .engine.api.bases import distance as distance

@@ -18,6 +18,7 @@ from ..masks.legend import class_name as spelled_class
 from ..runtime.progress import Progress, silent
 from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_jobs, as_names, as_path, as_text, shown
+from .auditing import Audit, Shift
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
 from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
 from .results import TrainedModel, Tuning
@@ -162,6 +163,52 @@ class Workspace:
         with self._storage.read() as cursor:
             rows = [vars(summary) for summary in dataset_summaries(cursor)]
         return pd.DataFrame(rows, columns=["name", "kind", "format", "photos", "masks", "classes"])
+
+    def audit(self, datasets: Names = None, *, scheduler: str | None = None) -> Audit:
+        """Look for wrong masks and for leaks between splits, as ``eigenregions audit`` does.
+
+        It changes no mask or group. The first time, it downloads pretrained weights of 88 MB.
+
+        Parameters
+        ----------
+        datasets : str or sequence of str, optional
+            By default all that were imported.
+        scheduler : str, optional
+            The address of a Dask scheduler, for the work on photos.
+        """
+        from ..workflows.audit.auditing import run_audit
+
+        names, address = (
+            as_names(datasets, "datasets"),
+            scheduler and as_text(scheduler, "scheduler"),
+        )
+        ids = run_audit(
+            self._storage, names, jobs=self._jobs, scheduler=address, progress=self._progress
+        )
+        return Audit(self._storage, ids)
+
+    def shift(
+        self, a: str, b: str, *, datasets: Names = None, scheduler: str | None = None
+    ) -> Shift:
+        """Say which classes differ between two sets of masks, as ``eigenregions shift`` does.
+
+        Parameters
+        ----------
+        a, b : str
+            Each is a data set or a tag; ``"dataset:NAME"`` or ``"tag:NAME"`` where it is both.
+        datasets : str or sequence of str, optional
+            Where tags are looked for. By default in all that were imported.
+        scheduler : str, optional
+            The address of a Dask scheduler, for the work on masks.
+        """
+        from ..workflows.audit.shifting import compare_sides
+
+        found = compare_sides(
+            self._storage, as_text(a, "a"), as_text(b, "b"), as_names(datasets, "datasets"),
+            jobs=self._jobs, scheduler=scheduler and as_text(scheduler, "scheduler"),
+            progress=self._progress,
+        )  # fmt: skip
+        return Shift(found)
 
     def run(
         self,

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import eigenregions as er
+from tests.pretrained import need_dinov2
 
 PAGE = (Path(__file__).parents[3] / "docs/api.md").read_text("utf-8")
 NAMES = [name for name in er.__all__ if not name.startswith("_")]
@@ -53,6 +54,8 @@ def test_a_docstrings_example_runs(name, request, tmp_path, monkeypatch):
     public = getattr(er, name)
     tests = [t for t in doctest.DocTestFinder().find(public, name, globs={}) if t.examples]
     assert tests or inspect.isclass(public), "a public function needs an example"
+    if name == "Audit":
+        need_dinov2()
     monkeypatch.chdir(tmp_path)
     for test in tests:
         test.globs |= {"er": er, "np": np}
