@@ -75,3 +75,9 @@ def test_the_example_segmenter_works():
     (example,) = blocks(ROOT / "docs/segmenters.md", "python")
     exec(example, defined := {})
     assert segment(scene(0)[0], defined["BANDS"], count=2).max() == 1
+
+
+def test_the_readmes_python_works():
+    (example,) = blocks(ROOT / "README.md", "python")
+    exec(example, defined := {})
+    assert defined["sky"].components_.shape[0] == 5
