@@ -10,6 +10,7 @@ from .engine.api.classifying import classify as classify
 from .engine.api.correcting import correct as correct
 from .engine.api.evaluating import evaluate as evaluate
 from .engine.api.evaluation import Evaluation as Evaluation
+from .engine.api.importing import ImportPlan as ImportPlan
 from .engine.api.importing import ImportResult as ImportResult
 from .engine.api.results import TrainedModel as TrainedModel
 from .engine.api.results import Tuning as Tuning
