@@ -67,5 +67,6 @@ def _text(name: str, value: object) -> str:
         case tuple():
             return ", ".join(value) or "any"
         case dict():
-            return ", ".join(f"{key}={rule}" for key, rule in sorted(value.items())) or "any"
+            pairs = ", ".join(f"{key}={rule}" for key, rule in sorted(value.items()))
+            return pairs or ("none" if name == "labels" else "any")
     return "any" if value is None else str(value)
