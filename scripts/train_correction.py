@@ -18,7 +18,7 @@ from scripts.correction.training import train
 
 SEED = 0
 ROUNDS = [random_cast] * 8 + [wrong_preset] * 2
-NETWORKS = 2
+RECIPES = {AUTO: [Recipe(), Recipe(), Recipe(real_scene_weight=4)], CONTENT: [Recipe(), Recipe()]}
 
 
 def main() -> None:
@@ -31,7 +31,7 @@ def main() -> None:
         components = principal_components(sources[::4])
         examples = draw_examples(sources, ROUNDS, components, SEED)
         for kind, projection in (AUTO, None), (CONTENT, components):
-            model = train(examples, projection, Recipe(), range(NETWORKS))
+            model = train(examples, projection, RECIPES[kind])
             builtin_path(kind).write_bytes(model.encode())
 
 

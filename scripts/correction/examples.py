@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from eigenregions.engine.arrays import Floats, Ints, Pixels
+from eigenregions.engine.arrays import Bools, Floats, Ints, Pixels
 from eigenregions.engine.correct.learned.cues import log_colours, measure_cues, peak_image
 from eigenregions.engine.correct.learned.patches import balanced_features, patch_cues
 from eigenregions.engine.photos.colour import srgb_to_linear
@@ -51,6 +51,8 @@ class Examples:
         Each example's row of `patches`.
     patches : float32, shape (views, sampled, components)
         From `patch_cues`.
+    of_real_scene : bool, shape (examples,)
+        Whether the example's source has real wrong versions.
     """
 
     pixels: Floats
@@ -59,6 +61,7 @@ class Examples:
     error_forms: Floats
     views: Ints
     patches: Floats
+    of_real_scene: Bools
 
 
 def principal_components(sources: Sequence[Source]) -> Floats:
@@ -95,7 +98,8 @@ def draw_examples(
             shifts = pixels[:, :3] - log_colours(wanted).reshape(-1, 3)[sampled]
             rows.append((pixels, cues.whole, shifts, error_form(working, wanted), view))
     pixels, whole, shifts, forms, views = map(np.array, zip(*rows, strict=True))
-    return Examples(pixels, whole, shifts, forms, views, np.array(patches))
+    of_real_scene = np.array([bool(source.wrong) for source in sources])[views % len(sources)]
+    return Examples(pixels, whole, shifts, forms, views, np.array(patches), of_real_scene)
 
 
 # Each of the next two returns the picture that the features are taken from, and `_packed` wrong

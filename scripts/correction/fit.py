@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from eigenregions.engine.arrays import Floats
+from eigenregions.engine.arrays import Floats, Ints
 from eigenregions.engine.correct.learned.network import CHANGE_SCALE, COLOUR, Weights, forward
 from eigenregions.engine.models.odds import probability
 from scripts.correction.examples import Examples
@@ -30,6 +30,8 @@ class Recipe:
         in each pixel's estimate of the cast.
     patch_noise
         The deviation of the noise on the patch cues. Without it, they identify each training photo.
+    real_scene_weight
+        How many times as often the examples of scenes with real wrong balances are drawn.
     """
 
     steps: int = 4000
@@ -40,6 +42,7 @@ class Recipe:
     gate_weight: float = 3.0
     shift_weight: float = 0.5
     patch_noise: float = 0.5
+    real_scene_weight: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,8 +60,10 @@ def fit(examples: Examples, recipe: Recipe, rng: Generator) -> Weights:
     pixel_cues = examples.pixels.shape[2] + examples.patches.shape[2]
     weights = initial_weights(pixel_cues, examples.whole.shape[1], recipe, rng)
     means = {name: np.zeros_like(values) for name, values in weights.items()}
+    repeats = np.where(examples.of_real_scene, recipe.real_scene_weight, 1)
+    pool = np.repeat(np.arange(len(repeats)), repeats)
     for step in range(1, recipe.steps + 1):
-        batch = _draw_batch(examples, recipe.patch_noise, rng)
+        batch = _draw_batch(examples, pool, recipe.patch_noise, rng)
         rate = recipe.rate * min(step / 100, 1 - step / recipe.steps)
         for name, gradient in loss_and_gradients(weights, batch, recipe)[1].items():
             means[name] += 0.1 * (gradient - means[name])
@@ -131,8 +136,8 @@ def loss_and_gradients(weights: Weights, batch: Batch, recipe: Recipe) -> tuple[
     return float(loss), gradients
 
 
-def _draw_batch(examples: Examples, patch_noise: float, rng: Generator) -> Batch:
-    chosen = rng.integers(len(examples.pixels), size=_BATCH)
+def _draw_batch(examples: Examples, pool: Ints, patch_noise: float, rng: Generator) -> Batch:
+    chosen = pool[rng.integers(len(pool), size=_BATCH)]
     start = rng.integers(examples.pixels.shape[1] - _BATCH_PIXELS + 1)
     sampled = slice(start, start + _BATCH_PIXELS)
     patches = examples.patches[examples.views[chosen], sampled]

@@ -12,10 +12,8 @@ from scripts.correction.examples import Examples
 from scripts.correction.fit import Recipe, fit
 
 
-def train(
-    examples: Examples, projection: Floats | None, recipe: Recipe, seeds: Iterable[int]
-) -> LearnedModel:
-    """Fit a network from each seed. Without a `projection`, the patch cues are left out."""
+def train(examples: Examples, projection: Floats | None, recipes: Iterable[Recipe]) -> LearnedModel:
+    """Fit a network by each recipe. Without a `projection`, the patch cues are left out."""
     if projection is None:
         examples = replace(examples, patches=examples.patches[..., :0])
     pixels, patches, whole = map(
@@ -28,7 +26,10 @@ def train(
         whole=(examples.whole - whole[0]) / whole[1],
         shifts=examples.shifts / pixels[1, :COLOUR],
     )
-    fitted = [fit(standardised, recipe, np.random.default_rng(seed)) for seed in seeds]
+    fitted = [
+        fit(standardised, recipe, np.random.default_rng(seed))
+        for seed, recipe in enumerate(recipes)
+    ]
     return LearnedModel(fitted, np.hstack([pixels, patches]), whole, projection)
 
 

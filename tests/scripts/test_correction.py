@@ -1,15 +1,20 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
+from eigenregions.engine.correct import by_class
 from eigenregions.engine.correct.correction import Correction
 from eigenregions.engine.correct.error import colour_error
-from eigenregions.engine.correct.learned.model import LearnedModel
+from eigenregions.engine.correct.learned.model import LearnedModel, builtin_correction
 from eigenregions.engine.correct.subjects import CLASSES
+from eigenregions.engine.correct.table import CLASSIC_METHODS
 from eigenregions.engine.masks.legend import YES
 from eigenregions.engine.models.model_file import read_model_file
 from eigenregions.engine.photos.colour import cast
 from eigenregions.engine.photos.read import working_image
 from eigenregions.engine.scenes.scene import scene
+from scripts import train_correction
 from scripts.correction.choices import errors_by_class
 from scripts.correction.examples import Source, draw_examples, principal_components
 from scripts.correction.fit import Batch, Recipe, initial_weights, loss_and_gradients
@@ -60,7 +65,7 @@ def test_a_model_learns_and_its_file_gives_the_same_answer(kind, tmp_path):
     assert np.array_equal(again, examples.whole[: len(again)])
 
     recipe = Recipe(steps=150, pixel_width=16, width=32)
-    model = train(examples, projection, recipe, range(2))
+    model = train(examples, projection, [recipe] * 2)
     right = sources[1].pixels
     wrong = cast(right, (1.5, 1, 0.5))
     correction, log_odds = model.estimate(wrong)
@@ -70,6 +75,29 @@ def test_a_model_learns_and_its_file_gives_the_same_answer(kind, tmp_path):
     (tmp_path / "model.npz").write_bytes(model.encode())
     read = read_model_file(tmp_path / "model.npz", {kind: LearnedModel.from_file})
     assert read.estimate(wrong)[0].change == pytest.approx(correction.change, abs=1e-3)
+
+
+def test_the_script_writes_all_three_files(tmp_path, monkeypatch):
+    need_dinov2()
+    lit = source(2)
+    sources = [source(0), source(1), replace(lit, wrong=[cast(lit.pixels, (1.4, 1, 0.6))])]
+    quick = {
+        kind: [replace(recipe, steps=3) for recipe in recipes]
+        for kind, recipes in train_correction.RECIPES.items()
+    }
+    monkeypatch.setattr(train_correction, "training_sources", lambda: sources)
+    monkeypatch.setattr(train_correction, "RECIPES", quick)
+    monkeypatch.setattr(train_correction, "builtin_path", lambda kind: tmp_path / f"{kind}.npz")
+    monkeypatch.setattr(train_correction.cv2, "setNumThreads", lambda _: None)
+    monkeypatch.setattr(by_class, "PATH", tmp_path / "by_class.npz")
+    train_correction.main()
+    assert set(by_class.builtin_choices.__wrapped__().values()) <= {*CLASSIC_METHODS, "uncorrected"}
+    for kind in quick:
+        made = read_model_file(tmp_path / f"{kind}.npz", {kind: LearnedModel.from_file})
+        shipped = builtin_correction(kind)
+        assert len(made.networks) == len(shipped.networks)
+        assert made.pixel_scaling.shape == shipped.pixel_scaling.shape
+        assert np.isfinite(made.estimate(lit.pixels)[0].change).all()
 
 
 def test_every_photo_enters_the_table_of_classes_twice():

@@ -9,9 +9,11 @@ from ...photos.read import working_image
 from ..advice import Advice, cast_hue_and_size, cast_name
 from ..correction import Correction
 from ..subjects import CLASSES, Subjects, subjects_of
-from .model import builtin_correction
+from .model import AUTO, CONTENT, builtin_correction
 
-_LOG_ODDS_RAMP = (1.5, 3.5)  # of a cast: where the strength leaves 0, and where it reaches 1
+# The features alone take some good faces for casts, so `content` also asks the networks of `auto`.
+_MODEL_SHARES = {AUTO: {AUTO: 1.0}, CONTENT: {CONTENT: 2 / 3, AUTO: 1 / 3}}
+_LOG_ODDS_RAMP = (2.0, 3.5)  # of a cast: where the strength leaves 0, and where it reaches 1
 _BLUE_SKY_RAMP = (0.5, 0.85)  # the detector's scores between which the doubt rises
 _LAWN_RAMP = (0.9, 0.98)  # likewise, the share of the frame that is vegetation or leaf green
 _MEADOW_RAMP = (0.5, 0.85)  # and the share that is vegetation
@@ -34,7 +36,7 @@ def advise_learned(kind: str, pixels: Pixels) -> Advice:
     Advice
         A sentence for the user, and the correction, which is none unless a cast is likely.
     """
-    whole, log_odds = builtin_correction(kind).estimate(pixels)
+    whole, log_odds = _estimate(kind, pixels)
     seen = subjects_of(pixels)
     log_odds -= subject_doubt(whole, working_image(pixels), seen)
     strength = float(np.interp(log_odds, _LOG_ODDS_RAMP, (0, 1)))
@@ -66,6 +68,15 @@ def subject_doubt(correction: Correction, working: Pixels, seen: Subjects) -> fl
         near(80, 55) * float(np.interp(max(np.mean(green > 0), vegetation), _LAWN_RAMP, (0, 20))),
         near(25, 35) * float(np.interp(meadow, _MEADOW_RAMP, (0, 5))),
     )
+
+
+def _estimate(kind: str, pixels: Pixels) -> tuple[Correction, float]:
+    change, log_odds = np.zeros((3, 3)), 0.0
+    for name, share in _MODEL_SHARES[kind].items():
+        correction, its_log_odds = builtin_correction(name).estimate(pixels)
+        change += share * correction.change
+        log_odds += share * its_log_odds
+    return Correction(change), log_odds
 
 
 def _listed(names: list[str]) -> str:
