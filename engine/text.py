@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
+_UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.|[. ]$')
 _MOST_NAMES = 10
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -16,6 +17,11 @@ def printable(text: str) -> str:
 def spreadsheet_text(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+
+
+def portable_name(name: str) -> str:
+    """Put an underscore for each character that some file system refuses in a file's name."""
+    return _UNSAFE_IN_A_NAME.sub("_", name)
 
 
 def counted(number: int, noun: str) -> str:

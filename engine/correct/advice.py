@@ -20,6 +20,8 @@ class Advice:
         """Return the sentence for when `strength` times the correction is applied."""
         if strength == 1 or self.correction.is_none:
             return self.sentence
+        if self.correction.scaled(strength).is_none:
+            return f"At {strength:.0%} strength nothing changes, so the photo is left as it is."
         return f"{self.sentence.removesuffix('.')} at {strength:.0%} strength."
 
 

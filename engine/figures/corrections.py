@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ..stats.intervals import MIN_GROUPS
 from ..text import counted
 from .charts import Figure
 from .markdown import bold
@@ -21,10 +22,25 @@ def errors_answer(rows: pd.DataFrame, uncorrected: str) -> str:
     best, second = methods.iloc[0], methods.iloc[1]
     before = rows.loc[rows["method"] == uncorrected, "error"].iloc[0]
     photos = counted(best["photos"], "photo")
-    return (
-        f"On {photos}, {bold(best['method'])} leaves the least error: {best['error']:.2f}, against "
-        f"{second['error']:.2f} for {second['method']} and {before:.2f} with no correction."
-    )
+    if before <= best["error"]:
+        answer = (
+            f"On {photos}, no method does better than no correction, which leaves an error of "
+            f"{before:.2f}. {bold(best['method'])} comes closest, with {best['error']:.2f}."
+        )
+    else:
+        answer = (
+            f"On {photos}, {bold(best['method'])} leaves the least error: {best['error']:.2f}, "
+            f"against {second['error']:.2f} for {second['method']} and {before:.2f} with no "
+            "correction."
+        )
+    if best["photos"] < MIN_GROUPS:
+        return f"{answer} With under {MIN_GROUPS} photos, that may well be chance."
+    if second["error"] <= best["high"]:
+        return (
+            f"{answer} Its 95% interval, {best['low']:.2f} to {best['high']:.2f}, takes in the "
+            f"error of {second['method']}."
+        )
+    return answer
 
 
 def errors_by_class(rows: pd.DataFrame) -> Figure:

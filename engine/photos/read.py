@@ -42,6 +42,8 @@ class Photo:
         The file's content.
     white
         The sample value that was read as white, if the file has 16 bits.
+    alpha
+        The opacity of each of `pixels` on 0-255, if the file has any. They are laid on white.
     """
 
     pixels: Pixels = field(repr=False)
@@ -49,6 +51,7 @@ class Photo:
     orientation: int
     data: bytes = field(repr=False)
     white: int = FULL_WHITE
+    alpha: NDArray[np.uint8] | None = field(default=None, repr=False)
 
     @property
     def digest(self) -> str:
@@ -115,6 +118,11 @@ def working_image(pixels: Pixels, size_wh: SizeWH = WORKING_SIZE_WH) -> Pixels:
     return pixels
 
 
+def upright_alpha(image: Image.Image, orientation: int) -> NDArray[np.uint8] | None:
+    """Return the opacity of an `eight_bit` picture, turned by an EXIF orientation, or None."""
+    return upright(np.asarray(image.getchannel("A")), orientation) if image.mode == "RGBA" else None
+
+
 def _decode(data: bytes, name: str, long_side: int | None, white: int | None) -> Photo:
     with open_picture(data, name) as image:
         white = (white or measure_white(data, name)) if is_16_bit(image, data) else None
@@ -126,11 +134,11 @@ def _decode(data: bytes, name: str, long_side: int | None, white: int | None) ->
             image.draft(None, size_wh)
         levels, space = _load(image, data, white)
         still_to_turn = exif_orientation(image)  # the TIFF and HEIC decoders turn by themselves
-        pixels = space.to_srgb(_reduced(levels, size_wh))
+        levels = _reduced(levels, size_wh)
+        pixels = upright(space.to_srgb(levels), still_to_turn)
+        alpha = upright_alpha(levels, still_to_turn)
     original_wh = (height, width) if still_to_turn >= 5 else (width, height)
-    return Photo(
-        upright(pixels, still_to_turn), original_wh, orientation, data, white or FULL_WHITE
-    )
+    return Photo(pixels, original_wh, orientation, data, white or FULL_WHITE, alpha)
 
 
 def _load(image: Image.Image, data: bytes, white: int | None) -> tuple[Image.Image, ColourSpace]:

@@ -16,6 +16,7 @@ from ...arrays import Pixels
 from ...correct.error import CASTS, method_errors
 from ...correct.subjects import subjects_of
 from ...correct.table import METHODS, Method
+from ...correct.transparency import laid_on_black
 from ...errors import InputError
 from ...models.maps.model import PRESENT_SHARE
 from ...photos.batch import find_photos, folded
@@ -141,10 +142,13 @@ def _measure_pair(methods: Methods, pair: _Pair | str) -> list[Row] | str:
     if isinstance(pair, str):
         return pair
     try:
-        given = decode_photo(pair.wrong, f"{pair.wrong_name} (wrong)", white=None).pixels
-        wanted = decode_photo(pair.right, f"{pair.right_name} (right)", white=None).pixels
+        wrong = decode_photo(pair.wrong, f"{pair.wrong_name} (wrong)", white=None)
+        right = decode_photo(pair.right, f"{pair.right_name} (right)", white=None)
     except InputError as error:
         return str(error)
+    given, wanted = wrong.pixels, right.pixels
+    if wrong.alpha is not None and right.alpha is not None:
+        given, wanted = laid_on_black(given, wrong.alpha), laid_on_black(wanted, right.alpha)
     height, width = wanted.shape[:2]
     if abs(given.shape[1] * height / (given.shape[0] * width) - 1) > _ASPECT_TOLERANCE:
         return f"{pair.wrong_name}: the wrong and the right photo differ in shape"
@@ -169,7 +173,7 @@ def _store(
             rows += [row | {"number": number} for row in outcome]
         progress("Measuring corrections", number, total)
     if not rows:
-        raise InputError(f"Nothing could be measured. {problems[0]}")
+        raise InputError(" ".join(["Nothing could be measured.", *problems[:1]]))
     with workspace.write() as cursor:
         corrections.replace_errors(cursor, source, pd.DataFrame(rows))
     return problems

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from ...correct.profiles import FileCorrection
 from ...correct.table import Method
+from ...correct.transparency import laid_on_black
 from ...errors import InputError
 from ...outputs import Outputs
 from ...photos.batch import PhotoFile, find_photos, output_paths
@@ -20,7 +21,7 @@ from ...photos.read import Photo, decode_photo
 from ...photos.rewrite.table import HEIC_SUFFIXES, recoloured_file, rewriting_notes, written_suffix
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import threads
-from ...text import spreadsheet_text
+from ...text import portable_name, printable, spreadsheet_text
 
 MAX_STRENGTH = 1.5
 KEPT = "Kept as it was, by choice."
@@ -79,7 +80,7 @@ def correct_photo(data: bytes, name: str, method: Method, strength: float = 1) -
         The share of the correction to apply, from 0 to `MAX_STRENGTH`.
     """
     photo = decode_photo(data, name, white=None)
-    advice = method.advise(photo.pixels)
+    advice = method.advise(laid_on_black(photo.pixels, photo.alpha))
     correction = advice.correction.scaled(strength)
     if correction.is_none:
         return Corrected(data, False, advice.at_strength(strength))
@@ -143,7 +144,7 @@ def correct_files(
 
 def download_name(data: bytes, name: str, changed: bool) -> str:
     """Return a file name, never a path, for an uploaded photo once it is `changed` or not."""
-    plain = Path(name.replace("\\", "/").rpartition("/")[2].lstrip(".") or "photo")
+    plain = Path(portable_name(name.replace("\\", "/").rpartition("/")[2].lstrip(".")) or "photo")
     return plain.stem + (written_suffix(data, plain.name) if changed else plain.suffix)
 
 
@@ -152,7 +153,7 @@ def corrected_zip(
 ) -> bytes:
     """Return a zip of corrected photos, with each one's `Outcome` in ``report.csv``.
 
-    Any that fail are listed in ``problems.txt``, and their `file_notes` in ``notes.txt``.
+    Any that fail come last there, and in ``problems.txt``. The `file_notes` are in ``notes.txt``.
 
     Parameters
     ----------
@@ -164,7 +165,7 @@ def corrected_zip(
         The positions, from 0, of the files that go in as they are.
     """
     results: list[tuple[str, Corrected]] = []
-    plain_names, problems = [], []
+    plain_names, failed = [], []
     for position, (name, data) in enumerate(files):
         try:
             if position in kept:
@@ -174,24 +175,31 @@ def corrected_zip(
             plain_names.append(PhotoFile(Path(), Path(download_name(data, name, result.changed))))
             results.append((name, result))
         except InputError as error:
-            problems.append(f"{error}\n")
-    notes = [f"{name}: {note}\n" for name, result in results for note in result.notes]
+            failed.append(Outcome(name, "", False, str(error)))
+    notes = [f"{name}: {note}" for name, result in results for note in result.notes]
+    problems = [outcome.sentence for outcome in failed]
     paths = [path.as_posix() for path in output_paths(plain_names, Path("corrected"))]
 
-    archive, report = io.BytesIO(), io.StringIO()
-    rows = csv.writer(report)
-    rows.writerow(column.name for column in fields(Outcome))
+    archive, done = io.BytesIO(), []
     with zipfile.ZipFile(archive, "w") as zipped:
         for (name, result), path in zip(results, paths, strict=True):
             zipped.writestr(path, result.content)
-            rows.writerow(
-                astuple(Outcome(spreadsheet_text(name), path, result.changed, result.sentence))
-            )
-        zipped.writestr("report.csv", report.getvalue())
+            done.append(Outcome(name, path, result.changed, result.sentence))
+        zipped.writestr("report.csv", _report([*done, *failed]))
         for name, lines in ("problems.txt", problems), ("notes.txt", notes):
             if lines:
-                zipped.writestr(name, "".join(lines))
+                zipped.writestr(name, "".join(f"{printable(line)}\n" for line in lines))
     return archive.getvalue()
+
+
+def _report(outcomes: Iterable[Outcome]) -> bytes:
+    """Return CSV with a byte order mark, without which Excel garbles names beyond ASCII."""
+    report = io.StringIO()
+    rows = csv.writer(report)
+    rows.writerow(column.name for column in fields(Outcome))
+    for outcome in outcomes:
+        rows.writerow(spreadsheet_text(printable(str(cell))) for cell in astuple(outcome))
+    return report.getvalue().encode("utf-8-sig")
 
 
 def _correct_file(

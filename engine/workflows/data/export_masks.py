@@ -1,7 +1,6 @@
 """Exporting masks, so that other tools read them and an import gives the same labels back."""
 
 import hashlib
-import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -33,11 +32,11 @@ from ...photos.stripping import stripped
 from ...photos.write import encode_jpeg, encode_png
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
+from ...text import portable_name
 from ..jobs.scratch import scratch_folder
 from ..photo_sources import load_mask
 from .datasets import nothing_removed
 
-_UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f/\\:*?"<>|]|^\.|[. ]$')
 _UNFINISHED = ".eigenregions-export.part"
 _MOST_PNG_PIXELS = 2_000_000
 _REPORT_EVERY = 50
@@ -232,7 +231,7 @@ def _photo_file(pictures: Pictures, exported: ExportedMask, size_wh: SizeWH) -> 
 
 def _file_names(names: Sequence[str]) -> list[str]:
     """Return names that every file system takes, and keeps apart."""
-    safe = [Path(f"{_UNSAFE_IN_A_NAME.sub('_', name)}.x") for name in names]
+    safe = [Path(f"{portable_name(name)}.x") for name in names]
     return [path.stem for path in output_paths([PhotoFile(Path(), path) for path in safe], Path())]
 
 

@@ -12,10 +12,11 @@ from ....engine.correct.advice import Advice
 from ....engine.correct.correction import Correction
 from ....engine.correct.error import colour_error, sample
 from ....engine.correct.table import METHODS
+from ....engine.correct.transparency import laid_on_black
 from ....engine.photos.read import decode_photo, working_image
 from ....engine.photos.write import data_url, encode_jpeg, encode_png
 from ....engine.runtime.weights import WeightsUnavailableError
-from ....engine.workflows.apply.correcting import file_notes
+from ....engine.workflows.apply.correcting import KEPT, file_notes
 from ..widgets.controls import paged
 from ..widgets.text import plain
 
@@ -58,6 +59,8 @@ class Dropped:
     name: str
     data: bytes
     preview: Pixels
+    judged: Pixels
+    """What the methods are shown: `preview`, but black where it is transparent."""
     notes: list[str]
     kept: bool = False
     """Whether the user chose to keep it as it was."""
@@ -69,12 +72,13 @@ class Dropped:
     def of(cls, data: bytes, name: str) -> "Dropped":
         """Decode an uploaded file, or raise `InputError`."""
         photo = decode_photo(data, name, white=None)
-        return cls(name, data, photo.pixels, file_notes(photo, name))
+        judged = laid_on_black(photo.pixels, photo.alpha)
+        return cls(name, data, photo.pixels, judged, file_notes(photo, name))
 
     def advice(self, method: str) -> Advice:
         """Return what the method of that name would do."""
         if method not in self._advice:
-            self._advice[method] = METHODS[method].advise(self.preview)
+            self._advice[method] = METHODS[method].advise(self.judged)
         return self._advice[method]
 
     def change(self, method: str) -> float:
@@ -109,8 +113,9 @@ def gallery(photos: Sequence[Dropped], method: str, strength: float) -> None:
         with cells.container(border=True, gap="xsmall"):
             pair = encode_jpeg(_side_by_side(photo.preview, correction), 92, subsampling="4:4:4")
             st.image(pair, width="stretch", alt="Before on the left, after on the right")
-            st.caption(f"**{plain(photo.name)}**: {plain(advice.at_strength(strength))}")
-            if not correction.is_none:
+            said = KEPT if photo.kept else advice.at_strength(strength)
+            st.caption(f"**{plain(photo.name)}**: {plain(said)}")
+            if photo.kept or not correction.is_none:
                 st.checkbox(
                     "Keep as it was", photo.kept, key=photo.key, on_change=_keep, args=[photo]
                 )

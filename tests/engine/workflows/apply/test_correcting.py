@@ -1,3 +1,4 @@
+import codecs
 import csv
 import io
 import json
@@ -234,12 +235,33 @@ def test_a_zip_has_plain_distinct_names_and_lists_bad_files():
         ]
         assert zipped.read("corrected/a-2.png") == corrected(saved("PNG"))
         assert b"bad.jpg" in zipped.read("problems.txt")
+        assert [row["output"] for row in report(zipped)] == [*zipped.namelist()[:2], ""]
+
+
+def report(zipped):
+    return list(csv.DictReader(io.StringIO(zipped.read("report.csv").decode("utf-8-sig"))))
+
+
+def test_any_name_gives_a_zip_that_unpacks_anywhere_and_a_report_that_stays_text():
+    names = ["a\0b.png", "a\udcffb.png", "a:b.png", "a\nb.png", "写真.png"]
+    files = [*((name, saved("PNG")) for name in names), ("@bad\udcff.jpg", b"no")]
+    with zipfile.ZipFile(io.BytesIO(corrected_zip(files, FIXED, 1))) as zipped:
+        *rows, bad = report(zipped)
+        stems = ["a_b", "a_b-2", "a_b-3", "a_b-4", "写真"]
+        assert [row["output"] for row in rows] == [f"corrected/{stem}.png" for stem in stems]
+        assert [row["output"] for row in rows] == zipped.namelist()[:5]
+        assert bad["photo"][:5] == bad["sentence"][:5] == "'@bad"
+        assert zipped.read("report.csv").startswith(codecs.BOM_UTF8)
+
+
+def test_a_photo_that_a_low_strength_leaves_alone_is_not_said_to_be_corrected():
+    assert correct_photo(saved("PNG"), "a", FIXED, 0).sentence.endswith("left as it is.")
 
 
 def test_a_zip_keeps_the_chosen_photos_and_lists_what_was_done():
     files = [("=1+1.png", saved("PNG")), ("a, b.png", saved("PNG"))]
     with zipfile.ZipFile(io.BytesIO(corrected_zip(files, FIXED, 1, kept={1}))) as zipped:
-        first, second = csv.DictReader(io.StringIO(zipped.read("report.csv").decode()))
+        first, second = report(zipped)
         assert (first["photo"], first["changed"]) == ("'=1+1.png", "True")
         assert first["sentence"] == FIXED.advise(PHOTO).sentence
         assert zipped.read(first["output"]) == corrected(saved("PNG"))
