@@ -11,6 +11,7 @@ from typing import Any
 
 import numpy as np
 
+from ...db.queries.evaluations import all_evaluations
 from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..formats.choices import Choices
@@ -25,7 +26,7 @@ from ..workflows.evaluate.groups import grouped_by
 from ..workflows.evaluate.inputs import GroundTruth, Model
 from ..workflows.evaluate.reading import Reading
 from ..workflows.evaluate.sources import find_models, find_truth, is_built_in
-from .arguments import PathLike, as_array, as_jobs, as_names, as_path, as_text, shown
+from .arguments import PathLike, as_array, as_integer, as_jobs, as_names, as_path, as_text, shown
 from .evaluation import Evaluation
 
 Maps = Any
@@ -127,6 +128,28 @@ def evaluate_in(
         scheduler=None if scheduler is None else as_text(scheduler, "scheduler"),
     )  # fmt: skip
     return _warned(Evaluation(tables, evaluation_id, storage.folder), stacklevel=4)
+
+
+def open_stored(storage: Storage, evaluation_id: object) -> Evaluation:
+    """Do the work of `Workspace.open_evaluation`."""
+    from ..workflows.evaluate.stored import load_evaluation
+
+    number = stored_id(storage, evaluation_id)
+    return Evaluation(load_evaluation(storage, number), number, storage.folder)
+
+
+def stored_id(storage: Storage, given: object) -> int:
+    """Return the id of an evaluation in `storage`, given it, its id, or None for the latest."""
+    if isinstance(given, Evaluation):
+        if given._folder != storage.folder:
+            raise InputError("That evaluation is not stored here. `Workspace.evaluate` stores one.")
+        given = given.id
+    with storage.read() as cursor:
+        known = list(all_evaluations(cursor))
+    number = max(known, default=1) if given is None else as_integer(given, "An evaluation's id")
+    if number not in known:
+        raise InputError(f"There is no evaluation {number}. `Workspace.evaluate` makes one.")
+    return number
 
 
 def _reading(classes: object, regions: bool, stretch: bool) -> Reading:

@@ -1,6 +1,6 @@
 """`Run`: the results of a finished run."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -21,6 +21,8 @@ from .arguments import PathLike, as_integer, as_path, as_text
 if TYPE_CHECKING:
     from ..figures.charts import Figure
     from ..figures.study.results import Results
+    from ..workflows.explore.compare import Side
+    from .evaluation import Evaluation
 
 
 class Run:
@@ -97,22 +99,39 @@ class Run:
         return rows[(rows["class"] == name) & (rows["size"] == size)].reset_index(drop=True)
 
     def write_report(
-        self, path: PathLike, *, photos: bool = False, overwrite: bool = False
+        self,
+        path: PathLike,
+        *,
+        photos: bool = False,
+        compare: "Sequence[Run | int | tuple[Run | int, str]]" = (),
+        evaluations: "Sequence[Evaluation | int]" = (),
+        overwrite: bool = False,
     ) -> Path:
         """Write the findings, with every chart, as one HTML file that opens offline.
 
         With `photos`, it includes small copies of a few, and their names. It replaces an earlier
         report that has not been edited; any other file needs `overwrite`.
+
+        `compare` adds what changed from each of some runs, given as to `Workspace.compare`.
+        `evaluations` adds stored ones, or their ids.
         """
         from ..workflows.data.output_guard import export_outputs
         from ..workflows.explore.report import report
+        from .evaluating import stored_id
+        from .workspace import Workspace
 
         file = as_path(path, "path")
         if file.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"{file}: a report is HTML, so give a name that ends in .html.")
         outputs = export_outputs(self._storage, overwrite=overwrite)
         outputs.check(file)
-        return outputs.write(file, report(self._storage, self._record, with_photos=photos))
+        workspace = Workspace(self._storage.folder)
+        sides = [side_of(side, workspace._finished) for side in _listed(compare)]
+        ids = [stored_id(self._storage, each) for each in _listed(evaluations)]
+        html = report(
+            self._storage, self._record, with_photos=photos, baselines=sides, evaluations=ids
+        )
+        return outputs.write(file, html)
 
     def __repr__(self) -> str:
         return f"<Run {self.id} {self.name!r}: {self._record.photos:,} photos>"
@@ -136,6 +155,21 @@ class Run:
             if all(run.run_id != self.id for run in all_runs(cursor)):
                 raise InputError(f"There is no run {self.id} any more: it has been deleted.")
             yield cursor
+
+
+def side_of(given: object, finished: Callable[[object], RunRecord]) -> "Side":
+    """Return one side of a comparison: a run, or a pair of one and a segmenter's name."""
+    from ..workflows.explore.compare import Side
+
+    run, segmenter = given if isinstance(given, tuple) and len(given) == 2 else (given, "")
+    record, segmenter = finished(run), as_text(segmenter, "A segmenter's name")
+    return Side.checked(record, settings_of(record).spec(segmenter))
+
+
+def _listed(given: object) -> Sequence[object]:
+    """Take a single item, or a pair of a run and a segmenter's name, as a list of one."""
+    is_pair = isinstance(given, tuple) and len(given) == 2 and isinstance(given[1], str)
+    return given if isinstance(given, list | tuple) and not is_pair else [given]
 
 
 def _draw(results: "Results", name: str, class_name: str | None) -> "Figure":

@@ -1,6 +1,7 @@
 """The Evaluate page on any address, without a browser."""
 
 import shutil
+from functools import partial
 
 import pytest
 from streamlit.testing.v1 import AppTest
@@ -115,6 +116,11 @@ def test_a_report_takes_comparisons_and_evaluations_in_every_way(
     chosen = "--compare", "1:poor", "--evaluation", "1"
     cli("--workspace", workspace.folder, "report", "--out", out, *chosen)
     assert has_all(out.read_text("utf-8"))
+    write = partial(workspace.open_run(1).write_report, tmp_path / "b.html")
+    path = write(compare=(1, "poor"), evaluations=1)
+    assert has_all(path.read_text("utf-8"))
+    with pytest.raises(er.InputError, match="no evaluation 9"):
+        write(evaluations=[9])
 
     downloads = []
     monkeypatch.setattr(
