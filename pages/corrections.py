@@ -62,6 +62,13 @@ def _pick_assessment(page: Header, assessments: Mapping[int, Assessment]) -> Ass
     if assessments[chosen].generated:
         with page.notices:
             generated_notice()
+    if assessments[chosen].created is None:
+        with page.notices:
+            st.info(
+                "Release 1.0.0 measured this, and its **auto** gave other colours. Measure again "
+                "for today's methods.",
+                icon=":material/info:",
+            )
     return assessments[chosen]
 
 

@@ -7,6 +7,7 @@ from PIL import Image
 from eigenregions.engine.correct.table import METHODS
 from eigenregions.engine.photos.colour import cast
 from eigenregions.engine.scenes.scene import scene, write_scenes
+from eigenregions.engine.workflows.apply.assessing import assess_pairs
 from eigenregions.engine.workflows.data.importing import import_paths
 
 RIGHT = scene(1)[0]
@@ -71,6 +72,15 @@ def test_a_batch_is_a_gallery_in_which_a_photo_can_be_kept(serve, visit, workspa
         assert zipped.read("corrected/slight.png") != (tmp_path / "slight.png").read_bytes()
         assert b'strong.png,corrected/strong.png,False,"Kept' in zipped.read("report.csv")
 
+    visitor.page.get_by_role("button", name="max-rgb", exact=True).click()
+    visitor.page.get_by_text("max-rgb corrects 1 and leaves 1 alone. You keep 1").wait_for()
+    visitor.settle()
+    Image.fromarray(cast(grey, (1.9, 1, 0.3))).save(tmp_path / "worst.png")
+    visitor.page.locator("input[type=file]").set_input_files(tmp_path / "worst.png")
+    visitor.page.get_by_text("corrects 2 and leaves 1 alone. You keep 1").wait_for()
+    visitor.settle()
+    assert "strong.png: Kept as it was" in visitor.text()
+
 
 def test_without_weights_only_content_is_missing(
     serve, visit, workspace, files, tmp_path, monkeypatch
@@ -110,3 +120,15 @@ def test_measure_on_simulated_casts_and_on_pairs(serve, visit, workspace, files,
     visitor.click("Measure the pairs")
     visitor.page.get_by_text("On 1 photo,").wait_for()
     visitor.page.get_by_text("grey.jpg: no right photos").wait_for()
+
+
+def test_a_measurement_of_the_first_release_says_that_auto_has_changed(
+    serve, visit, workspace, files
+):
+    pair = {"lamp.png": files[0].read_bytes}
+    assess_pairs(workspace, pair, pair, warn=print)
+    with workspace.write() as cursor:
+        cursor.execute("UPDATE assessments SET created = NULL")
+    visitor = visit(f"{serve(workspace.folder).url}/corrections")
+    visitor.page.get_by_text("Release 1.0.0 measured this").wait_for()
+    visitor.page.get_by_text("no method does better than no correction").wait_for()
