@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Literal, Self, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, overload
 
 import duckdb
 import numpy as np
@@ -16,13 +16,15 @@ from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
 from ..runtime.progress import Progress, silent
-from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_jobs, as_names, as_path, as_text, shown
 from .auditing import Audit, Shift
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
 from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
 from .results import TrainedModel, Tuning
-from .runs import Run
+from .runs import Run, side_of
+
+if TYPE_CHECKING:
+    from .evaluation import Evaluation
 
 Names = str | Iterable[str] | None
 _MEASURES = ("fit", "iou", "matched_iou", "missed", "rate", "distance")
@@ -310,14 +312,9 @@ class Workspace:
             ``before``, ``after``, their ``difference``, its 95% interval from ``low`` to
             ``high``, and a ``verdict``, for each measure, class and segmenter.
         """
-        from ..workflows.explore.compare import Side, result_differences
+        from ..workflows.explore.compare import result_differences
 
-        sides = []
-        for side in baseline, *others:
-            run, segmenter = side if isinstance(side, tuple) and len(side) == 2 else (side, "")
-            record, segmenter = self._finished(run), as_text(segmenter, "A segmenter's name")
-            specs = {label: spec for spec, label in settings_of(record).labels.items()}
-            sides.append(Side.checked(record, specs.get(segmenter, segmenter)))
+        sides = [side_of(side, self._finished) for side in (baseline, *others)]
         chosen = list(dict.fromkeys(as_names(measures, "measures")))
         if not chosen or not set(chosen) <= set(_MEASURES):
             raise InputError(f"measures must be some of {', '.join(_MEASURES)}, not {chosen}.")
@@ -326,6 +323,29 @@ class Workspace:
         if rows.empty:
             raise InputError("There is nothing to compare: give two sides that share a class.")
         return rows
+
+    def evaluate(self, truths: Any, predictions: Any, **options: Any) -> "Evaluation":
+        """Score models and store the result, as ``eigenregions evaluate`` does.
+
+        Parameters
+        ----------
+        truths, predictions
+            As in `er.evaluate`, or the names of a data set and of imported segmenters.
+        **options
+            Those of `er.evaluate` but ``jobs``; ``name``, what to call the evaluation; and
+            ``only_tags``, to score only the photos with these tags or this split.
+        """
+        from .evaluating import evaluate_in
+
+        return evaluate_in(
+            self._storage, truths, predictions, self._jobs, self._progress, **options
+        )
+
+    def open_evaluation(self, evaluation_id: int | None = None) -> "Evaluation":
+        """Return a stored evaluation: by default, the latest."""
+        from .evaluating import open_stored
+
+        return open_stored(self._storage, evaluation_id)
 
     def tune(
         self,

@@ -5,6 +5,7 @@ from skimage.metrics import variation_of_information
 from sklearn import metrics
 
 import eigenregions as er
+from tests.engine.workflows.evaluate.streets import write_streets
 
 CLASSES = {0: "background", 1: "a", 2: "b", 3: "c", 4: "never there", 255: "void"}
 NAMES = ["other", "a", "b", "c", "never there"]
@@ -293,3 +294,18 @@ def test_cutting_finer_wins_no_verdict(random):
 def test_equal_models_are_level_on_few_photos(truths):
     result = er.evaluate(truths[:3], {"x": truths[:3], "y": truths[:3]}, classes=CLASSES)
     assert "x and y are level" in repr(result)
+
+
+def test_a_workspace_evaluates_by_name_and_keeps_the_result(tmp_path):
+    workspace, folder = er.Workspace(tmp_path / "workspace"), write_streets(tmp_path, 4)
+    workspace.import_photos(folder / "streets")
+    workspace.import_maps(folder / "poor", "poor", classes=folder / "streets/classes.csv")
+    result = workspace.evaluate("streets", [folder / "good", "poor"], name="Two", only_tags="val")
+    assert list(result.scores["segmenter"].unique()) == ["good", "poor"]
+    assert set(result.scores["photos"]) == {2}
+    assert workspace.open_evaluation(result.id).scores.equals(result.scores)
+    masks = [np.eye(4, dtype=int)]
+    assert workspace.evaluate(masks, masks, classes=["a", "b"]).id == workspace.open_evaluation().id
+    assert workspace.sql("SELECT name FROM evaluations")["name"][0] == "Two"
+    with pytest.raises(er.InputError, match="no evaluation 3"):
+        workspace.open_evaluation(3)
