@@ -74,6 +74,8 @@ def test_the_workspace_opens_whole(stored_as, workspace, released_views):
         for name, released in released_views.items():
             if name in ("scores", "photo_scores"):
                 released = released.rename(columns={"iou": "matched_iou"})
+            if name == "corrections":  # its intervals are computed when read, and need 10 photos
+                released = released.assign(low=np.nan, high=np.nan)
             columns = ", ".join(f'"{column}"' for column in released)
             pd.testing.assert_frame_equal(rows_of(cursor, name, columns), released, obj=name)
             assert list(rows_of(cursor, name))[: released.shape[1]] == list(released)

@@ -107,7 +107,7 @@ def test_a_folder_that_cannot_be_made_is_named():
         (lambda w, r: w.sql("SELECT 1; COMMIT"), "one query"),
         (lambda w, r: w.run(grid=(7, 5)), "must divide"),
         (lambda w, r: w.run(fold=3), "no setting 'fold'"),
-        (lambda w, r: w.run(folds=1), "folds"),
+        (lambda w, r: w.run(folds=1), "Folds must be at least 2"),
         (lambda w, r: w.run(classes="sea"), "'sea'"),
         (lambda w, r: w.run(classes=[1]), "string"),
         (lambda w, r: w.run(datasets="other"), "no data set"),

@@ -167,7 +167,7 @@ def test_labels_still_win_after_an_export_whatever_the_data_set_is_called(worksp
     cli("export", "masks", "--out", tmp_path / "out")
     other = Workspace(tmp_path / "other")
     assert [report.name for report in import_paths(other, [tmp_path / "out"])] == [
-        "labels",
+        "labels (imported)",
         "photos",
     ]
     for name in ("sky", "vegetation"):
