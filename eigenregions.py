@@ -13,6 +13,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from .__init__ import *  # noqa: F403
     from .db.errors import WorkspaceError as WorkspaceError
+    from .engine.api.auditing import Audit as Audit
+    from .engine.api.auditing import Shift as Shift
     from .engine.api.bases import Eigenregions as Eigenregions
     from .engine.api.bases import coverage as coverage
     from .engine.api.bases import distance as distance
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from .engine.api.correcting import correct as correct
     from .engine.api.evaluating import evaluate as evaluate
     from .engine.api.evaluation import Evaluation as Evaluation
+    from .engine.api.importing import ImportPlan as ImportPlan
     from .engine.api.importing import ImportResult as ImportResult
     from .engine.api.results import TrainedModel as TrainedModel
     from .engine.api.results import Tuning as Tuning

@@ -216,6 +216,18 @@ def test_an_editor_finds_definitions_in_a_fresh_clone(source):
         assert found == [f"engine/api/{file}.py"]
 
 
+def test_the_editors_copy_of_the_public_names_is_whole():
+    stub, copy = (
+        {
+            line.strip()
+            for line in (ROOT / name).read_text("utf-8").splitlines()
+            if " as " in line and " import " in line
+        }
+        for name in ("__init__.pyi", "eigenregions.py")
+    )
+    assert {line for line in stub if "__version__" not in line} == copy != set()
+
+
 def test_an_editor_follows_the_installed_names_and_their_types(installed, tmp_path):
     (site,) = installed.parent.glob("lib/*/site-packages")
     find = partial(definitions, path=tmp_path / "script.py", folder=site, follow_imports=True)

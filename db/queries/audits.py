@@ -34,7 +34,10 @@ class AuditedPhoto(NamedTuple):
 
 @dataclass(frozen=True)
 class AuditRecord:
-    """The latest audit of a data set. `unseen` counts the masks that came or changed since."""
+    """The latest audit of a data set.
+
+    `unseen` counts the masks that came or changed since, and `added` the photos that it has more.
+    """
 
     dataset_id: int
     dataset: str
@@ -45,6 +48,7 @@ class AuditRecord:
     notes: list[str]
     created: datetime
     unseen: int
+    added: int
 
 
 def audited_photos(cursor: Cursor, dataset_id: int) -> list[AuditedPhoto]:
@@ -108,7 +112,11 @@ def audits(cursor: Cursor) -> dict[int, AuditRecord]:
         SELECT dataset_id, name AS dataset, kind = 'generated' AS generated, photos, skill, message,
                notes, a.created,
                (SELECT count(*) FROM current_masks AS m
-                WHERE m.dataset_id = a.dataset_id AND m.created > a.created) AS unseen
+                WHERE m.dataset_id = a.dataset_id AND CASE WHEN message IS NULL
+                    THEN mask_id NOT IN (SELECT mask_id FROM audit_masks)
+                    ELSE m.created > a.created END) AS unseen,
+               greatest(0, (SELECT count(DISTINCT photo_id) FROM dataset_photos AS p
+                            WHERE p.dataset_id = a.dataset_id) - photos) AS added
         FROM audits AS a JOIN datasets USING (dataset_id) WHERE NOT removed ORDER BY name
     """
     return {row["dataset_id"]: AuditRecord(**row) for row in records(cursor, query)}

@@ -1,1 +1,1 @@
-"""Checking a data set against itself, on arrays: suspect masks, leaks, videos and shift."""
+"""Checking a data set against itself, on arrays: suspect masks, leaks and shift."""

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from ..errors import InputError
 from ..text import counted
 from .console import (
     FormatOption,
@@ -63,6 +64,8 @@ def audit(
 
     workspace = open_workspace(context)
     if leave_out or fine or undo or ungroup:
+        if group or leaks:
+            raise InputError("--group and --leaks run an audit: give them in a command apart.")
         chosen = {audits.LEFT_OUT: leave_out or [], audits.FINE: fine or [], None: undo or []}
         _decide(workspace, datasets or [], chosen, ungroup)
         return
@@ -128,6 +131,8 @@ def _decide(
         masks = {
             choice: find_masks(cursor, ids, names) for choice, names in chosen.items() if names
         }
+    if sum(len(set(each)) for each in masks.values()) > len(set().union(*masks.values())):
+        raise InputError("Give each photo to just one of --leave-out, --fine and --undo.")
     for choice, mask_ids in masks.items():
         choose(workspace, mask_ids, choice)
         count = counted(len(set(mask_ids)), "mask")

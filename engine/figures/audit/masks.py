@@ -67,6 +67,15 @@ def cautions(audits: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         yield from (plain(f"{name}: {note}") for note in audit["notes"])
         if audit["unseen"]:
             yield plain(f"{name}: {counted(audit['unseen'], 'mask')} came or changed since.")
+        yield from unchecked_photos([audit])
+
+
+def unchecked_photos(audits: Iterable[Mapping[str, Any]]) -> Iterator[str]:
+    """Say, in Markdown, which data sets have grown since they were checked for leaks."""
+    for audit in audits:
+        if audit["added"]:
+            photos = counted(audit["added"], "new photo")
+            yield plain(f"{audit['dataset']}: audit again to check {photos} for leaks.")
 
 
 def suspect_panels(pixels: Pixels, mask: Mask, place: Bools) -> list[Panel]:

@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 import numpy as np
 
 from ....db.queries.audits import AuditedPhoto
-from ...audit.videos import find_videos
+from ...photos.sequences import find_videos, name_order
 
 _SPLIT_FOLDER = re.compile(r"(?:^|(?<=/))(?:train(?:ing)?|val(?:id|idation)?|test(?:ing)?)/", re.I)
 
@@ -16,8 +16,8 @@ _SPLIT_FOLDER = re.compile(r"(?:^|(?<=/))(?:train(?:ing)?|val(?:id|idation)?|tes
 def declared_videos(photos: Sequence[AuditedPhoto]) -> list[list[int]]:
     """Return the photo ids of each sequence of ``import --group-by``, in the order of names."""
     frames = defaultdict(list)
-    for photo in sorted(photos, key=lambda photo: PurePosixPath(photo.path).name):
-        if photo.sequence is not None:
+    for row in name_order([PurePosixPath(photo.path).name for photo in photos]).tolist():
+        if (photo := photos[row]).sequence is not None:
             frames[photo.sequence].append(photo.photo_id)
     return list(frames.values())
 

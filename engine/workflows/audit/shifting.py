@@ -68,6 +68,7 @@ def compare_sides(
         classes = sorted(name for name, photos in counts.items() if photos)
         masks = [winning_masks(cursor, classes, side.dataset_ids, side.photo_ids) for side in sides]
         members = [audits.audited_photos(cursor, id_) for id_ in dataset_ids]
+        related = audits.related_photos(cursor)
     masks, notes = _apart([rows[rows["looked"]] for rows in masks], [side.name for side in sides])
     rows = pd.concat([side.assign(side=n) for n, side in enumerate(masks)], ignore_index=True)
     rows["present"] = rows["share"] >= LEAST_SHARE
@@ -76,10 +77,11 @@ def compare_sides(
 
     videos = [video for of_dataset in members for video in undeclared_videos(of_dataset)]
     group_of = {photo.photo_id: photo.group for of_dataset in members for photo in of_dataset}
-    merged = merged_groups([[group_of[photo_id] for photo_id in video] for video in videos])
+    linked = [*videos, *(pair for pair in related if all(id_ in group_of for id_ in pair))]
+    merged = merged_groups([[group_of[photo_id] for photo_id in ids] for ids in linked])
     names = [merged.get(group_of[id_], group_of[id_]) for id_ in photos["photo_id"]]
     groups: Ints = np.unique(names, return_inverse=True)[1]
-    if found := len(set(merged.values()).intersection(names)):
+    if found := len({merged[group_of[video[0]]] for video in videos}.intersection(names)):
         notes.append(
             f"By their names and looks, these photos hold {counted(found, 'video')}. The frames "
             "of one count as one group. To declare other groups, import with --group-by."

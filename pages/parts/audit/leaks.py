@@ -8,7 +8,7 @@ import streamlit as st
 
 from ....db.queries import audits, groups
 from ....db.queries.audits import AuditRecord
-from ....engine.figures.audit.masks import GROUPING_MEANING, leaks_answer
+from ....engine.figures.audit.masks import GROUPING_MEANING, leaks_answer, unchecked_photos
 from ....engine.figures.explore.photos import Panel
 from ....engine.workflows.audit import pairing
 from ....engine.workflows.audit.pictures import photo_pixels
@@ -27,6 +27,8 @@ def leaks_view(page: Header, records: Sequence[AuditRecord]) -> None:
     workspace, ids = current_workspace(), [record.dataset_id for record in records]
     leaks = read(audits.leaks, ids)
     page.answer(leaks_answer(leaks))
+    if said := list(unchecked_photos(map(vars, records))):
+        page.notices.info("  \n".join(said), icon=":material/info:")
     if leaks.empty:
         return
     joined = {photo_id for members in read(groups.joins).values() for photo_id in members}

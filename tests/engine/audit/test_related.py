@@ -10,8 +10,8 @@ from eigenregions.engine.audit.leaks import (
     candidate_pairs,
     relation,
 )
-from eigenregions.engine.audit.videos import find_videos
 from eigenregions.engine.photos.copies import signature
+from eigenregions.engine.photos.sequences import find_videos
 
 
 def texture(seed, size_wh=(320, 240)):

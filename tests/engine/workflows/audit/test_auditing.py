@@ -131,6 +131,29 @@ def test_an_audit_that_is_cut_off_leaves_the_last_one(audit, storage):
     pd.testing.assert_frame_equal(audit.masks, before)
 
 
+def test_what_comes_during_an_audit_is_reported_as_unchecked(audit, library, storage, files):
+    def import_once(stage, done, total):
+        if stage.startswith("Checking") and not (files / "images/val/late.png").exists():
+            for part in "images", "masks":
+                Image.open(files / part / "train/p00.png").rotate(180).save(
+                    files / part / "val/late.png"
+                )
+            library.import_photos(files, name="planted")
+
+    run_audit(storage, progress=import_once)
+    assert audit.notes == [
+        "planted: 1 mask came or changed since.",
+        "planted: audit again to check 1 new photo for leaks.",
+    ]
+
+
+def test_a_mirror_image_is_not_independent_in_a_shift(library, files, tmp_path):
+    few = tmp_path / "few"
+    shutil.copytree(files, few, ignore=shutil.ignore_patterns("p0[0-46-9]*", "p1*", "p2[0-8]*"))
+    library.import_photos(few)
+    assert set(library.shift("planted", "few").table["groups_b"]) == {1}
+
+
 def test_a_cluster_gives_the_same_audit_and_shift(audit, library):
     from distributed import LocalCluster
 
@@ -185,6 +208,9 @@ def test_the_commands(cli, storage, audit):
     assert list(rows[0])[:4] == ["dataset", "photo", "score", "reason"]
     assert (len(rows), rows[0]["photo"]) == (30, FLIPPED)
     cli("audit", "--leave-out", FLIPPED)
+    assert audit.masks["choice"][0] == "left out"
+    for others in ["--undo", FLIPPED], ["--group"]:
+        assert cli("audit", "--fine", FLIPPED, *others, check=False).returncode
     assert audit.masks["choice"][0] == "left out"
     lines = cli("shift", "train", "val", "--format=csv").stdout.splitlines()
     assert lines[0].startswith("class,p_value,verdict,")

@@ -57,6 +57,17 @@ def test_a_class_that_was_not_looked_for_has_not_shifted(library, tmp_path):
     assert table.loc["sky", "reason"] == "it was not looked for in roofs"
 
 
+def test_a_class_that_is_always_under_one_percent_has_not_shifted(tmp_path):
+    library = er.Workspace(tmp_path / "specks")
+    for name in "ab":
+        for path in write_set(tmp_path / name, [0] * 6).glob("masks/*"):
+            Image.fromarray(np.eye(48, 64, 60, np.uint8)).save(path)
+        library.import_photos(tmp_path / name)
+    shift = library.shift("a", "b")
+    assert shift.table["verdict"].tolist() == ["no evidence"]
+    assert shift.plot("sky").to_dict()["layer"]
+
+
 def test_a_tag_is_compared_with_the_rest_of_its_data_set(library, tmp_path):
     library.import_photos(write_set(tmp_path / "more", HIGH[:8]), name="low", tags="night")
     [row] = library.shift("low", "night").table.to_dict("records")
