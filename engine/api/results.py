@@ -56,11 +56,14 @@ class TrainedModel:
         How it does on the test split, which it never saw.
     left_out : list of str
         Why any default class was left out.
+    features : str
+        ``dinov2`` or ``classic``.
     """
 
     path: Path
     report: pd.DataFrame = field(repr=False)
     left_out: list[str] = field(repr=False)
+    features: str
 
     def __fspath__(self) -> str:
         return str(self.path)

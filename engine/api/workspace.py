@@ -1,5 +1,6 @@
 """`Workspace`: photos, masks and runs on disk, shared with the commands and the dashboard."""
 
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, overload
@@ -391,21 +392,46 @@ class Workspace:
         return Tuning(str(summary["winner"]), summary, tried)
 
     def train(
-        self, *, classes: Names = None, datasets: Names = None, seed: int = 0
+        self,
+        *,
+        classes: Names = None,
+        datasets: Names = None,
+        all_classes: bool = False,
+        features: Literal["dinov2", "classic"] | None = None,
+        patches: int | None = None,
+        seed: int = 0,
     ) -> TrainedModel:
         """Train a model for `classify` on the masks, as ``eigenregions train`` does.
 
-        It replaces the workspace's earlier one. The arguments are as in `run`.
+        It replaces the workspace's earlier one.
+
+        Parameters
+        ----------
+        classes, datasets, seed
+            As in `run`, with up to 150 classes.
+        all_classes : bool
+            Learn every class that has enough photos, or the 150 commonest.
+        features : {"dinov2", "classic"}, optional
+            By default the pretrained ones, whose weights are downloaded once. Where they cannot
+            be had, the classic ones, with a warning.
+        patches : int, optional
+            How finely ``dinov2`` looks at a photo. By default 884, or 432 for small photos.
         """
         from ..runtime.workers import threads
         from ..workflows.apply.classifying import model_path
-        from ..workflows.apply.training import train_model
+        from ..workflows.apply.training import TrainingOptions, train_model
 
-        settings = checked_settings({"seed": seed}, classes=classes, datasets=datasets)
+        options = TrainingOptions(
+            as_names(classes, "classes"), as_names(datasets, "datasets"), seed, all_classes,
+            features, None if patches is None else as_integer(patches, "patches"),
+        )  # fmt: skip
         with threads(self._jobs) as workers:
-            trained = train_model(self._storage, settings, workers, self._progress)
-        path = model_path(self._storage, trained.chosen.name)
-        return TrainedModel(path, pd.DataFrame(trained.chosen.saved.report), trained.left_out)
+            trained = train_model(self._storage, options, workers, self._progress)
+        if trained.fallback:
+            warnings.warn(trained.fallback, stacklevel=2)
+        path, saved = model_path(self._storage, trained.chosen.name), trained.chosen.saved
+        used = "dinov2" if saved.model.pretrained else "classic"
+        return TrainedModel(path, pd.DataFrame(saved.report), trained.left_out, used)
 
     def sql(
         self, query: str, parameters: Sequence[object] | Mapping[str, object] | None = None

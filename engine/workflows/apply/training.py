@@ -116,7 +116,7 @@ class LabelledSources:
 
 def train_model(
     workspace: Workspace,
-    options: TrainingOptions | Settings,
+    options: TrainingOptions,
     workers: Workers,
     progress: Progress = silent,
 ) -> Trained:
@@ -124,8 +124,6 @@ def train_model(
 
     A model of generated scenes is kept apart from one of photos.
     """
-    if isinstance(options, Settings):
-        options = TrainingOptions(options.classes, options.datasets, options.seed)
     settings = Settings.checked(datasets=options.datasets, seed=options.seed)
     group_photos(workspace)
     with workspace.read() as cursor:
