@@ -11,7 +11,7 @@ from ..errors import InputError
 from .progress import Progress, silent
 
 WEIGHTS_VARIABLE = "EIGENREGIONS_WEIGHTS"
-"""Names a folder that holds the weights. While it is set, nothing is downloaded."""
+"""Names the weights' folder, or their file. While it is set, nothing is downloaded."""
 
 
 class WeightsUnavailableError(InputError):
@@ -45,8 +45,8 @@ class PinnedWeights:
         WeightsUnavailableError
             If the file cannot be had, or is not the pinned one.
         """
-        if folder := os.environ.get(WEIGHTS_VARIABLE):
-            return self._checked(Path(folder).expanduser() / self.filename)
+        if path := self._named_file():
+            return self._checked(path)
         path = self._download(progress)
         try:
             return self._checked(path)
@@ -55,19 +55,29 @@ class PinnedWeights:
 
     def is_here(self) -> bool:
         """Tell whether `read` would find a file without a download."""
-        if folder := os.environ.get(WEIGHTS_VARIABLE):
-            return (Path(folder).expanduser() / self.filename).is_file()
+        if path := self._named_file():
+            return path.is_file()
         from huggingface_hub import try_to_load_from_cache
 
         found = try_to_load_from_cache(self.repository, self.filename, revision=self.revision)
         return isinstance(found, str)
 
+    def _named_file(self) -> Path | None:
+        if not (named := os.environ.get(WEIGHTS_VARIABLE)):
+            return None
+        path = Path(named).expanduser()
+        return path if path.is_file() else path / self.filename
+
     def _download(self, progress: Progress, *, again: bool = False) -> Path:
         from httpx2 import HTTPError
-        from huggingface_hub import hf_hub_download
+        from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
 
         bar = _progress_bar(progress, f"Downloading {self.repository}, MB", self.megabytes)
         try:
+            if again or not self.is_here():
+                # With no network this fails at once, where the download would retry for 23 s.
+                url = hf_hub_url(self.repository, self.filename, revision=self.revision)
+                get_hf_file_metadata(url, token=False)
             return Path(
                 hf_hub_download(
                     self.repository,

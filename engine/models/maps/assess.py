@@ -11,7 +11,7 @@ from ...basis.matching import region_truth
 from ...masks.legend import NO, YES
 from ...photos.read import working_image
 from ...segmenters.table import SegmenterSpec
-from ...stats.intervals import estimate
+from ...stats.intervals import TOO_FEW, estimate
 from ...stats.rates import confusion_counts, iou_tallies, rate, rate_tallies
 from .augment import LabelledPhoto
 from .model import Prediction
@@ -88,6 +88,8 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
         reason = None
         if not showing.any():
             reason = "no test photo shows the class"
+        elif not total[_PIXELS, 2:].any():  # a model that marks everything would be perfect
+            reason = "no test photo marks anything as not the class"
         else:
             pixels = estimate(iou_tallies(class_counts[:, _PIXELS]), groups)
             regions = estimate(rate_tallies(class_counts[:, _REGIONS]), groups)
@@ -95,7 +97,7 @@ def report_rows(classes: Sequence[str], counts: Ints, groups: Ints) -> list[dict
             scores["iou"], scores["iou_low"], scores["iou_high"] = pixels[:3]
             scores["rate"], scores["low"], scores["high"] = regions[:3]
             if np.isnan(pixels.low + regions.low):
-                reason = "too few different test photos for an interval"
+                reason = TOO_FEW
             if np.isnan(scores["rate"]):
                 reason = "no region to test on one side"
         row: dict[str, Any] = dict.fromkeys(REPORT_COLUMNS)

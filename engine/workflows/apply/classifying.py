@@ -8,7 +8,7 @@ import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path, PurePosixPath
+from pathlib import Path, PureWindowsPath
 
 import cv2
 import numpy as np
@@ -29,6 +29,8 @@ from ...runtime.workers import Workers
 Row = dict[str, str | float]
 _LONGEST_FOLDER = 60
 _UNSAFE = re.compile(r"[^\w +&(),-]|^ | $|^(?=(con|prn|aux|nul|com\d|lpt\d)$).")
+_UNSAFE_IN_FILE = re.compile(r'[\x00-\x1f<>:"|?*]|^$')
+_LEGEND_SYNTAX = re.compile(r" [+#] |[-=]>|\N{RIGHTWARDS ARROW}")
 LEGEND_FILE = "classes.csv"
 BUILTIN, TRAINED, DEMO = "builtin", "trained", "demo"
 
@@ -55,13 +57,19 @@ def map_png(chances: Floats, size_wh: SizeWH) -> bytes:
 
 def legend_csv(model: Model) -> bytes:
     """Return the ``classes.csv`` of a model's label maps, as `import` and `evaluate` read it."""
-    from ...formats.writers import legend_name  # loads Numba
-
     text = io.StringIO()
     legend = label_legend(model.classes, model.combinations)
-    rows = [(value, " + ".join(map(legend_name, names))) for value, names in legend.items()]
+    rows = [(value, _legend_cell(names)) for value, names in legend.items()]
     csv.writer(text).writerows([("value", "class"), *rows])
     return text.getvalue().encode()
+
+
+def _legend_cell(names: Sequence[str]) -> str:
+    """Join names. Curly quotes, which the reader takes off, keep ``=cost`` or ``3d`` plain text."""
+    from ...formats.writers import legend_name  # loads Numba
+
+    cell = " + ".join(legend_name(name) if _LEGEND_SYNTAX.search(name) else name for name in names)
+    return cell if all(legend_name(name) == name for name in names) else f"“{cell}”"
 
 
 def maps_zip(prediction: Prediction, size_wh: SizeWH) -> bytes:
@@ -75,8 +83,8 @@ def all_maps_zip(model: Model, photos: Sequence[tuple[str, Pixels, SizeWH]]) -> 
 
     Each of `photos` is a file's name, its pixels, and the size that its maps are to have.
     """
-    stems = [Path(class_folder(PurePosixPath(name).stem) + ".png") for name, _, _ in photos]
-    names = output_paths([PhotoFile(Path(), stem) for stem in stems], Path("labels"))
+    stems = [_UNSAFE_IN_FILE.sub("_", PureWindowsPath(name).stem) for name, _, _ in photos]
+    names = output_paths([PhotoFile(Path(), Path(f"{stem}.png")) for stem in stems], Path("labels"))
 
     def files() -> Iterator[tuple[str, bytes]]:
         yield f"labels/{LEGEND_FILE}", legend_csv(model)

@@ -20,11 +20,11 @@ from ....db.queries.groups import training_photo_ids
 from ....db.queries.masks import winning_masks
 from ....db.queries.planning import candidate_photos
 from ....db.workspace import Workspace
-from ...features.dinov2 import DEFAULT_OPTIONS, Dinov2Options, load_dinov2
+from ...features.dinov2 import DEFAULT_OPTIONS, WEIGHTS, Dinov2Options, load_dinov2
 from ...masks.legend import Names
 from ...models.maps.model import Prediction
 from ...models.ridge import RidgeHead, RidgeSums, patch_targets
-from ...runtime.weights import WeightsUnavailableError
+from ...runtime.weights import WEIGHTS_VARIABLE, WeightsUnavailableError
 from ...runtime.workers import chunks, threads
 from ...text import counted
 from ..apply.training import labelled_photo, some_of_each, stored_patches
@@ -68,11 +68,14 @@ class Learnt:
 class _Memory:
     """The sums so far, and the (photo id, class, mask id) of each mask that was considered."""
 
-    pretrained: Dinov2Options | None
     sums: RidgeSums
+    pretrained: Dinov2Options | None = None
     masks: set[tuple[int, str, int]] = field(default_factory=set)
-    photos: int = 0
+    photos: set[int] = field(default_factory=set)
     lock: threading.Lock = field(default_factory=threading.Lock)
+
+    def forget(self) -> None:
+        self.sums, self.masks, self.photos = RidgeSums(self.sums.classes), set(), set()
 
 
 def learn(workspace: Workspace, classes: Sequence[str], *, generated: bool) -> Learnt | None:
@@ -89,15 +92,24 @@ def learn(workspace: Workspace, classes: Sequence[str], *, generated: bool) -> L
         return None
     memory = _memory(workspace.folder, ready, generated)
     with memory.lock:
+        # One download is tried. After that, the weights are taken up once they are here.
+        if not (generated or memory.pretrained) and (not memory.masks or WEIGHTS.is_here()):
+            with suppress(WeightsUnavailableError):
+                load_dinov2()
+                memory.forget()
+                memory.pretrained = DEFAULT_OPTIONS
         _catch_up(workspace, memory, ready, masks[masks["class"].isin(ready)])
-        if not memory.sums.parts:
-            return None
-        head = memory.sums.fit(_PRETRAINED_PENALTY if memory.pretrained else _CLASSIC_PENALTY)
-        summary = f"a model learnt from {counted(memory.photos, 'finished photo')}"
-    if not (memory.pretrained or generated):
-        summary += ", on the classic features since the pretrained weights could not be had"
-    head = RidgeHead(head.weights, np.nan_to_num(head.offsets))
-    return Learnt(ready, memory.pretrained, head, summary)
+        sums, pretrained, count = memory.sums, memory.pretrained, len(memory.photos)
+    if not sums.parts:
+        return None
+    head = sums.fit(_PRETRAINED_PENALTY if pretrained else _CLASSIC_PENALTY)
+    summary = f"a model learnt from {counted(count, 'finished photo')}"
+    if not (pretrained or generated):
+        summary += (
+            ", on the classic features since the pretrained weights could not be had "
+            f"(see {WEIGHTS_VARIABLE} in the model card)"
+        )
+    return Learnt(ready, pretrained, RidgeHead(head.weights, np.nan_to_num(head.offsets)), summary)
 
 
 def _finished_masks(cursor: Cursor, classes: Sequence[str], kind: str) -> pd.DataFrame:
@@ -116,17 +128,13 @@ def _finished_masks(cursor: Cursor, classes: Sequence[str], kind: str) -> pd.Dat
 @lru_cache(maxsize=4)
 def _memory(folder: Path, classes: Names, generated: bool) -> _Memory:
     """Return the one memory of these classes in a workspace, which all its labellers share."""
-    if not generated:
-        with suppress(WeightsUnavailableError):
-            load_dinov2()
-            return _Memory(DEFAULT_OPTIONS, RidgeSums(len(classes)))
-    return _Memory(None, RidgeSums(len(classes)))
+    return _Memory(RidgeSums(len(classes)))
 
 
 def _catch_up(workspace: Workspace, memory: _Memory, classes: Names, masks: pd.DataFrame) -> None:
     rows = list(zip(*(masks[c].tolist() for c in ("photo_id", "class", "mask_id")), strict=True))
     if not memory.masks.issubset(rows):
-        memory.sums, memory.masks, memory.photos = RidgeSums(len(classes)), set(), 0
+        memory.forget()
     new = masks[np.array([row not in memory.masks for row in rows])]
     if new.empty:
         return
@@ -142,7 +150,7 @@ def _catch_up(workspace: Workspace, memory: _Memory, classes: Names, masks: pd.D
             workspace, workers, task, chunks(sources, 4), pretrained=pretrained
         )
         memory.sums = sum(parts, memory.sums)
-    memory.masks, memory.photos = set(rows), memory.photos + len(sources)
+    memory.masks, memory.photos = set(rows), memory.photos.union(chosen)
 
 
 def _sums(classes: Names, pretrained: Dinov2Options | None, photos: list[PhotoWork]) -> RidgeSums:

@@ -2,6 +2,7 @@
 
 import hashlib
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
@@ -104,6 +105,14 @@ def test_offline_says_how_to_get_the_weights(hub, monkeypatch):
         WEIGHTS.read()
 
 
+def test_with_no_network_it_gives_up_without_retrying(hub, monkeypatch):
+    hub.shutdown()
+    hub.server_close()
+    monkeypatch.setattr(time, "sleep", lambda seconds: pytest.fail("It waited to try again."))
+    with pytest.raises(WeightsUnavailableError, match=WEIGHTS_VARIABLE):
+        WEIGHTS.read()
+
+
 def test_a_named_folder_is_checked_and_nothing_is_downloaded(hub, tmp_path, monkeypatch):
     monkeypatch.setenv(WEIGHTS_VARIABLE, str(tmp_path))
     with pytest.raises(WeightsUnavailableError, match=r"w\.bin cannot be read"):
@@ -113,4 +122,6 @@ def test_a_named_folder_is_checked_and_nothing_is_downloaded(hub, tmp_path, monk
         WEIGHTS.read()
     (tmp_path / "w.bin").write_bytes(DATA)
     assert WEIGHTS.read() == DATA
+    monkeypatch.setenv(WEIGHTS_VARIABLE, str(tmp_path / "w.bin"))
+    assert (WEIGHTS.is_here(), WEIGHTS.read()) == (True, DATA)
     assert hub.tokens == []

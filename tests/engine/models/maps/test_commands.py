@@ -1,5 +1,6 @@
 """``train`` and ``classify``."""
 
+import csv
 import io
 import json
 import shutil
@@ -7,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -20,9 +22,10 @@ from eigenregions.db.workspace import Workspace
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.features import dinov2
 from eigenregions.engine.features.dinov2 import Dinov2Options
+from eigenregions.engine.formats.legends.class_files import read_classes
 from eigenregions.engine.models.maps import fit_decoder
 from eigenregions.engine.models.maps.files import SavedModel, builtin_model
-from eigenregions.engine.models.maps.model import MapModel
+from eigenregions.engine.models.maps.model import MapModel, single_classes
 from eigenregions.engine.photos.batch import find_photos
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.photos.write import map_outputs
@@ -34,6 +37,7 @@ from eigenregions.engine.workflows.apply.classifying import (
     choose_model,
     class_folder,
     classify_files,
+    legend_csv,
 )
 from eigenregions.engine.workflows.data.importing import import_paths
 from tests.conftest import ROOT
@@ -271,6 +275,28 @@ def test_all_maps_at_once_keep_photos_of_one_name_apart():
         expected = {f"{folder}/{stem}.png" for folder in folders for stem in ("a", "a-2")}
         assert set(archive.namelist()) == expected | {"labels/classes.csv"}
         assert Image.open(archive.open("labels/a-2.png")).size == (40, 30)
+
+
+def test_all_maps_at_once_keep_the_stems_by_which_evaluate_pairs_them():
+    stems = ["cow_jpg.rf." + "0f" * 32, "Bob's 100% #2", "Screenshot at 10.15.03"]
+    photos = [(f"up\\{stem}.jpg", scene(1)[0], (40, 30)) for stem in stems]
+    with zipfile.ZipFile(io.BytesIO(all_maps_zip(builtin_model(), photos))) as archive:
+        assert {f"labels/{stem}.png" for stem in stems} < set(archive.namelist())
+
+
+def test_the_legend_of_label_maps_gives_back_odd_names_and_holds_no_formula(tmp_path):
+    names = (
+        "3d printer", "kid's toy", "salt & pepper", "c++", "=cost", "@home", "-x", '"q", r',
+        "50%", "#1 seed", "a;b", "vehicle:car", "végétation", "天空", "sky",
+    )  # fmt: skip
+    combinations = (*single_classes(names), (0, 4), (4, 14))
+    content = legend_csv(SimpleNamespace(classes=names, combinations=combinations))
+    (tmp_path / "classes.csv").write_bytes(content)
+    read = read_classes(tmp_path / "classes.csv").values
+    assert [set(read[value]) for value in range(1, len(combinations))] == [
+        {names[position] for position in members} for members in combinations[1:]
+    ]
+    assert not any(cell[0] in "=+-@" for _, cell in csv.reader(content.decode().splitlines()))
 
 
 def test_too_few_examples(tmp_path, train):

@@ -171,6 +171,13 @@ def test_report_by_hand():
     assert (absent["iou"], absent["reason"]) == (None, "no test photo shows the class")
 
 
+def test_marking_everything_scores_nothing_where_only_the_class_is_known():
+    counts = np.broadcast_to([50, 0, 0, 0], (12, 1, 2, 4))
+    (row,) = report_rows(["cow"], counts, np.arange(12))
+    assert (row["iou"], row["iou_low"], row["photos"]) == (None, None, 12)
+    assert "not the class" in row["reason"]
+
+
 def test_regions_pool_their_cells_even_with_one_pixel():
     patches = np.random.default_rng(0).random((40, 6, 8), np.float32)
     regions = np.zeros((6, 8), np.int32)

@@ -77,6 +77,18 @@ def test_without_the_weights_it_says_so_and_forgets_what_is_repainted(labeller, 
     assert "3 finished photos, on the classic features" in source
 
 
+def test_weights_that_arrive_later_are_taken_up(labeller, tmp_path):
+    need_dinov2()
+    paint(labeller, 1, 2)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(dinov2, "_loaded", {})
+        patch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
+        assert "EIGENREGIONS_WEIGHTS" in suggestion(labeller)[1]
+    iou, source = suggestion(labeller)
+    assert iou > 0.85
+    assert source == "a model learnt from 2 finished photos"
+
+
 def test_a_declared_test_split_teaches_nothing(labeller, offline):
     with labeller.workspace.write() as cursor:
         add_tags(cursor, [1, 2], ["test"])
