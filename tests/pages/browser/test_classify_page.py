@@ -26,7 +26,7 @@ def test_drop_photos_and_download_maps(serve, visit, workspace, tmp_path):
     with visitor.page.expect_download() as started:
         visitor.page.get_by_role("button", name="Download all maps").click()
     with zipfile.ZipFile(started.value.path()) as zipped:
-        assert zipped.namelist()[:2] == ["labels/classes.csv", "labels/%2Apark%2A.png"]
+        assert zipped.namelist()[:2] == ["labels/classes.csv", "labels/_park_.png"]
 
 
 def test_dropped_photos_are_still_there_after_a_link_and_back(serve, visit, workspace, tmp_path):
