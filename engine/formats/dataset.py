@@ -53,6 +53,9 @@ class Annotation:
         As in `Canvas`. A reader sets the frame that its tool is known to use.
     split
         The split that the annotation's file belongs to.
+    labels_in_use
+        Where the tool lists no classes, those that its folder uses. All that the data set uses
+        count as looked for.
     """
 
     name: str
@@ -61,6 +64,7 @@ class Annotation:
     mask_frame: MaskFrame | None = None
     stretch: bool = False
     split: Split | None = None
+    labels_in_use: frozenset[str] | None = None
 
     def read(self, photo: Frame) -> Mask:
         """Return the mask, upright."""

@@ -3,9 +3,12 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
-from .dataset import Dataset
+from ..masks.legend import is_class
+from ..masks.mask import Mask
+from .dataset import Annotation, Dataset, Entry
 from .detect.folder import Folder
 from .detect.names import (
     ASIDE_WORDS,
@@ -23,6 +26,7 @@ from .detect.names import (
     suffix,
 )
 from .legends.class_files import Classes
+from .placing import Canvas
 from .readers.table import PLAIN, UNREADABLE, folder_name, plain_folder, read_folder
 from .sidecar import SIDECAR
 
@@ -161,7 +165,7 @@ def _joined(folder: Folder, parts: list[Dataset]) -> Dataset:
         folder_name(folder),
         " and ".join(sorted({part.format for part in parts} - {PLAIN})) or PLAIN,
         folder.path,
-        entries,
+        _sharing_labels(entries, folder.classes),
         [cause for part in parts for cause in part.skipped],
         list(dict.fromkeys(note for part in parts for note in part.notes)),
         [decision for alike in by_part.values() for decision in alike],
@@ -170,3 +174,21 @@ def _joined(folder: Folder, parts: list[Dataset]) -> Dataset:
         next((part.question for part in parts if part.question), None),
         shared_legend(parts),
     )
+
+
+def _sharing_labels(entries: list[Entry], classes: Classes) -> list[Entry]:
+    """Count a label that is drawn in one part of a data set as looked for in the others."""
+    in_use = {entry.annotation.labels_in_use for entry in entries if entry.annotation}
+    labels = {name for each in in_use for name in each or ()}
+    names = frozenset(filter(is_class, (classes.renaming.get(name, name) for name in labels)))
+    return [
+        replace(entry, annotation=replace(drawn, draw=partial(_looking_for, names, drawn)))
+        if (drawn := entry.annotation) and drawn.labels_in_use is not None
+        else entry
+        for entry in entries
+    ]
+
+
+def _looking_for(names: frozenset[str], annotation: Annotation, canvas: Canvas) -> Mask:
+    mask = annotation.draw(canvas)
+    return replace(mask, looked_for=mask.looked_for | names)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from fnmatch import translate
 from os.path import commonpath
 from pathlib import Path
+from posixpath import basename
 
 from ...errors import InputError
 from ...photos.batch import walk
@@ -17,6 +18,13 @@ from .folder import Folder
 from .names import parent, suffix
 
 _WORKSPACE_FILE = "workspace.duckdb"
+_TRAINING_RUN = re.compile(r"(^|/)runs/(detect|segment|classify|pose|obb)/")
+_TRAINING_PLOT = re.compile(
+    r"(confusion_matrix(_normalized)?|(Box|Mask|Pose)?(F1|P|R|PR)_curve|labels_correlogram"
+    r"|train_batch\d+|(val|test)_batch\d+_(labels|pred)|tune_(fitness|scatter_plots))\.(png|jpg)"
+)
+_RUN_RECORDS = ("args.yaml", "opt.yaml", "results.csv")
+_PLAINLY_NAMED_PLOTS = ("results.png", "labels.jpg")
 
 
 @dataclass(frozen=True)
@@ -58,12 +66,15 @@ def list_folder(
     excluded = _matching(root, files, choices.exclude, "exclude")
     photos = _matching(root, files, choices.photos, "photos")
     masks = _matching(root, files, choices.masks, "masks")
+    by_ultralytics = set() if keep_our_maps else _ultralytics_output(files) - photos - masks
     passed_over = {}
     for file in files:
         if file in excluded:
             passed_over[file] = "excluded"
         elif file.startswith(workspaces):
             passed_over[file] = "part of a workspace"
+        elif file in by_ultralytics:
+            passed_over[file] = "output of an Ultralytics run"
         elif (
             suffix(file) == ".png"
             and not (keep_our_maps or file in masks)
@@ -81,6 +92,21 @@ def list_folder(
         chosen_masks=masks,
     )
     return Listing(folder, passed_over, skipped)
+
+
+def _ultralytics_output(files: Sequence[str]) -> set[str]:
+    """Return all that lies in its usual folders, and its plots wherever they lie."""
+    plots = {file for file in files if _TRAINING_PLOT.fullmatch(basename(file))}
+    runs = {parent(file) for file in files if file in plots or basename(file) in _RUN_RECORDS}
+    return plots | {
+        file
+        for file in files
+        if _TRAINING_RUN.search(file)
+        or (
+            basename(file) in _PLAINLY_NAMED_PLOTS
+            and (parent(file) in runs or "/runs/" in f"/{file}")
+        )
+    }
 
 
 def _is_our_map(path: Path) -> bool:

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from itertools import pairwise
 
 _NUMBER = re.compile(r"'?([+-]?\d{1,9})(?:[.,]0{1,2}|[.,]0{4,})?")
 _EXPONENT = re.compile(r"[+-]?\d(?:[.,]\d+)?e\+?0?\d")
@@ -36,6 +37,48 @@ def as_name(cell: str) -> str:
 def has_key(cells: list[str]) -> bool:
     """Say whether a row has several cells, and a number, a range or a colour among them."""
     return len(cells) > 1 and any(map(is_key, cells))
+
+
+def value_first(rows: list[list[str]]) -> list[list[str]]:
+    """Put the value before the colour, in rows of four numbers that no header explains.
+
+    Raises
+    ------
+    ValueError
+        If both orders make a legend, and they differ.
+    """
+    as_given, moved = [], []
+    for cells in rows:
+        at = [n for n, cell in enumerate(cells) if _NUMBER.fullmatch(_plain(cell))]
+        rotated = [cells[at[3]], *cells[: at[3]], *cells[at[3] + 1 :]] if len(at) == 4 else cells
+        # A name between the value and the colour shows which is which.
+        gaps = [any(cells[a + 1 : b]) for a, b in pairwise(at)]
+        as_given.append(rotated if gaps == [False, False, True] else cells)
+        moved.append(cells if gaps == [True, False, False] else rotated)
+    if as_given == moved:
+        return as_given
+    first, last = _consistent(as_given), _consistent(moved)
+    if first and last and first != last:
+        raise ValueError(
+            "its four numbers could be a value and a colour, or a colour and a value. "
+            "Add a header, such as `value,r,g,b,class` or `r,g,b,value,class`."
+        )
+    return moved if last else as_given
+
+
+def _consistent(rows: list[list[str]]) -> list[Row]:
+    """Parse the rows. Return none if one is faulty, or a value or colour has two classes."""
+    try:
+        parsed = [parse_row(cells) for cells in rows]
+    except ValueError:
+        return []
+    meanings = {
+        (key, row.words[0].casefold())
+        for row in parsed
+        for key in (row.values, row.colour)
+        if key is not None
+    }
+    return parsed if len(meanings) == len(dict(meanings)) else []
 
 
 def parse_row(cells: list[str]) -> Row:

@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from .cells import as_name, has_key, is_key
+from .cells import as_name, has_key, is_key, value_first
 
 Line = tuple[int, list[str]]
 """A line's number, and its cells."""
@@ -87,6 +87,7 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
     rows = [(number, cells) for number, cells in rows if cells != header and not _is_remark(cells)]
     renames = not any(has_key(cells) for _, cells in rows)
     positions = _old_and_new(columns) if renames else list(columns.values())
+    table, unexplained = [], {}
     for number, cells in rows:
         padded = cells + [""] * len(header)
         if "colour" in columns:
@@ -99,7 +100,11 @@ def data_rows(rows: list[Line]) -> Iterator[tuple[int, list[str], str]]:
         chosen = [padded[at] for at in positions]
         whole = renames or (has_key(chosen) and any(cell and not is_key(cell) for cell in chosen))
         fits = header and whole and not any(cells[len(header) :])
-        yield number, chosen if fits else cells, "" if inner_at is None else padded[inner_at]
+        table.append((number, chosen, "" if inner_at is None else padded[inner_at]))
+        if not fits:
+            unexplained[number] = cells
+    ordered = dict(zip(unexplained, value_first(list(unexplained.values())), strict=True))
+    yield from ((number, ordered.get(number, chosen), inner) for number, chosen, inner in table)
 
 
 def _check_header(header: list[str], columns: dict[str, int]) -> None:

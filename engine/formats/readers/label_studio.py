@@ -75,7 +75,12 @@ def find(folder: Folder) -> Found | None:
             draw, size = partial(_draw, regions, found.classes), partial(_stated_size, regions)
             name = f"{folder.path / file}, {photo}"
             found.annotations[photo] = Annotation(
-                name, draw, size, "upright", split=file_split(file)
+                name,
+                draw,
+                size,
+                "upright",
+                split=file_split(file),
+                labels_in_use=frozenset(found.classes),
             )
     found.decide("legend", "the regions' labels", "the format says so")
     return found

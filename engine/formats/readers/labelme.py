@@ -51,7 +51,9 @@ def find(folder: Folder) -> Found | None:
         path = folder.path / file
         draw, size = partial(_draw, path, found.classes), partial(_stated_size, path)
         split = folder_split(parent(file))
-        found.annotations[photo] = Annotation(str(path), draw, size, "upright", split=split)
+        found.annotations[photo] = Annotation(
+            str(path), draw, size, "upright", split=split, labels_in_use=frozenset(found.classes)
+        )
     found.decide("pairing", "by the file's name, else by its imagePath", "the format says so")
     found.decide("legend", "the shapes' labels", "the format says so")
     return found

@@ -19,6 +19,7 @@ from ..detect.encodings import legend_encoding
 from ..detect.folder import SETTINGS_SUFFIXES, Folder
 from ..detect.names import ASIDE_WORDS, folder_split, lies_in, parent, spread, stem, suffix
 from ..detect.pairing import Pair, Photos
+from ..detect.rivals import rival_masks
 from ..detect.sorting import sort_pictures
 from ..detect.versions import check_pairs, drop_renderings
 from ..legends.class_files import Classes
@@ -47,6 +48,9 @@ def find(folder: Folder) -> Found | None:
     found = Found(layout.name if layout else "mask images")
     found.not_photos = set(folder.pictures).difference(photos)
     by_photo = _paired(folder, pairs, found)
+    unpaired = [pair.mask for pair in pairs if not pair.photos]
+    bare = [photo for photo in photos if photo not in by_photo]
+    found.not_photos |= rival_masks(folder, by_photo, [*unpaired, *bare])
     if regions.add(found, folder, by_photo):
         return found
     legend = find_legend(folder, masks, found, numbered=False)

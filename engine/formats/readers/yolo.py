@@ -1,5 +1,6 @@
 """YOLO segmentation: a text file for each photo, with a class number and a polygon on each line."""
 
+import glob
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
@@ -14,11 +15,11 @@ from ...errors import InputError
 from ...masks.legend import OTHER_NAME, UNKNOWN_NAME, Names
 from ...masks.mask import Mask
 from ...photos.pictures import read_bytes
-from ..choices import Split, Unannotated
+from ..choices import AmbiguityError, Choices, Split, Unannotated
 from ..dataset import GIVEN, Annotation, Found, blaming, label, some
 from ..detect.folder import YAML_SUFFIXES, Folder
 from ..detect.headers import read_head
-from ..detect.names import folder_split, parent, spread, stem, suffix
+from ..detect.names import MASK_WORDS, folder_split, lies_in, parent, spread, stem, suffix
 from ..detect.pairing import Photos
 from ..detect.versions import check_pairs
 from ..documents import read_yaml
@@ -50,7 +51,8 @@ def find(folder: Folder) -> Found | None:
     if not files:
         return None
     settings = _settings(folder)
-    if reason := _not_masks(folder, files, settings):
+    tracked = _are_tracks(folder, files)
+    if reason := _not_masks(folder, files, settings, tracked):
         found.passed_over = dict.fromkeys(files, reason)
         if reason == ONLY_BOXES:
             found.notes.append(f"No masks were found in {some(files, 1)}: each {reason}.")
@@ -59,7 +61,7 @@ def find(folder: Folder) -> Found | None:
     found.used.update(files)
     names = _names(folder, settings, found)
     paths = {photo: folder.path / pairs[0].mask for photo, pairs in by_photo.items()}
-    _add_annotations(folder, found, paths, names, settings)
+    _add_annotations(folder, found, paths, names, settings, tracked)
     found.classes = {name for each in names.values() for name in each}
     found.decide("pairing", "by name", "the format says so")
     return found
@@ -71,11 +73,12 @@ def _add_annotations(
     paths: Mapping[str, Path],
     names: Mapping[int, Names],
     settings: Mapping[str, Any],
+    tracked: bool,
 ) -> None:
     """Annotate the photos of labelled folders. To YOLO, one without labels is all background."""
     labelled = set(map(parent, paths))
     photos = [photo for photo in folder.likely_photos if parent(photo) in labelled]
-    bare = [p for p in photos if p not in paths or not read_head(paths[p], 64).strip()]
+    bare = [p for p in photos if p not in paths or _is_empty(paths[p])]
     notes = folder.path / "notes.json"
     tool = (
         "Label Studio"
@@ -88,7 +91,7 @@ def _add_annotations(
     splits = {place: _split(folder.path / place, settings) for place in labelled}
     for photo in photos:
         if photo not in left_out:
-            draw = partial(_draw, paths.get(photo), names, bool(folder.given_masks))
+            draw = partial(_draw, paths.get(photo), names, bool(folder.given_masks), tracked)
             name = str(paths.get(photo, folder.path / photo))
             split = splits[parent(photo)]
             found.annotations[photo] = Annotation(name, draw, mask_frame="upright", split=split)
@@ -97,7 +100,21 @@ def _add_annotations(
 def _has_labels(folder: Folder, texts: Sequence[str]) -> bool:
     stems = set(map(stem, folder.likely_photos)) if texts else set()
     named = [file for file in texts if stem(file) in stems or folder.choices.pair_by]
-    return any(_is_label_file(folder.path / file) for file in spread(named, _SAMPLED))
+    written = [file for file in named if not _is_empty(folder.path / file)]
+    if written or not named:
+        return any(_is_label_file(folder.path / file) for file in spread(written, _SAMPLED))
+    # Empty files show no format, so what lies around them has to.
+    lists = [*folder.settings(), *map(str, folder.legends_above)]
+    return bool(
+        folder.choices.read_as
+        or all(lies_in(file, MASK_WORDS) for file in named)
+        or ".names" in map(suffix, lists)
+        or _settings(folder)
+    )
+
+
+def _is_empty(path: Path) -> bool:
+    return not read_head(path, 64).removeprefix(b"\xef\xbb\xbf").strip()
 
 
 def _is_label_file(path: Path) -> bool:
@@ -112,18 +129,68 @@ def _rows(path: Path) -> list[list[str]]:
     return [cells for line in text.splitlines() if (cells := line.split())]
 
 
-def _not_masks(folder: Folder, files: Sequence[str], settings: Mapping[str, Any]) -> str | None:
+def _all_rows(folder: Folder, files: Sequence[str]) -> Iterator[list[str]]:
+    for file in files:
+        with suppress(InputError):  # reported when it is read
+            yield from _rows(folder.path / file)
+
+
+def _are_tracks(folder: Folder, files: Sequence[str]) -> bool:
+    """Say whether the rows end in a score and a track's number, which pass for one more corner.
+
+    Raises
+    ------
+    AmbiguityError
+        If that number is always 1, which is also the photo's edge.
+    """
+    tracks, scores = set(), set()
+    for cells in _all_rows(folder, files):
+        if len(cells) >= 7 and len(cells) % 2:
+            try:
+                score, track = map(float, cells[-2:])
+            except ValueError:
+                continue  # reported when it is read
+            if len(cells) == 7 and not track.is_integer():  # after a box, either may come first
+                score, track = track, score
+            if not (0 < score <= 1 and track.is_integer()):
+                return False
+            tracks.add(track)
+            scores.add(score)
+    if tracks == {1} and scores != {1} and not (folder.given_masks and folder.choices.read_as):
+        places = {glob.escape(folder.prefix + f.removesuffix(f.split("/")[-1])) for f in files}
+        patterns = [f"{place}*.txt" for place in sorted(places)]
+        raise AmbiguityError(
+            f"{folder.path}: every row of {some(files, 1)} ends in a fraction and 1. "
+            "Is that a corner on the photo's edge, or a score and a track's number?",
+            {
+                "a corner": Choices(read_as="yolo", masks=patterns),
+                "a tracker's predictions, to be left out": Choices(exclude=patterns),
+            },
+        )
+    return max(tracks, default=0) > 1
+
+
+def _not_masks(
+    folder: Folder, files: Sequence[str], settings: Mapping[str, Any], tracked: bool
+) -> str | None:
     """Say why the files hold no true masks. A prediction's row ends in its score."""
     if "kpt_shape" in settings:
         return "holds key points, not masks"
-    scored = False
-    for file in files:
-        with suppress(InputError):
-            for length in map(len, _rows(folder.path / file)):
-                if length >= 7 and (length % 2 or folder.given_masks):
-                    return None
-                scored |= length >= 7
-    return HAS_SCORES if scored else ONLY_BOXES
+    reason = None
+    for _, *cells in _all_rows(folder, files):
+        extra = _extra_count(cells, tracked)
+        if len(cells) - extra < 6:
+            reason = reason or ONLY_BOXES
+        elif extra and not folder.given_masks:
+            reason = HAS_SCORES
+        else:
+            return None
+    return reason
+
+
+def _extra_count(cells: Sequence[str], tracked: bool) -> int:
+    """Count the numbers after a row's coordinates: a score, a track's number, or both."""
+    return len(cells) % 2 or (2 if tracked and len(cells) > 4 else 0)
 
 
 def _settings(folder: Folder) -> Mapping[str, Any]:
@@ -199,18 +266,24 @@ def _split(place: Path, settings: Mapping[str, Any]) -> Split | None:
 
 
 def _draw(
-    path: Path | None, names: Mapping[int, Names], scores_allowed: bool, canvas: Canvas
+    path: Path | None,
+    names: Mapping[int, Names],
+    scores_allowed: bool,
+    tracked: bool,
+    canvas: Canvas,
 ) -> Mask:
     size_wh = drawing_size(None, canvas)
     outlines = defaultdict(list)
     for number, *cells in _rows(path) if path else ():
         if float(number) not in names:
             raise InputError(f"{path}: not in the legend: class {number}.")
-        if len(cells) < 4 or not np.abs(numbers := np.array(cells, np.float64)).max() <= 1.5:
+        extra = _extra_count(cells, tracked)
+        numbers = np.array(cells[: len(cells) - extra], np.float64)
+        if len(numbers) < 4 or not np.abs(numbers).max() <= 1.5:
             raise ValueError("a row is not a class and a polygon in fractions of the photo's size")
-        if len(cells) % 2 and not scores_allowed:
+        if extra and not scores_allowed:
             raise InputError(f"{path}: {HAS_SCORES}")
-        xy = numbers[: len(numbers) // 2 * 2].reshape(-1, 2) * size_wh
+        xy = numbers.reshape(-1, 2) * size_wh
         if len(xy) == 2:  # a box, by its centre and size
             outlines[UNKNOWN_NAME].append(box(*xy[0] - xy[1] / 2, *xy[0] + xy[1] / 2))
         else:

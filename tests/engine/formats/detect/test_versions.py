@@ -280,3 +280,22 @@ def test_a_coco_file_with_some_scores_is_a_question(files):
     files.photo("a.jpg")
     files.text("x.json", coco({"segmentation": [TOP]}, {"segmentation": [LEFT], "confidence": 0.4}))
     assert only(files.answers("have scores")) == [{"sky": 0.625, "tree": 0}, None]
+
+
+@pytest.mark.parametrize("manual", ["1st_manual/", "gt/", ""])
+def test_a_field_of_view_beside_the_annotations_is_a_question(files, manual):
+    images = "images/" if manual else ""
+    for split, number in ("test", "01"), ("training", "21"):
+        files.photo(f"{split}/{images}{number}_{split}.tif")
+        files.mask(f"{split}/mask/{number}_{split}_mask.png", 30)
+        files.mask(f"{split}/{manual}{number}_manual1.tif")
+    files.text("classes.csv", BINARY)
+    answers = files.answers("masks of the same photos")
+    assert [list(shares.values()) for shares in answers] == [[HALF, HALF], [SKY, SKY]]
+
+
+def test_other_photos_with_the_same_numbers_are_no_masks(files):
+    files.photo("images/1_day.jpg", "more/1_night.png")
+    files.mask("masks/1_day.png")
+    files.text("classes.csv", BINARY)
+    assert list(files.shares().values()) == [SKY, None]

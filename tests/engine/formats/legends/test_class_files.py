@@ -238,3 +238,25 @@ def test_a_legend_with_two_readings_names_them(read, text, cause):
 
 def test_a_column_of_colours_needs_no_hash(read):
     assert read("name,hex\nsky,008080").colours == {0x008080: ("sky",)}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,0,0,0,other\n1,0,0,255,sky\n2,0,128,0,tree",
+        "0,0,0,0,other\n0,0,255,1,sky\n0,128,0,2,tree",
+        "other 0 0 0 0\nsky 0 0 255 1\ntree 0 128 0 2",
+    ],
+)
+def test_four_numbers_are_read_in_the_order_that_fits(read, text):
+    classes = read(text)
+    assert classes.values == {0: ("other",), 1: ("sky",), 2: ("tree",)}
+    assert classes.colours == {0: ("other",), 0x0000FF: ("sky",), 0x008000: ("tree",)}
+
+
+def test_four_numbers_that_fit_both_orders_need_a_header_or_a_name_between(read):
+    rows = "0,0,0,0,other\n135,206,235,1,sky"
+    with pytest.raises(InputError, match="a colour and a value"):
+        read(rows)
+    for text in f"r,g,b,id,name\n{rows}", "135,206,235,sky,1", "1,sky,135,206,235":
+        assert read(text).values[1] == read(text).colours[0x87CEEB] == ("sky",)

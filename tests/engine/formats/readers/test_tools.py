@@ -377,3 +377,64 @@ def test_yolos_list_has_no_header(files):
     files.text("labels/a.txt", ROW)
     files.text("classes.txt", "label\nbottle\n")
     assert files.only() == {"label": 0.25, "bottle": 0}
+
+
+@pytest.mark.parametrize("ending", ["1", "7", "0.93 2"])
+def test_a_yolo_track_is_no_corner(yolo, ending):
+    yolo.text("labels/fit/a.txt", f"0 0.5 0.25 1 0.5 {ending}")
+    assert yolo.only() is None
+    yolo.text("labels/fit/a.txt", f"{ROW.strip()} {ending}")
+    assert yolo.only() is None
+    assert yolo.only(masks=["labels"]) == SKY
+
+
+@pytest.mark.parametrize("row", ["0 0 0 1 0 0.5 1", "0 0 0 0 1 1 0.5"])
+def test_the_first_track_or_the_photos_edge_is_a_question(yolo, row):
+    yolo.text("labels/fit/a.txt", row)
+    corner, left_out = (shares["images/fit/a.jpg"] for shares in yolo.answers("track's number"))
+    assert (corner, left_out) == (pytest.approx({"sky": 0.5}, abs=0.01), None)
+    yolo.photo("images/fit/b.jpg")
+    yolo.text("labels/fit/b.txt", ROW)
+    assert list(yolo.shares().values()) == [corner, SKY]
+
+
+@pytest.mark.parametrize(
+    ("images", "labels", "names", "text"),
+    [
+        ("images/", "labels/", "classes.txt", "sky"),
+        ("", "", "data.yaml", "names: [sky]"),
+        ("", "", "obj.names", "sky"),
+    ],
+)
+def test_a_yolo_split_of_empty_files_is_background(files, images, labels, names, text):
+    for split, rows in ("train", ROW), ("val", ""):
+        files.photo(f"{split}/{images}a.jpg")
+        files.text(f"{split}/{labels}a.txt", rows)
+    files.text(names, text)
+    assert list(files.shares().values()) == [SKY, {"sky": 0}]
+
+
+def test_empty_notes_beside_photos_are_no_yolo_labels(files):
+    files.photo("a.jpg")
+    files.text("a.txt", "")
+    assert files.only() is None
+
+
+@pytest.mark.parametrize("tool", ["labelme", "label studio"])
+def test_a_class_of_one_split_is_absent_from_the_other(files, tool, tmp_path):
+    for split, name in ("train", "sky"), ("val", "tree"):
+        files.photo(f"{split}/a.jpg")
+        shapes = labelme((name, "rectangle", [[0, 0], [79, 14]]))
+        tasks = [task(SKY_POLYGON | {"polygonlabels": [name]})]
+        files.text(f"{split}/a.json", shapes if tool == "labelme" else tasks)
+    assert list(files.shares().values()) == [{"sky": 0.25, "tree": 0}, {"sky": 0, "tree": 0.25}]
+    (tmp_path / "names.txt").write_text("tree -> plant")
+    assert files.shares(tmp_path / "names.txt")["train/a.jpg"] == {"sky": 0.25, "plant": 0}
+
+
+@pytest.mark.parametrize("run", ["runs/segment/train2", "runs/train/exp", "my_project/first"])
+def test_training_plots_are_no_photos(yolo, run):
+    plots = "results.png", "labels.jpg", "MaskPR_curve.png", "val_batch0_labels.jpg"
+    yolo.photo("images/other/results.png", *(f"{run}/{plot}" for plot in plots))
+    assert yolo.shares() == {"images/fit/a.jpg": SKY, "images/other/results.png": None}
+    assert "Ultralytics" in yolo.dataset().notes[-1]
