@@ -196,7 +196,32 @@ def add_masks(
     new_rows = pd.DataFrame(rows, columns=columns)
     insert(cursor, "masks", new_rows.assign(dataset_id=dataset_id, annotator=annotator))
     insert(cursor, "mask_shares", pd.DataFrame(shares, columns=["mask_id", "class", "share"]))
-    return dict(zip(changed, mask_ids, strict=True))
+    added = dict(zip(changed, mask_ids, strict=True))
+    if redescribed := {
+        current[photo_id]: mask_id
+        for photo_id, mask_id in added.items()
+        if photo_id in current
+        and stored[current[photo_id]].picture == masks[photo_id].record.picture
+    }:
+        _keep_left_out(cursor, redescribed)
+    return added
+
+
+def _keep_left_out(cursor: Cursor, successors: Mapping[int, int]) -> None:
+    """Leave out each left-out mask's next revision too, if it marks the same classes as much."""
+    query = """
+        INSERT INTO mask_choices (mask_id, choice)
+        WITH marked AS (
+            SELECT mask_id, list((class, share) ORDER BY class) FILTER (share > 0) AS classes
+            FROM mask_shares WHERE mask_id IN (SELECT unnest($1::INTEGER[] || $2::INTEGER[]))
+            GROUP BY mask_id
+        )
+        SELECT later, 'left out'
+        FROM (SELECT unnest($1::INTEGER[]) AS earlier, unnest($2::INTEGER[]) AS later)
+        LEFT JOIN marked AS a ON a.mask_id = earlier LEFT JOIN marked AS b ON b.mask_id = later
+        WHERE earlier IN (FROM left_out_masks) AND a.classes IS NOT DISTINCT FROM b.classes
+    """
+    cursor.execute(query, [list(successors), list(successors.values())])
 
 
 def set_segmentations(

@@ -12,6 +12,7 @@ from .console import (
     FormatOption,
     JobsOption,
     RowFormat,
+    SchedulerOption,
     open_workspace,
     print_rows,
     progress_bars,
@@ -23,10 +24,6 @@ if TYPE_CHECKING:
 
     from ...db.queries.audits import Choice
     from ...db.workspace import Workspace
-
-_Scheduler = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Work on the photos on this Dask cluster.")
-]
 
 
 def _photos_option(name: str, text: str) -> Any:
@@ -53,7 +50,7 @@ def audit(
     undo: Annotated[list[str] | None, _photos_option("--undo", "Undo either choice.")] = None,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
-    scheduler: _Scheduler = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Rank the masks, the most suspect first, and find photos that leak across a split."""
     from ...db.queries import audits
@@ -97,7 +94,7 @@ def shift(
     ] = None,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
-    scheduler: _Scheduler = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Say which classes differ between two sets of masks, in frequency, size or position."""
     from ..figures.audit.shift import shift_answer

@@ -38,6 +38,9 @@ RunOption = Annotated[
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", min=1, help="Threads to use. Default: one per core.")
 ]
+SchedulerOption = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Work on the photos on this Dask cluster.")
+]
 OverwriteOption = Annotated[
     bool, typer.Option("--overwrite", help="Replace files that are in the way, but never an input.")
 ]

@@ -13,6 +13,7 @@ from .console import (
     FormatOption,
     JobsOption,
     RowFormat,
+    SchedulerOption,
     open_workspace,
     print_rows,
     progress_bars,
@@ -22,9 +23,6 @@ from .console import (
 if TYPE_CHECKING:
     from ...db.workspace import Workspace
 
-SchedulerOption = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Segment on this Dask cluster.")
-]
 runs = typer.Typer(help="List, resume, cancel, describe and delete runs.", no_args_is_help=True)
 
 RunArgument = Annotated[int, typer.Argument(metavar="RUN", help="The run's id.")]

@@ -4,6 +4,7 @@ import pytest
 from PIL import Image
 
 import eigenregions as er
+from eigenregions.db.workspace import Workspace
 
 
 def write_set(folder, horizons, legend="0,other\n1,sky\n", video=False):
@@ -66,6 +67,19 @@ def test_a_class_that_is_always_under_one_percent_has_not_shifted(tmp_path):
     shift = library.shift("a", "b")
     assert shift.table["verdict"].tolist() == ["no evidence"]
     assert shift.plot("sky").to_dict()["layer"]
+
+
+def test_a_mask_stays_left_out_until_what_it_marks_changes(library, tmp_path):
+    library.import_photos(write_set(tmp_path / "high", HIGH))
+    er.Audit(Workspace(tmp_path / "workspace"), [1]).leave_out("low_3")
+
+    def kept(legend):
+        (tmp_path / "low/classes.csv").write_text(f"value,class\n{legend}")
+        library.import_photos(tmp_path / "low")
+        return library.shift("low", "high").table["groups_a"].max()
+
+    assert kept("0,other\n1,sky\n2,roof\n") == 15
+    assert kept("0,sky\n1,roof\n") == 16
 
 
 def test_a_tag_is_compared_with_the_rest_of_its_data_set(library, tmp_path):
