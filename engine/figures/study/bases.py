@@ -73,7 +73,8 @@ def _dependence(results: Results, class_name: str) -> str:
     """Test the claim that general eigenregions do not depend on the segmenter."""
     what = "all regions" if class_name == GENERAL else "the regions that match no studied class"
     pairs = rows_of(results.distances, class_name).dropna(subset="distance")
-    controls = pairs[["reference", "segmenter"]].isin(["grid", HUMAN]).any(axis="columns")
+    aside = [name for name in results.segmenters if results.spec(name).partition(":")[0] == "grid"]
+    controls = pairs[["reference", "segmenter"]].isin([*aside, HUMAN]).any(axis="columns")
     degrees = pairs["distance"][~controls & (pairs["reference"] != pairs["segmenter"])]
     if degrees.empty:
         return f"These are the eigenregions of {what}. Comparing them takes two segmenters."

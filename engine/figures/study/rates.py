@@ -30,7 +30,7 @@ KEYS = ("class", "segmenter", "eigenregions", "classifier")
 
 def default_segmenter(results: Results) -> str:
     """Return the paper's segmenter if the run has it, else the first."""
-    return usual_segmenter(results.segmenters)
+    return results.label(usual_segmenter([results.spec(name) for name in results.segmenters]))
 
 
 def table_2(results: Results, segmenter: str, with_paper: bool = False) -> pd.DataFrame:
@@ -95,14 +95,17 @@ def rates_answer(results: Results, segmenter: str, gains: pd.DataFrame) -> str:
 
 def best_remark(results: Results) -> str:
     """Say where taking the closest segmenter does not bring the gain that the paper found."""
-    table = table_2(results, paper.SEGMENTER)
+    usual = default_segmenter(results)
+    if results.spec(usual) != paper.SEGMENTER:
+        return ""
+    table = table_2(results, usual)
     rates = table.pivot(index="class", columns="row", values="rate").loc[results.class_names]
     lower = rates.index[rates["Best segmenter"] < rates["Class-specific"]]
     if lower.empty:
         return ""
     return (
         f"For {listed(map(plain, lower), _MOST_NAMED)} the best segmenter's balanced accuracy is "
-        f"below that of {paper.SEGMENTER}; in the paper it never is."
+        f"below that of {plain(usual)}; in the paper it never is."
     )
 
 

@@ -1,6 +1,7 @@
 """The tables of one finished run, as its figures need them."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -9,6 +10,7 @@ from ...arrays import SizeWH
 from ...basis.basis import Basis
 from ...names import HUMAN
 from ..colours import class_colour
+from . import paper
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,8 @@ class Results:
     subsets: pd.DataFrame
     rates: pd.DataFrame
     predictions: pd.DataFrame
+    labels: Mapping[str, str] = field(default_factory=dict)
+    """The short name of each segmenter that has one, by its spec."""
 
     @property
     def class_names(self) -> list[str]:
@@ -37,6 +41,20 @@ class Results:
     def segmenters(self) -> list[str]:
         """The run's segmenters, without the human masks."""
         return [name for name in self.scores["segmenter"].unique() if name != HUMAN]
+
+    def label(self, spec: str) -> str:
+        """Return the name that a segmenter has in these tables."""
+        return self.labels.get(spec, spec)
+
+    def spec(self, name: str) -> str:
+        """Return what a segmenter of these tables is, whatever the user calls it."""
+        return next((spec for spec, label in self.labels.items() if label == name), name)
+
+    def published(self, class_name: str) -> dict[str, float]:
+        """Return the paper's distances for a class, by the names of the segmenters that ran."""
+        distances = paper.DISTANCES.get(class_name, {})
+        specs = {name: self.spec(name) for name in self.segmenters}
+        return {name: distances[spec] for name, spec in specs.items() if spec in distances}
 
     def class_colour(self, name: str) -> str:
         """Return the colour that a class has throughout this run."""

@@ -7,7 +7,7 @@ from ...names import HUMAN
 from ..charts import Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
 from ..predictions import predictions_lead
-from . import paper, verdicts
+from . import verdicts
 from .marks import Measure, heatmap, intervals, layers, sized, tooltips
 from .results import Results, rows_of
 
@@ -98,13 +98,14 @@ def distance_remark(results: Results, class_name: str) -> str:
 
 def paper_remark(results: Results, class_name: str) -> str:
     """Say where the closest of the paper's segmenters is not the one that it found."""
-    published = paper.DISTANCES.get(class_name, {})
+    published = results.published(class_name)
     ours = [name for name in closest(results, class_name)["segmenter"] if name in published]
     theirs = min(ours, key=published.__getitem__, default=None)
     if not ours or ours[0] == theirs:
         return ""
     return (
-        f"On its own photos the paper found {theirs} closer than {ours[0]}; here it is the reverse."
+        f"On its own photos the paper found {plain(theirs)} closer than {plain(ours[0])}; "
+        "here it is the reverse."
     )
 
 
@@ -124,7 +125,7 @@ def distance_heatmap(results: Results, kind: str = "angle", with_paper: bool = F
     measure = DISTANCES[kind]
     if with_paper and kind == "angle":
         measure = measure.beside_paper()
-        published = map(_published, cells["class"], cells["segmenter"])
+        published = _published(results, cells)
         cells = cells.assign(note=[f"paper: {value:.1f}" if value else "" for value in published])
     cells = cells.rename(columns={"low": "spread from", "high": "spread to"})
     return heatmap(cells, "class", "segmenter", measure, _KEYS)
@@ -172,9 +173,7 @@ def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:
         distances.drop(columns="reference"), "left", list(_KEYS), suffixes=("", "_of_distance")
     )
     table["reason"] = table["reason"].fillna(table["reason_of_distance"])
-    table["paper_distance"] = pd.Series(
-        map(_published, table["class"], table["segmenter"]), dtype=float
-    )
+    table["paper_distance"] = pd.Series(_published(results, table), dtype=float)
     columns = [
         *_KEYS, "verdict", "fit", "low", "high", "distance", "paper_distance", "spread_low",
         "spread_high", "frechet", "matched_iou", "missed", "regions_per_photo", "ms_per_photo",
@@ -187,5 +186,6 @@ def scores_table(results: Results, with_paper: bool = False) -> pd.DataFrame:
     return table[columns]
 
 
-def _published(class_name: str, segmenter: str) -> float | None:
-    return paper.DISTANCES.get(class_name, {}).get(segmenter)
+def _published(results: Results, rows: pd.DataFrame) -> list[float | None]:
+    by_class = {name: results.published(name) for name in rows["class"].unique()}
+    return [by_class[name].get(segmenter) for name, segmenter in rows[list(_KEYS)].to_numpy()]

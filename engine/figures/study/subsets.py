@@ -107,7 +107,7 @@ def subset_curve(
     for degrees in rows_of(results.to_human(), class_name, segmenter)["distance"].dropna():
         (label,) = wrapped(segmenter, 32, 1)
         parts += _level(degrees, label, segmenter_colour(segmenter, results.segmenters))
-    if with_paper and (published := paper.DISTANCES.get(class_name, {}).get(segmenter)):
+    if with_paper and (published := results.published(class_name).get(segmenter)):
         parts += _level(published, f"{segmenter} in the paper (other photos)", INK, left=False)
     return sized(layers(*parts, data=rows), 300)
 

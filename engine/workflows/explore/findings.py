@@ -33,7 +33,7 @@ def load_results(cursor: Cursor, run_id: int) -> Results:
         for name in names
     }
     version = f"{run_id} {run.created} {settings.labels}"
-    return Results(version, settings.grid_wh, **tables)
+    return Results(version, settings.grid_wh, **tables, labels=settings.labels)
 
 
 @dataclass(frozen=True)
