@@ -60,7 +60,8 @@ def import_form(datasets: Sequence[DatasetSummary]) -> None:
     turn = st.session_state.setdefault(_ROUND, 0)
     photo_sets = [d.name for d in datasets if d.kind in ("imported", "generated")]
     with st.container(horizontal=True, gap="medium"):
-        way = st.segmented_control("From", [_FILES, _FOLDER, _PATH], default=_FILES, required=True)
+        ways = [_FILES, _FOLDER, _PATH]
+        way = st.segmented_control("From", ways, default=_FILES, required=True, wrap=True)
         maps = (
             bool(photo_sets)
             and st.segmented_control("What", [_PHOTOS, _MAPS], default=_PHOTOS, required=True)
