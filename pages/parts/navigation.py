@@ -94,7 +94,9 @@ def show_page() -> None:
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
     st.html(f'<script id="page-script">{_SCRIPT}</script>', unsafe_allow_javascript=True)
-    st.session_state["page"] = page.url_path or HOME
+    url = page.url_path or HOME
+    if st.session_state.get("page") != url:
+        st.session_state.update({"visit": visit_number() + 1, "page": url})
     _tabs(current_page())
     page.run()
 
@@ -102,6 +104,11 @@ def show_page() -> None:
 def current_page() -> Entry:
     """Return the page that is being drawn."""
     return page_entry(st.session_state.get("page", HOME))
+
+
+def visit_number() -> int:
+    """Return a number that grows each time the visitor comes to a page from another."""
+    return int(st.session_state.get("visit", 0))
 
 
 def page_entry(url: str) -> Entry:

@@ -39,15 +39,16 @@ class Labeller {
     this.active = 0;
     this.photo = new Image();
     this.photo.onload = () => this.draw();
-    this.canvas.onpointerdown = (event) => this.press(event);
-    this.canvas.onpointermove = (event) => this.move(event);
-    this.canvas.onpointerup = this.canvas.onpointercancel = () => this.release();
+    // A second finger on the screen has no part in the stroke.
+    this.canvas.onpointerdown = (event) => event.isPrimary && this.press(event);
+    this.canvas.onpointermove = (event) => event.isPrimary && this.move(event);
+    this.canvas.onpointerup = this.canvas.onpointercancel = (event) => event.isPrimary && this.release();
     this.canvas.onpointerleave = () => this.hover(-1);
     this.canvas.oncontextmenu = (event) => event.preventDefault();
     for (const button of root.querySelectorAll("[data-action]")) {
       const { action } = button.dataset;
       // The second click of a double click would confirm the next photo unseen.
-      button.onclick = (event) => (action !== "confirm" || event.detail < 2) && this[action]();
+      button.onclick = (event) => (action !== "confirm" || event.detail < 2) && this.act(action);
     }
     this.onKey = (event) => this.key(event);
     window.addEventListener("keydown", this.onKey);
@@ -138,6 +139,12 @@ class Labeller {
     return this.finished.has(suggested) ? label : suggested;
   }
 
+  // A key can come before the mouse button is up. The stroke so far is stored first.
+  act(action) {
+    this.release();
+    this[action]();
+  }
+
   undo() {
     const edit = this.leaving ? null : this.history.pop();
     if (!edit) return;
@@ -180,10 +187,11 @@ class Labeller {
     const target = event.composedPath()[0];
     const busy = "input, textarea, [role=slider], [role=radio], [role=option], [role=dialog] *";
     if (this.root.hidden || target.closest?.(busy) || event.altKey || event.repeat) return;
-    if ((event.ctrlKey || event.metaKey) && event.key !== "z") return;
-    const actions = { z: "undo", x: "absent", c: "confirm", ArrowRight: "next", ArrowLeft: "previous" };
-    if (/^[1-9]$/.test(event.key)) this.choose(event.key - 1);
-    else if (Object.hasOwn(actions, event.key)) this[actions[event.key]]();
+    const key = event.key.toLowerCase();
+    if ((event.ctrlKey || event.metaKey) && (key !== "z" || event.shiftKey)) return;
+    const actions = { z: "undo", x: "absent", c: "confirm", arrowright: "next", arrowleft: "previous" };
+    if (/^[1-9]$/.test(key)) this.choose(key - 1);
+    else if (Object.hasOwn(actions, key)) this.act(actions[key]);
     else return;
     event.preventDefault();
   }
@@ -199,6 +207,7 @@ class Labeller {
   press(event) {
     const pixel = this.pixelAt(event.clientX, event.clientY);
     if (pixel < 0 || this.leaving) return;
+    this.release();
     document.activeElement?.blur();
     this.canvas.setPointerCapture(event.pointerId);
     const erases = event.button === 2 || event.shiftKey || this.shown(pixel) === this.name;

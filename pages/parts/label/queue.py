@@ -15,6 +15,7 @@ from ....engine.masks.mask import Mask
 from ....engine.workflows.label.aids import MOST_RANKED, least_certain
 from ....engine.workflows.label.labelling import Labeller
 from ..cache import current_workspace, read
+from ..navigation import visit_number
 from ..runs.choice import generated_notice
 from ..widgets.controls import select, select_many, text
 from ..widgets.empty import stop_without_photos
@@ -52,6 +53,15 @@ class Queue:
         """Go on or back; one past the end means that all have been seen."""
         if step:
             self.place = min(max(self.place + step, 0), len(self.photo_ids))
+            self.suggestion = None
+
+    def turn_to(self, photo_id: int) -> None:
+        """Make a photo the present one. The others keep their order."""
+        if self.photo_ids[self.place : self.place + 1] != [photo_id]:
+            if photo_id in self.photo_ids:
+                self.place -= self.photo_ids.index(photo_id) < self.place
+                self.photo_ids.remove(photo_id)
+            self.photo_ids.insert(self.place, photo_id)
             self.suggestion = None
 
 
@@ -103,7 +113,7 @@ def pick_classes(labeller: Labeller, dataset_ids: Sequence[int]) -> list[str]:
 
 
 def pick_queue(labeller: str, dataset_ids: Sequence[int], classes: Sequence[str]) -> Queue:
-    """Draw the choice of an order. A new queue starts at the photo that the address names."""
+    """Draw the choice of an order. Each visit starts at the photo that the address names."""
     order = select(
         "Photos",
         "order",
@@ -115,16 +125,19 @@ def pick_queue(labeller: str, dataset_ids: Sequence[int], classes: Sequence[str]
     )
     choices = (labeller, list(dataset_ids), order)
     before, old_classes, queue = st.session_state.get("queue", (None, None, None))
+    follow_address = st.session_state.get("queue visit") != visit_number()
     if (before, old_classes) != (choices, list(classes)):
         unfinished = () if order == "all" else classes
         photo_ids = read(labelling.queue, dataset_ids, unfinished, labeller)
         if order == "doubt":
             with st.spinner("Asking the model"):
                 photo_ids = least_certain(current_workspace(), photo_ids, classes)
-        asked = st.query_params.get("photo", "")
-        if before in (None, choices) and asked.isdecimal() and len(asked) < 10:
-            photo_ids = list(dict.fromkeys([int(asked), *photo_ids]))
-        queue = Queue(photo_ids)
-        st.session_state["queue"] = (choices, list(classes), queue)
+        queue = Queue(list(photo_ids))
+        follow_address |= before == choices  # other classes are looked for on the same photo
     assert isinstance(queue, Queue)
+    asked = st.query_params.get("photo", "")
+    if follow_address and asked.isdecimal() and len(asked) < 10:
+        queue.turn_to(int(asked))
+    st.session_state["queue"] = (choices, list(classes), queue)
+    st.session_state["queue visit"] = visit_number()
     return queue

@@ -21,8 +21,12 @@ def test_from_starting_an_audit_to_each_choice_and_its_undoing(serve, visit, tmp
     press("Leave out", "1 marked as left out")
     press("Undo", "of the 30 masks is suspect.")
     press("Fine", "1 marked as fine")
-    visitor.main.get_by_role("link", name="Label").first.click()
-    page.get_by_text(f": {FLIPPED}, from planted").wait_for()
+    for _ in range(2):  # the second time, Label has a queue that has moved on
+        visitor.main.get_by_role("link", name="Label").first.click()
+        visitor.wait_for(f": {FLIPPED}, from planted")
+        page.locator('[data-action="next"]').click()
+        visitor.wait_for("Photo 2 of")
+        visitor.go("Audit")
 
     visitor.open(f"{server.url}/audit?view=leaks")
     press("Group all", "All are grouped")

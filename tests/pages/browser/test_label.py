@@ -208,3 +208,35 @@ def test_a_double_click_on_confirm_finishes_one_photo(workspace, tmp_path, serve
         expect(visitor.main).not_to_have_text(shown, use_inner_text=True)
     labeller = Labeller(workspace, "")
     assert sum(bool(labeller.open(photo)[2].looked_for) for photo in (1, 2, 3)) == 1
+
+
+def test_confirming_before_the_mouse_is_up_keeps_the_stroke(workspace, labelling):
+    visitor = labelling("suggest=0&classes=sky&fineness=1")
+    visitor.page.mouse.move(*point(visitor, 0.1))
+    visitor.page.mouse.down()
+    visitor.page.keyboard.press("C")  # with Caps Lock
+    visitor.wait_for("No photo is left")
+    visitor.page.mouse.up()
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, ["sky"])
+
+
+def test_a_second_finger_neither_paints_nor_undoes(workspace, tmp_path, serve, visit):
+    import_paths(workspace, [write_landscapes(tmp_path / "holiday", 1)])
+    address = f"{serve(workspace.folder).url}/label?suggest=0&classes=sky&fineness=1"
+    visitor = visit(address, has_touch=True)
+    screen = visitor.context.new_cdp_session(visitor.page)
+    points = [point(visitor, 0.1), point(visitor, 0.9)]
+    fingers = [{"id": id_, "x": x, "y": y} for id_, (x, y) in enumerate(points)]
+    for kind, down in ("touchStart", 1), ("touchStart", 2), ("touchEnd", 0):
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": fingers[:down]})
+    expect(visitor.page.locator('[data-action="undo"]')).to_be_enabled()
+    saved(visitor)
+    assert shares(workspace) == ({"sky": pytest.approx(0.3, abs=0.03)}, [])
+
+
+def test_two_tabs_on_one_photo_both_keep_their_strokes(workspace, labelling):
+    tabs = [labelling("order=all&suggest=0&classes=sky&fineness=1") for _ in range(2)]
+    for tab, y in zip(tabs, (0.1, 0.9), strict=True):
+        tab.page.mouse.click(*point(tab, y))
+        saved(tab)
+    assert shares(workspace) == ({"sky": pytest.approx(1, abs=0.05)}, [])
