@@ -14,6 +14,7 @@ from ....db.queries import planning, runs
 from ....db.queries.masks import MaskRecord, mask_records
 from ....db.workspace import Workspace
 from ...errors import InputError
+from .naming import checked_labels
 from .plan import Plan, algorithm_versions, pinned_sources
 from .settings import Orientation, Settings
 
@@ -117,6 +118,7 @@ def _read(data: bytes, name: str) -> _Manifest:
     settings, photos = manifest.settings, manifest.photos
     if not (settings.classes and settings.segmenters):
         raise InputError(f"{name} names no class or no segmenter.")
+    checked_labels({(spec, settings.label(spec)) for spec in settings.segmenters})
     if len({photo.digest for photo in photos}) < len(photos):
         raise InputError(f"{name} lists a photo twice.")
     if max(photo.fold for photo in photos) >= settings.folds:

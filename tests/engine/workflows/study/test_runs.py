@@ -136,6 +136,10 @@ def test_a_manifest_gives_a_colleague_the_same_figures(imported, scenes, tmp_pat
     with pytest.raises(InputError, match="for 40 of its 40 photos"):
         plan_manifest(colleague, manifest, "run.json")
     import_paths(colleague, [scenes], name="another name")
+    edited = json.loads(manifest)
+    edited["settings"]["labels"] = dict.fromkeys(edited["settings"]["segmenters"], "human")
+    with pytest.raises(InputError, match="distinct name"):
+        plan_manifest(colleague, json.dumps(edited).encode(), "run.json")
     run_id = queue_plan(colleague, plan_manifest(colleague, manifest, "run.json"))
     assert_same(study(colleague, run_id=run_id), expected)
 
