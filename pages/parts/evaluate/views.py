@@ -69,13 +69,14 @@ def confusion_view(page: Header, shown: Shown, evaluation: Evaluation) -> None:
         return
     page.answer(answers.confusion_answer(cells, segmenter))
     caption = f"In percent of each true class's pixels. {CLICK}"
-    picked = chart("Confusion", charts.confusion_matrix, cells, classes, caption=caption)
+    title = f"Confusion of {segmenter}"
+    picked = chart(title, charts.confusion_matrix, cells, classes, caption=caption)
     if picked and picked["predicted"] == charts.ELSEWHERE:
         shown.follow({"class": picked["class"]}, segmenter=segmenter, measure="recall")
     shown.follow(picked, segmenter=segmenter, measure=CONFUSION)
     wrong = answers.mistakes(cells).drop(columns="segmenter")
     columns = {"share": st.column_config.NumberColumn(format="percent")}
-    picked = table("Every mistake, largest first", wrong, columns=columns, pickable=True)
+    picked = table(f"Mistakes of {segmenter}, largest first", wrong, columns=columns, pickable=True)
     shown.follow(picked, segmenter=segmenter, measure=CONFUSION)
 
 

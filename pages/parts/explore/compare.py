@@ -23,6 +23,7 @@ from ..widgets.display import table
 from ..widgets.empty import stop_with
 from ..widgets.header import Header
 from ..widgets.panels import colour_key, panel_style, show_panels
+from ..widgets.subject import note_choice
 from ..widgets.text import plain
 
 _EACH = {"": "Each"}
@@ -45,6 +46,8 @@ def pick_sides(page: Header, runs: Mapping[int, Run]) -> tuple[Side, list[Side]]
         )
     if not (others := [runs[run_id] for run_id in ids]):
         stop_with("Choose one or more runs to set against the baseline. It may be the same run.")
+    numbers = " ".join(map(str, ids))
+    note_choice("against", "Against", f"against {numbers}", "; ".join(map(run_label, others)))
     if not baseline.generated and any(run.generated for run in others):
         with page.notices:
             generated_notice()

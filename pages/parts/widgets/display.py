@@ -24,6 +24,7 @@ from ....engine.figures.charts import (
 )
 from ....engine.figures.markdown import as_text
 from ....engine.figures.tables import TABLE_TYPES, column_title, table_file
+from ....engine.text import counted
 from ..cache import cached
 from .controls import unfold
 from .subject import subject
@@ -89,7 +90,7 @@ def table(
     """
     every_class = "class" in rows and rows["class"].nunique() > 1
     _heading(title, subject(every_class=every_class)[1], TABLE_TYPES, partial(table_file, rows))
-    if folded and not unfold(f"Show the {len(rows):,} rows", title):
+    if folded and not unfold(f"Show the {counted(len(rows), 'row')}", title):
         return None
     event: Any = st.dataframe(
         rows,

@@ -4,7 +4,7 @@ import streamlit as st
 
 _STATE = "subject"
 _NUMBERED = ("run", "evaluation", "tuning", "assessment", "audit")
-_NAMED = ("detector", "class")
+_NAMED = ("against", "detector", "class", "classifier", "eigenregions")
 
 
 def forget_subject() -> None:

@@ -133,6 +133,16 @@ def test_a_downloaded_chart_names_its_run_and_class_and_has_a_key(look):
         assert words in text
 
 
+def test_a_downloaded_comparison_names_both_runs_and_the_classifier(look):
+    visitor = look("compare?run=1&against=2&class=sky&measure=rate")
+    visitor.main.get_by_role("button", name="Download").nth(1).click()
+    download = visitor.download("SVG")
+    assert download.suggested_filename.endswith("-run-1-against-2-sky-gaussian-specific.svg")
+    text = " ".join(ElementTree.parse(download.path()).getroot().itertext())
+    for words in ("Baseline: 1", "Against: 2", "Class-specific"):
+        assert words in text
+
+
 def test_compare_leads_with_what_changed_and_shows_the_same_pairs_photos(look):
     visitor = look("compare?run=1&against=2")
     assert visitor.query["measure"] != "fit"
