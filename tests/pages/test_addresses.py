@@ -9,6 +9,7 @@ from eigenregions.engine.masks.edits import Edit
 from eigenregions.engine.workflows.data.datasets import remove_dataset, rename_dataset
 from eigenregions.engine.workflows.jobs.job import Job
 from eigenregions.engine.workflows.label.labelling import Labeller
+from eigenregions.engine.workflows.study.naming import name_segmenters
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings, settings_of
 from tests.engine.workflows.explore.studied import copy_of, finish
@@ -147,3 +148,22 @@ def test_a_page_answers_with_or_without_its_photos(copied, removed, url, address
     for name in removed:
         remove_dataset(copied, name)
     assert expected in said(opened(url, **{"run": "1"} | address))
+
+
+def test_markup_in_short_names_stays_text(copied):
+    with copied.write() as cursor:
+        for run in all_runs(cursor):
+            specs = settings_of(run).segmenters
+            names = {spec: f"<i>![{place}](x)" for place, spec in enumerate(specs)}
+            name_segmenters(cursor, run.run_id, names)
+    pages = (
+        "overview", "eigenregions", "reconstruction", "distances", "subsets", "classification",
+        "errors", "features", "photos", "breakdown", "compare", "runs",
+    )  # fmt: skip
+    shown = {}
+    for url in pages:
+        app = opened(url, run="1", against="2", paper="1")
+        titles = [part.value for part in (*app.caption, *app.subheader)]
+        shown[url] = " ".join([said(app), *titles])
+    assert [url for url in pages if "<i>" in shown[url] or "](x)" in shown[url]] == []
+    assert r"\<i\>" in shown["distances"]
