@@ -133,7 +133,7 @@ def test_a_saved_view_of_correction_errors_keeps_its_cell_and_its_numbers(worksp
 
     measure(1.25)
     visitor = visit(f"{serve(workspace.folder).url}/corrections")
-    cell = '.mark-rect [aria-label*="method: grey-world"][aria-label*="class: sky"]'
+    cell = '.mark-rect [aria-label*="method: grey-world"][aria-label*="Class: sky"]'
     visitor.main.locator(cell).first.click(force=True)
     visitor.wait_for("Where grey-world errs most: sky")
     address = save_view(visitor, "Before the change", "")
