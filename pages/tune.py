@@ -43,8 +43,8 @@ def show() -> None:
             _search_form(job)
     if not tunings:
         page.answer(
-            "Nothing has been tuned yet. A search tries a segmenter's settings on four fifths of "
-            "the photos, and tests the winner on the rest."
+            "Nothing has been tuned yet. A search tries a segmenter's settings on the training "
+            "split, and scores the winner on the test split."
         )
     elif not searching or "tuning" in st.query_params:  # else the new search shows when it ends
         tuning = _pick_tuning(page, tunings)
