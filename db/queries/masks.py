@@ -127,40 +127,6 @@ def current_mask_ids(
     return dict(cursor.execute(query, parameters).fetchall())
 
 
-def annotator_segmentations(
-    cursor: Cursor, dataset_ids: Collection[int], photo_ids: Collection[int] | None = None
-) -> dict[int, list[MaskRecord]]:
-    """Return each photo's segmentations without classes, one for each annotator.
-
-    Parameters
-    ----------
-    dataset_ids
-        The data sets to take them from. A segmentation that several hold is given once.
-    photo_ids
-        The photos; by default, all.
-
-    Returns
-    -------
-    dict
-        Photo id -> records in the annotators' order, for the photos that have any. The `regions`
-        of ``load_mask(pictures, record)`` are the segmentation at its full size.
-    """
-    query = """
-        SELECT photo_id, mask_id FROM (
-            SELECT *, min(dataset) OVER (PARTITION BY photo_id, picture) AS first
-            FROM current_segmentations WHERE list_contains($1::INTEGER[], dataset_id)
-            AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
-        ) WHERE dataset = first ORDER BY photo_id, dataset, annotator
-    """
-    photos = None if photo_ids is None else list(map(int, photo_ids))
-    rows = cursor.execute(query, [list(map(int, dataset_ids)), photos]).fetchall()
-    records = mask_records(cursor, (mask_id for _, mask_id in rows))
-    found: dict[int, list[MaskRecord]] = {}
-    for photo_id, mask_id in rows:
-        found.setdefault(photo_id, []).append(records[mask_id])
-    return found
-
-
 def has_segmentations(cursor: Cursor, dataset_id: int) -> bool:
     """Say whether a data set holds segmentations without classes."""
     query = "SELECT 1 FROM current_segmentations WHERE dataset_id = ? LIMIT 1"

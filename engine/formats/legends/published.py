@@ -52,11 +52,6 @@ class Layout:
     complete: Callable[[Classes], Classes]
 
 
-def read_legend(path: Path, count_from: int | None = None) -> Classes:
-    """Read the legend of mask files. See `Classes.numbered` for `count_from`."""
-    return read_class_file(path).numbered(count_from)
-
-
 def read_class_file(path: Path) -> Classes:
     """Read any class file, or the list of classes of ADE20K or Clothing Co-Parsing."""
     if path.suffix.lower() == ".mat":

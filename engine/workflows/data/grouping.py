@@ -1,7 +1,7 @@
 """Gathering photos into groups, which folds, the test split and intervals keep whole."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from filelock import FileLock
@@ -33,21 +33,6 @@ def group_photos(workspace: Workspace) -> None:
             if copies:
                 groups.set_copy_groups(cursor, copies)
             groups.set_groups(cursor, merged_groups(groups.declared_links(cursor)))
-
-
-def join_photos(workspace: Workspace, photo_ids: Collection[int]) -> int:
-    """Put photos, with all that is grouped with them, in one group. Return the join's id."""
-    with workspace.write() as cursor:
-        join_id = groups.add_join(cursor, photo_ids)
-    group_photos(workspace)
-    return join_id
-
-
-def undo_join(workspace: Workspace, join_id: int) -> None:
-    """Give the photos of a join the groups, and places in the test split, that they had before."""
-    with workspace.write() as cursor:
-        groups.delete_join(cursor, join_id)
-    group_photos(workspace)
 
 
 def sequence_pattern(text: str) -> re.Pattern[str]:

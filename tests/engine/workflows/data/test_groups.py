@@ -9,7 +9,7 @@ from eigenregions.db.queries import catalogue, groups
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.photos.copies import copy_groups, signature
 from eigenregions.engine.scenes.scene import scene
-from eigenregions.engine.workflows.data.grouping import group_photos, join_photos, undo_join
+from eigenregions.engine.workflows.data.grouping import group_photos
 from tests.engine.workflows.data.helpers import query
 
 
@@ -97,13 +97,19 @@ def test_training_loses_a_photo_whose_group_meets_the_test_split(workspace):
         with workspace.read() as cursor:
             return groups.training_photo_ids(cursor), groups.held_out_photo_ids(cursor)
 
+    def regrouped(change, argument):
+        with workspace.write() as cursor:
+            result = change(cursor, argument)
+        group_photos(workspace)
+        return result
+
     apart = [ids[free], ids[also_free]], [ids[held]]
     assert split() == apart
-    first = join_photos(workspace, [ids[held], ids[free]])
+    first = regrouped(groups.add_join, [ids[held], ids[free]])
     assert split() == ([ids[also_free]], [ids[held]])
-    second = join_photos(workspace, [ids[free], ids[also_free]])
+    second = regrouped(groups.add_join, [ids[free], ids[also_free]])
     assert split() == ([], [ids[held]])
-    undo_join(workspace, first)
+    regrouped(groups.delete_join, first)
     assert split() == apart
     assert query(workspace, "SELECT photo_group FROM photos ORDER BY digest") == [
         (held,), (free,), (free,),

@@ -10,6 +10,7 @@ from PIL import Image
 
 from eigenregions.db.queries import catalogue, groups, masks
 from eigenregions.db.queries.differences import changes_since
+from eigenregions.db.queries.evaluations import annotation_ids
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.photos import profiles
 from eigenregions.engine.photos.containers import png_chunk
@@ -280,8 +281,9 @@ def test_sequences_stay_whole_through_later_imports(workspace, tmp_path):
 def test_segmentations_without_classes_are_kept_for_each_annotator(workspace, folder, as_read):
     def stored():
         with workspace.read() as cursor:
-            found = masks.annotator_segmentations(cursor, [1], [2])
-        return [load_mask(workspace.pictures, record).regions.max() + 1 for record in found[2]]
+            mask_ids = annotation_ids(cursor, 1)[2]
+            records = masks.mask_records(cursor, mask_ids)
+        return [load_mask(workspace.pictures, records[i]).regions.max() + 1 for i in mask_ids]
 
     drawn = [stripes(*(f"region {n}" for n in range(regions))) for regions in (2, 5, 2)]
     as_read(lambda _: {"annotation": None, "segmentations": lambda _: drawn})
