@@ -1,7 +1,6 @@
 """Pretrained features of a photo and its patches: DINOv2-small (Oquab et al. 2024)."""
 
 import threading
-import time
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
@@ -15,6 +14,7 @@ from ..arrays import Floats, Pixels, SizeWH
 from ..errors import InputError
 from ..runtime.onnx_session import open_session
 from ..runtime.progress import Progress, silent
+from ..runtime.stopwatch import Stopwatch
 from ..runtime.weights import PinnedWeights
 from .extractor import Extractor
 
@@ -146,11 +146,11 @@ def dinov2_features(pixels: Pixels, options: Dinov2Options = DEFAULT_OPTIONS) ->
     with _loading:
         weights = _weights()
         session = _session(options.layers, options.quantized)
-    started = time.thread_time()
+    stopwatch = Stopwatch()
     columns, rows = options.grid_size((pixels.shape[1], pixels.shape[0]))
     tokens = _tokens(pixels, columns, rows, weights)
     features = np.concatenate(session.run(None, {"tokens": tokens[None]}), axis=2)[0]
-    milliseconds = 1000 * (time.thread_time() - started)
+    milliseconds = stopwatch.milliseconds()
     return PatchFeatures(features[1:].reshape(rows, columns, -1), features[0].copy(), milliseconds)
 
 

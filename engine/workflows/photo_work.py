@@ -6,7 +6,6 @@ of several photos. A task sees each photo as a `PhotoWork`.
 
 import hashlib
 import struct
-import time
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -35,6 +34,7 @@ from ..masks.mask import Mask
 from ..names import HUMAN
 from ..photos.read import WORKING_SIZE_WH, decode_photo, working_image
 from ..runtime.progress import Progress, silent
+from ..runtime.stopwatch import Stopwatch
 from ..runtime.workers import Workers, chunks, lazy
 from ..segmenters.labels import renumber
 from ..segmenters.table import SegmenterSpec
@@ -172,8 +172,8 @@ class PhotoWork:
             earlier = photo.milliseconds
         elif spec.pretrained:
             photo = self.pixels
-        started = time.thread_time()
-        return spec.segment(working, photo), earlier + 1000 * (time.thread_time() - started)
+        stopwatch = Stopwatch()
+        return spec.segment(working, photo), earlier + stopwatch.milliseconds()
 
     def _drawn_regions(self, records: Sequence[MaskRecord]) -> tuple[Regions, float]:
         """Lay masks over each other: a region is where each of them has one value."""
