@@ -6,7 +6,12 @@ SOURCE = __init__.pyi __main__.py app.py db engine pages
 NAMED = $(VENV)/named
 LINK = mkdir -p $(NAMED) && ln -sfn "$(CURDIR)" $(NAMED)/eigenregions
 
-.PHONY: run test lint
+SYSTEM = browser or kill or wheel
+# Bytecode is kept, and idle threads sleep, where they would spin on another worker's core.
+PYTEST = PYTHONDONTWRITEBYTECODE= OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive \
+	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile --no-loadscope-reorder
+
+.PHONY: run test test-system lint
 
 # Open the dashboard. A workspace without results gets the demo first.
 run: $(VENV)/installed
@@ -14,7 +19,11 @@ run: $(VENV)/installed
 	$(BIN)/eigenregions serve $(SERVE)
 
 test: $(VENV)/installed-dev
-	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile $(TESTS)
+	$(PYTEST) -m "not ($(SYSTEM))" $(TESTS)
+
+# The tests that drive a browser, kill a process at work, or install the package.
+test-system: $(VENV)/installed-dev
+	$(PYTEST) -m "$(SYSTEM)" $(TESTS)
 
 lint: $(VENV)/installed-dev
 	$(BIN)/ruff check .

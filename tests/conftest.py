@@ -1,19 +1,31 @@
 import os
-import subprocess
+import shutil
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
+from playwright.sync_api import expect
 
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.runtime.workers import Workers
+from tests.command_line import in_a_new_process, in_this_process
+from tests.pages.browser.driver import PATIENCE_SECONDS, Visitor, chromium
 from tests.tasks import checked_map
 
 ROOT = Path(__file__).parents[1]
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
+expect.set_options(timeout=1000 * PATIENCE_SECONDS)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker(pytest.mark.browser)
 
 
 @pytest.fixture(autouse=True)
@@ -44,16 +56,52 @@ def workspace(tmp_path):
 
 @pytest.fixture(scope="session")
 def cli():
-    """Run the command line as a user would; by default on the `workspace` fixture's folder."""
+    """Run the command line in this process; by default on the `workspace` fixture's folder."""
+    return in_this_process
 
-    def run(*arguments, check=True):
-        command = [sys.executable, str(ROOT / "eigenregions.py"), *map(str, arguments)]
-        done = subprocess.run(command, capture_output=True, text=True, timeout=600)
-        assert "Traceback" not in done.stderr, done.stderr
-        assert not check or done.returncode == 0, done.stderr
-        return done
 
-    return run
+@pytest.fixture(scope="session")
+def cli_process():
+    """`cli` in a new process, for a test of what a process locks, loads or remembers."""
+    return in_a_new_process
+
+
+@pytest.fixture(scope="session")
+def build_once(tmp_path_factory, worker_id):
+    """Return a folder that `build` has filled: once a session, however many workers ask for it."""
+    base = tmp_path_factory.getbasetemp()
+    root = base if worker_id == "master" else base.parent
+
+    def folder_of(name, build):
+        with FileLock(root / f"{name}.lock"):
+            if not (root / f"{name}.built").exists():
+                build(root / name)
+                (root / f"{name}.built").touch()
+        return root / name
+
+    return folder_of
+
+
+@pytest.fixture(scope="session")
+def browser():
+    if not shutil.which("chromium"):
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on the path")
+    with chromium() as launched:
+        yield launched
+
+
+@pytest.fixture
+def visit(browser):
+    """Open an address in a fresh browser profile, and wait until the page has settled."""
+    visitors = []
+
+    def start(address, **options):
+        visitors.append(Visitor(browser, **options))
+        return visitors[-1].open(address)
+
+    yield start
+    for visitor in visitors:
+        visitor.close()
 
 
 @pytest.fixture(autouse=True, scope="session")

@@ -2,6 +2,8 @@
 
 import os
 import re
+import shlex
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -17,29 +19,46 @@ from eigenregions.engine.scenes.scene import scene, write_scenes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PLAIN_COMMAND = re.compile(r"""^(eigenregions [\w ./:=,"'-]+(?:#.*)?)$""", re.M)
+"""A line that needs nothing of the shell but its quotes."""
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.M | re.S)
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda p: p.name)
-def test_commands_run(page, tmp_path):
-    write_scenes(tmp_path / "photos", 40)
-    (tmp_path / "holiday").mkdir()
+@pytest.fixture(scope="module")
+def folders(tmp_path_factory):
+    """The folders that the manual supposes its reader has."""
+    folder = tmp_path_factory.mktemp("manual")
+    write_scenes(folder / "photos", 40)
+    (folder / "holiday").mkdir()
     for number in range(3):
-        Image.fromarray(scene(number, seed=1)[0]).save(tmp_path / f"holiday/{number}.jpg")
+        Image.fromarray(scene(number, seed=1)[0]).save(folder / f"holiday/{number}.jpg")
+    return folder
+
+
+def run_in_bash(script):
     command = f'eigenregions() {{ "{sys.executable}" "{ROOT / "eigenregions.py"}" "$@"; }}\n'
     path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     done = subprocess.run(
-        ["bash", "-euxo", "pipefail", "-c", command + "".join(blocks(page, "sh"))],
-        cwd=tmp_path,
+        ["bash", "-euxo", "pipefail", "-c", command + script],
         env=os.environ | {"PATH": path},
         capture_output=True,
         text=True,
         timeout=900,
     )
     assert done.returncode == 0, done.stderr[-3000:]
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda p: p.name)
+def test_commands_run(page, folders, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(folders, tmp_path / "reader"))
+    for part in PLAIN_COMMAND.split("".join(blocks(page, "sh"))):
+        if PLAIN_COMMAND.fullmatch(part):
+            cli(*shlex.split(part, comments=True)[1:])
+        elif part.strip():
+            run_in_bash(part)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

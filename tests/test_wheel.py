@@ -16,6 +16,8 @@ import pytest
 from eigenregions.engine.scenes.scene import write_scenes
 from tests.pages.browser.driver import Server
 
+pytestmark = pytest.mark.wheel
+
 ROOT = Path(__file__).parents[1]
 SHIPPED = [
     "__init__.py",

@@ -1,11 +1,8 @@
 """What release 1.0.0 stored still opens, and what it documented still works."""
 
 import json
-import shutil
 from dataclasses import astuple
-from pathlib import Path
 
-import duckdb
 import numpy as np
 import pandas as pd
 import pytest
@@ -14,7 +11,6 @@ from typer.main import get_command
 
 from eigenregions.db.queries.runs import names_now
 from eigenregions.db.queries.saved_views import saved_views
-from eigenregions.db.workspace import Workspace
 from eigenregions.engine.commands.main import app
 from eigenregions.engine.features.classic import classic_features
 from eigenregions.engine.features.light import light_features
@@ -26,30 +22,15 @@ from eigenregions.engine.workflows.data.backup import restore_backup
 from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.label.labelling import Labeller
 from tests.releases import make_correction
+from tests.releases.stored import RELEASE, assert_whole, read_views, unpack
 
-RELEASE = Path(__file__).with_name("v1_0_0")
 REFERENCE = dict(np.load(RELEASE / "reference.npz")) | dict(np.load(make_correction.PATH))
 """The values of 1.0.0, but for `auto`, which has newer weights."""
 
 
-def unpack(folder):
-    shutil.unpack_archive(RELEASE / "workspace.tar.xz", folder, filter="data")
-    return Workspace(folder)
-
-
-def rows_of(connection, view, columns="*"):
-    return connection.execute(f"SELECT {columns} FROM results.{view} ORDER BY ALL").df()
-
-
 @pytest.fixture(scope="module")
 def released_views(tmp_path_factory):
-    """Every documented view, read by DuckDB alone from a file that was never migrated."""
-    path = unpack(tmp_path_factory.mktemp("untouched")).folder / "workspace.duckdb"
-    with duckdb.connect(path, read_only=True) as connection:
-        names = connection.execute(
-            "FROM duckdb_views() SELECT view_name WHERE schema_name = 'results'"
-        )
-        return {name: rows_of(connection, name) for (name,) in names.fetchall()}
+    return read_views(unpack(tmp_path_factory.mktemp("untouched")).folder)
 
 
 @pytest.fixture
@@ -69,17 +50,10 @@ def test_the_workspace_opens_whole(stored_as, workspace, released_views):
         unpack(workspace.folder)
     else:
         restore_backup(RELEASE / "backup.zip", workspace)
-    assert [name for name, rows in released_views.items() if rows.empty] == []
     with workspace.read() as cursor:
-        for name, released in released_views.items():
-            if name in ("scores", "photo_scores"):
-                released = released.rename(columns={"iou": "matched_iou"})
-            if name == "corrections":  # its intervals are computed when read, and need 10 photos
-                released = released.assign(low=np.nan, high=np.nan)
-            columns = ", ".join(f'"{column}"' for column in released)
-            pd.testing.assert_frame_equal(rows_of(cursor, name, columns), released, obj=name)
-            assert list(rows_of(cursor, name))[: released.shape[1]] == list(released)
+        now = {name: cursor.execute(f"FROM results.{name}").df() for name in released_views}
         views = {view.title: (view.note, view.run_ids) for view in saved_views(cursor).values()}
+    assert_whole(released_views, now)
     assert views == {"Sky": ("The first run", [1]), "Shifted": ("", [1])}
     cloud = Labeller(workspace, "first").open(1)[2].truth("cloud")
     assert (cloud[:60] == 1).all()

@@ -1,26 +1,6 @@
-import os
-import shutil
-
 import pytest
-from playwright.sync_api import expect
 
-from tests.pages.browser.driver import PATIENCE_SECONDS, Server, SwitchedServer, Visitor, chromium
-
-expect.set_options(timeout=1000 * PATIENCE_SECONDS)
-
-
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "browser" in item.fixturenames:
-            item.add_marker(pytest.mark.browser)
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if not shutil.which("chromium"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("no chromium on the path")
-    with chromium() as launched:
-        yield launched
+from tests.pages.browser.driver import Server, SwitchedServer
 
 
 @pytest.fixture(scope="session")
@@ -48,20 +28,6 @@ def serve(request):
         return request.getfixturevalue("_switched_server").switch(folder)
 
     return start
-
-
-@pytest.fixture
-def visit(browser):
-    """Open an address in a fresh browser profile, and wait until the page has settled."""
-    visitors = []
-
-    def start(address, **options):
-        visitors.append(Visitor(browser, **options))
-        return visitors[-1].open(address)
-
-    yield start
-    for visitor in visitors:
-        visitor.close()
 
 
 @pytest.fixture(scope="session")

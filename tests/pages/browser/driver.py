@@ -294,3 +294,11 @@ class Visitor:
 
     def close(self):
         self.context.close()
+
+
+def assert_is_page(visitor, url):
+    (title,) = (entry.title for entry in PAGES if entry.url == url)
+    assert visitor.page.title().startswith(title)
+    assert visitor.main.get_by_role("heading", level=1).count() == 1
+    assert visitor.page.get_by_role("dialog").count() == 0
+    assert visitor.page.get_by_test_id("stAlertContentError").all_inner_texts() == []

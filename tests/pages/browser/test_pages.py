@@ -8,17 +8,9 @@ import pandas as pd
 import pytest
 
 from eigenregions.pages.parts.navigation import PAGES
-from tests.pages.browser.driver import Server
+from tests.pages.browser.driver import Server, assert_is_page
 
 URLS = [entry.url for entry in PAGES]
-
-
-def assert_is_page(visitor, url):
-    (title,) = (entry.title for entry in PAGES if entry.url == url)
-    assert visitor.page.title().startswith(title)
-    assert visitor.main.get_by_role("heading", level=1).count() == 1
-    assert visitor.page.get_by_role("dialog").count() == 0
-    assert visitor.page.get_by_test_id("stAlertContentError").all_inner_texts() == []
 
 
 def test_a_deep_link_to_a_server_that_has_just_started_opens(visit, demo_folder):

@@ -270,16 +270,17 @@ def test_a_zip_keeps_the_chosen_photos_and_lists_what_was_done():
 
 
 def test_without_weights_content_says_how_to_get_them_and_auto_is_the_same(
-    cli, folder, tmp_path, monkeypatch
+    cli, cli_process, folder, tmp_path, monkeypatch
 ):
     cli("correct", folder, "--out", tmp_path / "with")
     monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
     assert METHODS["content"].needs_download
-    done = cli("correct", folder, "--out", tmp_path / "out", "--method=content", check=False)
+    options = "--out", tmp_path / "out", "--method=content"
+    done = cli_process("correct", folder, *options, check=False)
     assert done.returncode != 0
     assert done.stderr.count("EIGENREGIONS_WEIGHTS") == 1
     assert not (tmp_path / "out").exists()
-    cli("correct", folder, "--out", tmp_path / "without")
+    cli_process("correct", folder, "--out", tmp_path / "without")
     with_them, without = (tmp_path / name / "trip/warm.png" for name in ("with", "without"))
     assert with_them.read_bytes() == without.read_bytes()
 

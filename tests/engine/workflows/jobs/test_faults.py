@@ -14,6 +14,7 @@ def trials(tmp_path_factory):
     return Trials(tmp_path_factory.mktemp("kills"))
 
 
+@pytest.mark.kill
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_kill_loses_nothing_and_shows_no_half_result(trials, kind, seed):
@@ -44,10 +45,10 @@ def test_two_commands_at_once_both_finish(trials):
     assert table(folder, "scores") == 2 * table(trials.studied, "scores")
 
 
-def test_another_duckdb_client_is_named(trials, cli):
+def test_another_duckdb_client_is_named(trials, cli_process):
     folder = trials.copy()
     with duckdb.connect(folder / "workspace.duckdb", read_only=True):
-        refused = cli("--workspace", folder, "results", "masks", check=False)
+        refused = cli_process("--workspace", folder, "results", "masks", check=False)
     assert "Close that program" in refused.stderr
     assert table(folder, "masks") == table(trials.imported, "masks")
 

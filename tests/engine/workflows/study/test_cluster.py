@@ -9,6 +9,7 @@ from eigenregions.engine.errors import InputError
 from eigenregions.engine.workflows.jobs.cluster import cluster
 
 
+@pytest.mark.kill
 def test_a_cluster_that_loses_a_worker_gives_the_local_results(imported, study):
     settings = {"classes": ["sky"], "grid_wh": (4, 3), "folds": 20}
     with (
