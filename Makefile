@@ -7,9 +7,9 @@ NAMED = $(VENV)/named
 LINK = mkdir -p $(NAMED) && ln -sfn "$(CURDIR)" $(NAMED)/eigenregions
 
 SYSTEM = browser or kill or wheel
-# Bytecode is kept, and idle threads sleep, where they would spin on another worker's core.
-PYTEST = PYTHONDONTWRITEBYTECODE= OPENBLAS_THREAD_TIMEOUT=4 OMP_WAIT_POLICY=passive \
-	$(BIN)/python -m pytest --numprocesses=auto --dist=loadfile --no-loadscope-reorder
+# Bytecode is kept, since the tests start many Pythons. tests/conftest.py orders the files.
+PYTEST = PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest \
+	--numprocesses=auto --dist=loadfile --no-loadscope-reorder
 
 .PHONY: run test test-system lint
 
