@@ -119,7 +119,8 @@ def local_mean(planes: Floats, sigma: float, down: int = 0, right: int = 0) -> F
     float, the shape of `planes`
     """
     rows, columns = planes.shape[-2:]
-    return _blur_matrix(rows, sigma, down) @ planes @ _blur_matrix(columns, sigma, right).T
+    across = planes.reshape(-1, columns) @ _blur_matrix(columns, sigma, right).T
+    return _blur_matrix(rows, sigma, down) @ across.reshape(planes.shape)
 
 
 def mean_over_similar(planes: Floats, memberships: Floats) -> Floats:
@@ -218,9 +219,12 @@ def _soft_memberships(planes: Floats) -> Floats:
     points = points.reshape(len(points), -1)
 
     def assign(anchors: Floats) -> Floats:
-        closeness = anchors @ points - 0.5 * (anchors**2).sum(1, keepdims=True)
-        weights = np.exp(np.maximum(closeness - closeness.max(0), -20))
-        return np.asarray(weights / weights.sum(0))
+        weights: Floats = anchors @ points
+        weights -= 0.5 * (anchors**2).sum(1, keepdims=True)
+        weights -= weights.max(0)
+        np.exp(weights.clip(-20, 0, out=weights), out=weights)
+        weights *= 1 / weights.sum(0)
+        return weights
 
     first = assign(anchors)
     return assign(first @ points.T / first.sum(1, keepdims=True))

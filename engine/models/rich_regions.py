@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import cv2
 import numpy as np
-from scipy.sparse import csr_array
 
-from ..arrays import Floats, Regions, Truth
+from ..arrays import Floats, Ints, Regions, Truth
 from ..features.classic import LOCAL_FEATURES
 from ..masks.legend import UNKNOWN, YES
+from ..runtime.kernels import kernel
 from ..stats.cross_validation import Split
-from .network import Network, Recipe
+from .network import Network
+from .network_training import Recipe
 from .odds import probability
 
 
@@ -29,15 +30,26 @@ def pooled_features(cell_features: Floats, regions: Regions) -> Floats:
         The mean of each feature, the standard deviation of the local ones, and the log of the
         region's share of the frame.
     """
-    table = cell_features.reshape(len(cell_features), -1).T
+    table = cv2.transpose(cell_features.reshape(len(cell_features), -1))
     numbers = np.arange(len(table), dtype=np.int32).reshape(cell_features.shape[1:])
     cell_of = cv2.resize(numbers, regions.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    region_of, area = regions.ravel(), np.bincount(regions.ravel())
-    shares = (1 / area).astype(np.float32)[region_of]
-    pooling = csr_array((shares, (region_of, cell_of.ravel())), (len(area), len(table)))
-    means = pooling @ table
-    variances = pooling @ table[:, :LOCAL_FEATURES] ** 2 - means[:, :LOCAL_FEATURES] ** 2
+    area = np.bincount(regions.ravel())
+    sums, squares = np.zeros((len(area), table.shape[1])), np.zeros((len(area), LOCAL_FEATURES))
+    _add_rows(table, cell_of.ravel(), regions.ravel(), sums, squares)
+    means = sums / area[:, None]
+    variances = squares / area[:, None] - means[:, :LOCAL_FEATURES] ** 2
     return np.column_stack([means, np.sqrt(np.maximum(variances, 0)), np.log(area / regions.size)])
+
+
+@kernel
+def _add_rows(table: Floats, row_of: Ints, region_of: Ints, sums: Floats, squares: Floats) -> None:
+    """Add each pixel's row of `table`, and the squares of its first columns, to its region's."""
+    for pixel in range(len(row_of)):
+        row, region = row_of[pixel], region_of[pixel]
+        for column in range(sums.shape[1]):
+            sums[region, column] += table[row, column]
+        for column in range(squares.shape[1]):
+            squares[region, column] += np.float64(table[row, column]) ** 2
 
 
 @dataclass(frozen=True, eq=False)

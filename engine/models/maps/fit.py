@@ -15,7 +15,8 @@ from ...features.classic import grid_size
 from ...masks.legend import NO, UNKNOWN, YES
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
-from ..network import Network, Recipe
+from ..network import Network
+from ..network_training import Recipe
 from .augment import LabelledPhoto, augmented
 from .model import MapModel, network_inputs
 

@@ -5,7 +5,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.ndimage import gaussian_filter
-from sklearn.neural_network import MLPClassifier
 
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.features.classic import (
@@ -26,8 +25,6 @@ from eigenregions.engine.models.maps.files import (
 )
 from eigenregions.engine.models.maps.fit import TrainingSet, fit_model
 from eigenregions.engine.models.maps.model import Prediction
-from eigenregions.engine.models.network import Network, Recipe
-from eigenregions.engine.models.odds import probability
 from eigenregions.engine.models.rich_regions import pooled_features
 from eigenregions.engine.photos.read import read_photo
 from eigenregions.engine.runtime.workers import threads
@@ -55,23 +52,6 @@ def fitted(examples, jobs=1, copies=60):
     photos = TrainingSet.in_memory(("box",), ["d"] * len(examples), examples)
     with threads(jobs) as workers:
         return fit_model(photos, copies=copies, seed=0, workers=workers)
-
-
-@pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-def test_a_network_predicts_as_scikit_learn_does():
-    rows = np.random.default_rng(0).normal(size=(200, 5))
-    learner = MLPClassifier((7, 4), max_iter=20, random_state=0).fit(rows, rows[:, 0] > 0)
-    layers = zip(learner.coefs_, learner.intercepts_, strict=True)
-    network = Network(tuple(np.vstack(pair).T for pair in layers))
-    assert np.allclose(probability(network.logits(rows.T)), learner.predict_proba(rows)[:, 1])
-
-
-def test_a_network_learns_beside_a_constant_feature_and_ignores_rows_of_no_weight():
-    rng = np.random.default_rng(0)
-    rows = np.column_stack([rng.normal(500, 40, 2000), np.full(2000, 3)]).astype(np.float32)
-    right, counted = rows[:, 0] > 500, np.arange(2000) < 500
-    network = Recipe((8,), 200, 0.01).fit(rows, right == counted, counted * 1.0, rng)
-    assert ((network.logits(rows.T) > 0) == right).mean() > 0.9
 
 
 def test_surroundings_are_a_gaussian_mean_some_cells_away():
