@@ -9,6 +9,7 @@ from hypothesis import settings
 from playwright.sync_api import expect
 
 from eigenregions.db.workspace import Workspace
+from eigenregions.engine.features import dinov2
 from eigenregions.engine.runtime.workers import Workers
 from tests.command_line import in_a_new_process, in_this_process
 from tests.pages.browser.driver import PATIENCE_SECONDS, Visitor, chromium
@@ -52,6 +53,13 @@ def shared():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def offline(monkeypatch, tmp_path):
+    """The pretrained weights cannot be had, even if an earlier test has loaded them."""
+    monkeypatch.setattr(dinov2, "_loaded", {})
+    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
 
 
 @pytest.fixture(scope="session")

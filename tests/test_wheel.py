@@ -1,6 +1,7 @@
 """The built wheel holds the whole product, and works from outside the checkout."""
 
 import json
+import pickle
 import re
 import shutil
 import subprocess
@@ -14,7 +15,11 @@ import jedi
 import pytest
 
 from eigenregions.engine.scenes.scene import write_scenes
-from tests.pages.browser.driver import Server
+from eigenregions.pages.parts.navigation import PAGES
+from tests.engine.workflows.audit.planted import FLIPPED, write_planted
+from tests.pages.browser.driver import Server, assert_is_page
+from tests.pretrained import need_dinov2
+from tests.releases.stored import assert_whole, read_views, unpack
 
 pytestmark = pytest.mark.wheel
 
@@ -105,20 +110,67 @@ def project(tmp_path):
     return tmp_path
 
 
+def rows_of(run, *arguments):
+    return json.loads(run(*arguments, "--format=json"))
+
+
 def test_the_installed_commands_work_with_a_plugin(installed, project):
     run = partial(output, project, installed / "eigenregions")
     write_scenes(project / "photos", 12)
     run("import", "photos")
     run("run", "--segmenter=kmeans", "--segmenter=bands:count=6", "--class=sky", "--folds=2")
-    scores = json.loads(run("results", "scores", "--format=json"))
+    scores = rows_of(run, "results", "scores")
     assert [row["segmenter"] for row in scores] == ["human", "kmeans", "bands:count=6"]
     assert scores[1]["fit"] > 0.4
-    assert len(json.loads(run("classify", "photos/images", "--format=json"))) == 12
+    assert len(rows_of(run, "classify", "photos/images")) == 12
     run("correct", "photos/images", "--out=corrected")
     assert len(list((project / "corrected").iterdir())) == 12
 
 
-def test_the_installed_dashboard_starts_and_shadows_no_module(installed, tmp_path):
+def test_the_installed_demo_finds_the_sky(installed, project):
+    run = partial(output, project, installed / "eigenregions")
+    assert run("demo", "--scenes=12") == "1\n"
+    fits = {
+        row["segmenter"]: row["fit"]
+        for row in rows_of(run, "results", "scores")
+        if row["class"] == "sky"
+    }
+    assert fits["human"] > fits["meanshift"] > 0.4
+
+
+def test_the_installed_commands_evaluate_audit_train_and_classify(installed, project):
+    need_dinov2()
+    run = partial(output, project, installed / "eigenregions")
+    write_planted(project / "planted")
+    run("import", "planted")
+    assert rows_of(run, "audit")[0]["photo"] == FLIPPED
+    run("train", "--class=sky")
+    write_scenes(project / "new", 4, seed=1)
+    run("classify", "new/images", "--labels=labels")
+    scores = rows_of(run, "evaluate", "new", "labels")
+    ious = {row["class"]: row["pooled_iou"] for row in scores}
+    assert ious["sky"] > 0.9
+    assert ious["skin"] == 0  # which the built-in model would find
+
+
+def test_the_installed_library_opens_the_workspace_of_1_0_0_whole(installed, project):
+    folder = unpack(project / "old").folder
+    released = read_views(folder)
+    (project / "script.py").write_text("""
+import pickle, sys
+import eigenregions as er
+
+workspace = er.Workspace("old")
+with open("views.pickle", "wb") as file:
+    pickle.dump({name: workspace.sql(f"FROM results.{name}") for name in sys.argv[1:]}, file)
+workspace.open_run(1).write_report("report.html")
+""")
+    output(project, installed / "python", "script.py", *released)
+    assert_whole(released, pickle.loads((project / "views.pickle").read_bytes()))
+    assert "shifted" in (project / "report.html").read_text("utf-8")
+
+
+def test_the_installed_dashboard_draws_every_page_and_shadows_no_module(installed, tmp_path, visit):
     """A thread looks for our folders' names from inside the server, once it has loaded app.py."""
     script = f"""
 import importlib.util, pathlib, sys, threading, time
@@ -138,8 +190,11 @@ main()
         def command(self, options):
             return [installed / "python", "-P", "-c", script, *super().command(options)[2:]]
 
-    with Installed(tmp_path / "workspace") as server:
-        assert server.request("/").status == 200
+    with Installed(unpack(tmp_path / "workspace").folder) as server:
+        visitor = visit(server.url)
+        assert "kmeans" in visitor.text()
+        for entry in PAGES:
+            assert_is_page(visitor.go(entry.title), entry.url)
     assert (tmp_path / "found").read_text() == "app"
 
 

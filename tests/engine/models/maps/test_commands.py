@@ -20,7 +20,6 @@ import eigenregions as er
 from eigenregions.db.queries.groups import held_out_photo_ids
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.features import dinov2
 from eigenregions.engine.features.dinov2 import Dinov2Options
 from eigenregions.engine.formats.legends.class_files import read_classes
 from eigenregions.engine.models.maps import fit_decoder
@@ -163,12 +162,6 @@ def test_a_model_of_generated_scenes_is_never_the_default(imported, train):
     assert train(imported, classes=["sky"]).chosen.name == "demo"
     assert choose_model(imported).name == "builtin"
     assert "generated scenes" in choose_model(imported, "demo").summary
-
-
-@pytest.fixture
-def offline(monkeypatch, tmp_path):
-    monkeypatch.setattr(dinov2, "_loaded", {})
-    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
 
 
 def test_without_the_weights_training_says_so_and_uses_the_classic_features(

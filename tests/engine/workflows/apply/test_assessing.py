@@ -65,8 +65,7 @@ def test_an_empty_workspace_says_what_to_do(workspace):
         assess_simulated(workspace, [], 10)
 
 
-def test_pairs_are_matched_by_name_and_the_rest_are_listed(cli, tmp_path, monkeypatch):
-    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
+def test_pairs_are_matched_by_name_and_the_rest_are_listed(cli, tmp_path, offline):
     right = scene(1)[0]
     wrong = cast(right, (0.7, 1, 1.3))
     files = {

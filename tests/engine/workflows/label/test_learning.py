@@ -28,12 +28,6 @@ def labeller(workspace, tmp_path):
     return Labeller(workspace, "")
 
 
-@pytest.fixture
-def offline(monkeypatch, tmp_path):
-    monkeypatch.setattr(dinov2, "_loaded", {})
-    monkeypatch.setenv("EIGENREGIONS_WEIGHTS", str(tmp_path / "nothing"))
-
-
 def heaven(photo_id):
     return scene(SKIES[photo_id - 1])[1].truth("sky") == YES
 
