@@ -37,17 +37,24 @@ def audit(
         typer.Option("--dataset", metavar="D", help="Repeatable. Default: all that you imported."),
     ] = None,
     leaks: Annotated[
-        bool, typer.Option("--leaks", help="Print the related photos that cross a split instead.")
+        bool, typer.Option("--leaks", help="Print the leaks instead: related photos across splits.")
     ] = False,
     group: Annotated[
-        bool, typer.Option("--group", help="Also put those photos in one group each.")
+        bool, typer.Option("--group", help="Also put each leak's photos in one group.")
     ] = False,
-    ungroup: Annotated[bool, typer.Option("--ungroup", help="Undo that; runs no audit.")] = False,
+    ungroup: Annotated[
+        bool, typer.Option("--ungroup", help="Undo --group; runs no audit.")
+    ] = False,
     leave_out: Annotated[
-        list[str] | None, _photos_option("--leave-out", "Leave its mask out of later work.")
+        list[str] | None,
+        _photos_option("--leave-out", "Leave this photo's mask out of later work."),
     ] = None,
-    fine: Annotated[list[str] | None, _photos_option("--fine", "Mark its mask as fine.")] = None,
-    undo: Annotated[list[str] | None, _photos_option("--undo", "Undo either choice.")] = None,
+    fine: Annotated[
+        list[str] | None, _photos_option("--fine", "Mark this photo's mask as fine.")
+    ] = None,
+    undo: Annotated[
+        list[str] | None, _photos_option("--undo", "Undo --leave-out or --fine.")
+    ] = None,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
     scheduler: SchedulerOption = None,
@@ -62,7 +69,7 @@ def audit(
     workspace = open_workspace(context)
     if leave_out or fine or undo or ungroup:
         if group or leaks:
-            raise InputError("--group and --leaks run an audit: give them in a command apart.")
+            raise InputError("--group and --leaks run an audit: give them in a separate command.")
         chosen = {audits.LEFT_OUT: leave_out or [], audits.FINE: fine or [], None: undo or []}
         _decide(workspace, datasets or [], chosen, ungroup)
         return
@@ -87,7 +94,9 @@ def audit(
 def shift(
     context: typer.Context,
     first: Annotated[str, typer.Argument(metavar="A", help="A data set or a tag.")],
-    second: Annotated[str, typer.Argument(metavar="B", help="Another. Or dataset:X, tag:X.")],
+    second: Annotated[
+        str, typer.Argument(metavar="B", help="Another. Write dataset:X or tag:X if X is both.")
+    ],
     datasets: Annotated[
         list[str] | None,
         typer.Option("--dataset", metavar="D", help="Look for tags only here. Repeatable."),

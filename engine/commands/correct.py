@@ -75,9 +75,10 @@ def assess(
         typer.Option(metavar="DIR", help="The same photos, by name, as they should be."),
     ] = None,
     datasets: Annotated[
-        list[str] | None, typer.Option("--dataset", metavar="D", help="Cast only these photos.")
+        list[str] | None,
+        typer.Option("--dataset", metavar="D", help="Test only on this data set. Repeatable."),
     ] = None,
-    photos: Annotated[int, typer.Option(min=1, help="The most workspace photos to cast.")] = 200,
+    photos: Annotated[int, typer.Option(min=1, help="The most workspace photos to test on.")] = 200,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
 ) -> None:

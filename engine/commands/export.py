@@ -132,12 +132,14 @@ def report(
     run_id: RunOption = None,
     photos: Annotated[
         bool,
-        typer.Option("--photos", help="Include small copies of a few, with their names."),
+        typer.Option("--photos", help="Include a few small photos, with their names."),
     ] = False,
     baselines: Annotated[
         list[str] | None,
         typer.Option(
-            "--compare", metavar="RUN[:SEGMENTER]", help="Add what changed from this. Repeatable."
+            "--compare",
+            metavar="RUN[:SEGMENTER]",
+            help="Add what changed from this run. Repeatable.",
         ),
     ] = None,
     evaluations: Annotated[

@@ -67,7 +67,8 @@ def import_(
         ),
     ] = None,
     replace_all: Annotated[
-        bool, typer.Option("--replace", help="Take out the photos and masks that these files lack.")
+        bool,
+        typer.Option("--replace", help="Remove the data set's photos and masks that are not here."),
     ] = False,
     as_segmenter: Annotated[
         str | None,
@@ -103,9 +104,10 @@ def import_(
         int | None, _plan("The value of the first name in a plain list of classes.", "0|1")
     ] = None,
     mask_frame: Annotated[
-        MaskFrame | None, _plan("Whether masks were drawn after or before the photo's EXIF turn.")
+        MaskFrame | None,
+        _plan("Whether masks were drawn on the upright photo or the stored pixels."),
     ] = None,
-    stretch: Annotated[bool | None, _plan("Whether masks of any shape cover the photo.")] = None,
+    stretch: Annotated[bool | None, _plan("Whether to stretch masks of another aspect.")] = None,
     unannotated: Annotated[
         Unannotated | None, _plan("What it means that a listed photo has no shapes.")
     ] = None,

@@ -86,7 +86,7 @@ def choose_workspace(
         ),
     ] = None,
 ) -> None:
-    """Study where a class sits in the frame, rank segmenters, and correct colour by content."""
+    """Evaluate segmenters and models, audit masks, learn your classes, and correct colour."""
     context.obj = folder
 
 
