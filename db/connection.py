@@ -19,6 +19,7 @@ __all__ = ["Cursor", "Database", "copy_database"]
 WAIT_SECONDS = 120
 _CLIENT_SECONDS = 3
 _POLL_SECONDS = 0.002
+_LINGER_SECONDS = 0.15
 _STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB client that opens a new workspace
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "512MB",
@@ -45,6 +46,7 @@ class Database:
         self._counting = threading.Lock()
         self._writing = threading.Lock()
         self._users: set[object] = set()
+        self._lingering_blocks: list[object] = []
         self._connection: Cursor
         self._migrated = False
 
@@ -68,6 +70,19 @@ class Database:
             cursor.commit()
 
     @contextmanager
+    def lingering(self) -> Iterator[None]:
+        """Let transactions in quick succession share one opening of the file, within the block."""
+        self._lingering_blocks.append(block := object())
+        try:
+            yield
+        finally:
+            self._lingering_blocks.remove(block)
+            for user in self._users.copy():
+                if isinstance(user, threading.Timer):
+                    user.cancel()
+                    self._leave(user)
+
+    @contextmanager
     def _cursor(self) -> Iterator[Cursor]:
         thread = threading.get_ident()
         if thread in self._users:
@@ -80,15 +95,17 @@ class Database:
             with self._connection.cursor() as cursor:
                 yield cursor
         finally:
-            if self.linger_seconds:
-                self._users.add(token := object())
-                threading.Timer(self.linger_seconds, self._leave, [token]).start()
+            if seconds := _LINGER_SECONDS if self._lingering_blocks else self.linger_seconds:
+                timer: threading.Timer = threading.Timer(seconds, lambda: self._leave(timer))
+                self._users.add(timer)
+                timer.start()
             self._leave(thread)
 
     def _leave(self, user: object) -> None:
         with self._counting:
-            self._users.remove(user)
-            if not self._users:
+            was_last = self._users == {user}
+            self._users.discard(user)
+            if was_last:
                 self._close()
 
     def _open(self) -> None:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from datetime import datetime
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from ..connection import Cursor
 from ..errors import WorkspaceError
-from .rows import column, insert, records, value
+from .rows import column, insert, records, registered, value
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -200,27 +200,24 @@ def add_photos(cursor: Cursor, photos: Iterable[NewPhoto]) -> None:
 
     Earlier runs keep the picture that they read.
     """
-    import pandas as pd
-
-    rows = {photo.digest: vars(photo) for photo in photos}
+    rows = {photo.digest: vars(photo).values() for photo in photos}
     if not rows:
         return
-    cursor.register("new", pd.DataFrame(rows.values()).astype({"white_level": "Int32"}))
-    cursor.execute("""
-        INSERT INTO run_pictures
-        SELECT run_id, photo_id, photos.picture
-        FROM photos JOIN new USING (digest) JOIN run_photos USING (photo_id)
-        ANTI JOIN run_pictures USING (run_id, photo_id) WHERE photos.picture <> new.picture;
-        UPDATE photos
-        SET picture = new.picture, signature = new.signature, width = new.width,
-            height = new.height, exif_orientation = new.exif_orientation,
-            white_level = new.white_level, from_export = new.from_export,
-            grouped = false, copy_group = NULL
-        FROM new WHERE photos.digest = new.digest;
-        INSERT INTO photos BY NAME
-        SELECT *, digest AS photo_group FROM new ANTI JOIN photos USING (digest)
-    """)
-    cursor.unregister("new")
+    with registered(cursor, "new", [field.name for field in fields(NewPhoto)], rows.values()):
+        cursor.execute("""
+            INSERT INTO run_pictures
+            SELECT run_id, photo_id, photos.picture
+            FROM photos JOIN new USING (digest) JOIN run_photos USING (photo_id)
+            ANTI JOIN run_pictures USING (run_id, photo_id) WHERE photos.picture <> new.picture;
+            UPDATE photos
+            SET picture = new.picture, signature = new.signature, width = new.width,
+                height = new.height, exif_orientation = new.exif_orientation,
+                white_level = new.white_level, from_export = new.from_export,
+                grouped = false, copy_group = NULL
+            FROM new WHERE photos.digest = new.digest;
+            INSERT INTO photos BY NAME
+            SELECT *, digest AS photo_group FROM new ANTI JOIN photos USING (digest)
+        """)
 
 
 def add_members(cursor: Cursor, dataset_id: int, members: Sequence[tuple[int, str, str]]) -> int:

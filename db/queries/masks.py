@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from ..connection import Cursor
-from .rows import column, insert
+from .rows import column, registered
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -140,8 +140,6 @@ def add_masks(
 
     Return the id of each mask that was added, by photo id.
     """
-    import pandas as pd
-
     current = current_mask_ids(cursor, dataset_id, masks, annotator)
     stored = mask_records(cursor, current.values())
     changed = {
@@ -159,9 +157,11 @@ def add_masks(
         rows.append((mask_id, photo_id, picture, legend_id, list(mask.record.looked_for)))
         shares += [(mask_id, name, share) for name, share in mask.shares.items()]
     columns = ["mask_id", "photo_id", "picture", "legend_id", "looked_for"]
-    new_rows = pd.DataFrame(rows, columns=columns)
-    insert(cursor, "masks", new_rows.assign(dataset_id=dataset_id, annotator=annotator))
-    insert(cursor, "mask_shares", pd.DataFrame(shares, columns=["mask_id", "class", "share"]))
+    with registered(cursor, "new", columns, rows):
+        query = "INSERT INTO masks BY NAME SELECT *, ? AS dataset_id, ? AS annotator FROM new"
+        cursor.execute(query, [dataset_id, annotator])
+    with registered(cursor, "new", ["mask_id", "class", "share"], shares):
+        cursor.execute("INSERT INTO mask_shares BY NAME FROM new")
     added = dict(zip(changed, mask_ids, strict=True))
     if redescribed := {
         current[photo_id]: mask_id

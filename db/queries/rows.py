@@ -11,6 +11,8 @@ from ..connection import Cursor
 if TYPE_CHECKING:
     import pandas as pd
 
+_SAMPLED_ROWS = 1000  # DuckDB's default
+
 
 def insert(cursor: Cursor, table: str, rows: pd.DataFrame) -> None:
     """Append `rows` to one of our tables, matching columns by name. NaN becomes NULL."""
@@ -22,12 +24,16 @@ def insert(cursor: Cursor, table: str, rows: pd.DataFrame) -> None:
 
 @contextmanager
 def registered(
-    cursor: Cursor, name: str, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    cursor: Cursor, name: str, columns: Sequence[str], rows: Iterable[Iterable[object]]
 ) -> Iterator[None]:
     """Make `rows` readable as the table `name` inside the block."""
-    import pandas as pd
+    import numpy as np
 
-    cursor.register(name, pd.DataFrame(list(rows), columns=list(columns), dtype=object))
+    cells = list(zip(*rows, strict=True)) or [()] * len(columns)
+    arrays = (np.fromiter(values, object) for values in cells)  # pandas takes 0.25 s to import
+    # Types are told from every row: a sample of them might hold only None.
+    cursor.execute(f"SET SESSION pandas_analyze_sample = {max(len(cells[0]), _SAMPLED_ROWS)}")
+    cursor.register(name, dict(zip(columns, arrays, strict=True)))
     yield
     cursor.unregister(name)
 

@@ -18,13 +18,20 @@ _WORD = np.dtype("<i4")
 def run_lengths(values: Ints) -> tuple[Ints, Ints]:
     """Return the value and the length of each run of equal values, in reading order."""
     flat = values.ravel()
-    starts = np.append(0, np.flatnonzero(flat[1:] != flat[:-1]) + 1)
-    return flat[starts], np.diff(starts, append=flat.size)
+    is_edge = np.ones(flat.size + 1, bool)
+    np.not_equal(flat[1:], flat[:-1], out=is_edge[1:-1])
+    (edges,) = is_edge.nonzero()
+    return flat[edges[:-1]], edges[1:] - edges[:-1]
 
 
 def encode_values(values: NDArray[np.int32]) -> bytes:
     """Deflate these 32-bit words: height, width, each run's value, then each run's length."""
-    words = np.concatenate([values.shape, *run_lengths(values)]).astype(_WORD)
+    return encode_runs(values.shape, run_lengths(values))
+
+
+def encode_runs(shape: tuple[int, ...], runs: tuple[Ints, Ints]) -> bytes:
+    """Return what `encode_values` gives for the values that have these `run_lengths`."""
+    words = np.concatenate([shape, *runs]).astype(_WORD)
     return zlib.compress(words.tobytes(), level=1)
 
 

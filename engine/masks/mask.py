@@ -5,11 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Ints, Regions, SizeWH, Truth
+from ..arrays import Floats, Ints, Regions, SizeWH, Truth
 from ..runtime.kernels import kernel
 from ..runtime.workers import lazy
-from .encoding import run_lengths
+from .encoding import encode_runs, run_lengths
 from .legend import Legend
+
+_MOST_TABULATED_AREAS = 100_000  # regions times new pixels; with more, the kernel is quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +37,7 @@ class Mask:
     def present(self) -> dict[tuple[str, ...], list[int]]:
         """The values that occur, gathered by what they are named, in the order of the names."""
         gathered: dict[tuple[str, ...], list[int]] = {}
-        for value in np.unique(self._runs[0]).tolist():
+        for value in sorted(set(self._runs[0].tolist())):
             gathered.setdefault(self.legend.names[value], []).append(value)
         return dict(sorted(gathered.items()))
 
@@ -64,8 +66,16 @@ class Mask:
         if self.values.shape == size_wh[::-1]:
             return self
         first_values = np.array([values[0] for values in self.present.values()], np.int32)
-        winners = area_vote(self.regions, len(first_values), *size_wh)
+        count, (width, height) = len(first_values), size_wh
+        if height <= len(self.values) and count * width * height <= _MOST_TABULATED_AREAS:
+            winners = area_table(self.region_runs, self.values.shape, count, size_wh).argmax(axis=2)
+        else:
+            winners = area_vote(self.regions, count, width, height)
         return Mask(first_values[winners], self.legend, self.looked_for)
+
+    def encoded(self) -> bytes:
+        """Return the values as they are stored."""
+        return encode_runs(self.values.shape, self._runs)
 
     @lazy
     def regions(self) -> Regions:
@@ -88,6 +98,44 @@ class Mask:
         values, regions = np.array(sorted((v, n) for n, same in gathered for v in same), np.int32).T
         run_regions: Regions = regions[np.searchsorted(values, self._runs[0])]
         return run_regions
+
+
+def area_table(
+    runs: tuple[Regions, Ints], shape: tuple[int, ...], count: int, size_wh: SizeWH
+) -> Floats:
+    """Return the area of each region under each new pixel, in the exact units of `area_vote`.
+
+    The time grows with the runs and not with the old pixels, and Numba need not be loaded.
+
+    Parameters
+    ----------
+    runs, shape
+        The label and length of each run, in reading order, and their height and width.
+    count, size_wh
+        The number of labels, and the new size in pixels, which is no higher than the old.
+
+    Returns
+    -------
+    (height, width, count) ndarray of float
+    """
+    (labels, lengths), (old_height, old_width), (width, height) = runs, shape, size_wh
+    # A region steps up where its run or a row starts, and the region before it steps down.
+    ends, row_starts = lengths.cumsum(), np.arange(old_height) * old_width
+    inside = ends % old_width > 0
+    first = labels[ends.searchsorted(row_starts, "right")]
+    label = np.concatenate([first, labels[1:][inside[:-1]], labels[inside]])
+    row, column = np.divmod(np.concatenate([row_starts, ends[inside], ends[inside]]), old_width)
+    step = np.ones(len(label))
+    step[old_height + np.count_nonzero(inside) :] = -1
+    # A step is shared between two new rows, and is complete from the next new column on.
+    y, above = np.divmod(row * height, old_height)
+    x, before = np.divmod(column * width, old_width)
+    tall = np.minimum(old_height - above, height)
+    steps = step * np.array([tall, height - tall])[:, None] * np.array([old_width - before, before])
+    corners = np.array([[0, 1], [width + 1, width + 2]])[..., None] * count
+    places = (y * (width + 1) + x) * count + label + corners
+    table = np.bincount(places.ravel(), steps.ravel(), (height + 1) * (width + 1) * count)
+    return table.reshape(height + 1, width + 1, count)[:-1, :-1].cumsum(axis=1, dtype=float)
 
 
 @kernel

@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from ..arrays import Bools, Floats, Ints, Pixels
+from ..arrays import Floats, Ints, Pixels
 
 _SIDE = 32
 _COLOUR_SIDE = 4
@@ -61,14 +61,14 @@ def copy_groups(signatures: Signatures) -> Ints:
     (photos,) ndarray of int
         For each photo, the first row of its group. A chain of near-copies is one group.
     """
-    from scipy.sparse import coo_array  # slow to import, and most pages never get here
-    from scipy.sparse.csgraph import connected_components
-
     count = len(signatures)
-    details = np.concatenate([_packed_detail(signatures[rows]) for rows in _batches(count)])
-    plain = np.concatenate([_is_plain(signatures[rows]) for rows in _batches(count)])
+    details, plain = np.empty((count, _SIDE, _SIDE), np.int8), np.empty(count, bool)
+    for rows in _batches(count):
+        detail = _detail(signatures[rows], *_FINE)
+        details[rows] = np.rint(127 * detail)
+        plain[rows] = (detail**2).mean(axis=(1, 2)) < _LEAST_DETAIL
     colours = signatures[:, _SIDE**2 :].astype(np.int16)
-    groups = np.arange(count)
+    groups: Ints = np.arange(count)
     for pairs in _candidates(outlines(signatures)):
         pairs = pairs[:, groups[pairs[0]] != groups[pairs[1]]]
         strict = plain[pairs[0]] | plain[pairs[1]]
@@ -79,11 +79,25 @@ def copy_groups(signatures: Signatures) -> Ints:
         for rows in _batches(len(strict)):
             likeness[rows] = _likeness(*details[pairs[:, rows]])
         same = likeness >= np.where(strict, _LEAST_PLAIN_LIKENESS, _LEAST_DETAIL_LIKENESS)
-        if same.any():
-            graph = coo_array((same[same], groups[pairs[:, same]]), shape=(count, count))
-            groups = connected_components(graph, directed=False)[1][groups]
-    _, firsts, numbers = np.unique(groups, return_index=True, return_inverse=True)
-    return firsts[numbers]
+        groups = join_groups(groups, pairs[:, same])
+    return groups
+
+
+def join_groups(groups: Ints, pairs: Ints) -> Ints:
+    """Join the groups of each pair of rows. This spares an import from loading SciPy.
+
+    Parameters
+    ----------
+    groups : (rows,) ndarray of int
+        For each row, the first row of its group. The result has the same form.
+    pairs : (2, pairs) ndarray of int
+    """
+    groups = groups.copy()
+    while (firsts := groups[pairs]).size and (firsts[0] != firsts[1]).any():
+        np.minimum.at(groups, firsts.max(axis=0), firsts.min(axis=0))
+        while (groups != groups[groups]).any():
+            groups = groups[groups]
+    return groups
 
 
 def outlines(signatures: Signatures) -> Floats:
@@ -120,15 +134,6 @@ def _outlines(signatures: Signatures) -> Floats:
     coarse = _detail(signatures, *_COARSE)[:, 1::3, 1::3].reshape(len(signatures), -1)
     lengths: Floats = np.linalg.norm(coarse, axis=1, keepdims=True)
     return coarse / np.maximum(lengths, 0.5)
-
-
-def _is_plain(signatures: Signatures) -> Bools:
-    plain: Bools = (_detail(signatures, *_FINE) ** 2).mean(axis=(1, 2)) < _LEAST_DETAIL
-    return plain
-
-
-def _packed_detail(signatures: Signatures) -> NDArray[np.int8]:
-    return np.rint(127 * _detail(signatures, *_FINE)).astype(np.int8)
 
 
 def _likeness(first: NDArray[np.int8], second: NDArray[np.int8]) -> Floats:

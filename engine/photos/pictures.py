@@ -1,6 +1,7 @@
 """Opening picture files within limits, and turning them upright. Photos and masks share this."""
 
 import io
+import stat
 import struct
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -54,11 +55,13 @@ def unreadable_cause(name: str) -> str | None:
 def read_bytes(path: Path, limit: int = MAX_FILE_BYTES) -> bytes:
     """Return a file's content, unless it is missing, unreadable or longer than `limit`."""
     try:
-        if path.stat().st_size > limit:
+        status = path.stat()
+        if status.st_size > limit:
             raise InputError(f"{path}: the file is over the limit of {limit // 10**6} MB")
-        if not path.is_file():
+        if not stat.S_ISREG(status.st_mode):
             raise InputError(f"{path}: not a file")
-        return path.read_bytes()
+        with path.open("rb", buffering=0) as file:
+            return file.readall()
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
 

@@ -6,11 +6,11 @@ proportion: the jackknife gives the variance at the observed score, and the vari
 change with the true score as it does for skewed and bounded data. Nothing is random.
 """
 
+from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import ndtri, stdtrit
 
 from ..arrays import Bools, Floats, Ints
 from .jackknife import Jackknife, divide
@@ -76,13 +76,13 @@ def estimate(tallies: Tallies, groups: Ints) -> Estimate:
     slope = (shares * slopes * jackknife.weights).sum(axis=-1)
     curvature = (shares**2 * curvatures).sum(axis=-1)
     credit = _BINOMIAL_CREDIT * (shares * binomial).sum(axis=-1)
-    quantile = stdtrit(jackknife.degrees_of_freedom / (1 - credit), 1 - ALPHA / 2)
+    quantile = _t_quantile(jackknife.degrees_of_freedom / (1 - credit), 1 - ALPHA / 2)
     down, up = _margins(variance, slope, _observed_slope(influences), curvature, quantile)
     if not tallies.bounded:
         ends = jackknife.value - down, jackknife.value + up
         return _estimate(jackknife.value, *ends, _has_interval(jackknife, tallies))
     # Where all groups agree on a term, a share of unseen groups may still lie anywhere in 0-1.
-    z_squared = ndtri(1 - ALPHA / 2) ** 2
+    z_squared = NormalDist().inv_cdf(1 - ALPHA / 2) ** 2
     terms, sizes = jackknife.terms, jackknife.effective_groups
     unseen = z_squared / (sizes + z_squared) * (jackknife.variances < ROUNDING**2)
     # Scores that crowd towards one end have rare outliers at the other, which a sample often
@@ -127,7 +127,7 @@ def difference(before: Tallies, after: Tallies, groups: Ints, *, comparisons: in
     agree &= (np.abs(second.terms - first.terms) < ROUNDING) & (first.term_groups >= MIN_GROUPS)
     unseen = (agree * divide(first.weights, first.effective_groups) ** 2).sum(axis=-1)
     margins = _margins(
-        variance + unseen, 0, _observed_slope(influences), 0, stdtrit(freedom, 1 - tail)
+        variance + unseen, 0, _observed_slope(influences), 0, _t_quantile(freedom, 1 - tail)
     )
     # Where the change is the same in every group, the sign test bounds the share that reverse it.
     steady = 2 * np.abs(change) * (1 - tail ** (1 / (freedom + 1)))
@@ -193,3 +193,9 @@ def _estimate(value: Floats, low: Floats, high: Floats, enough: Bools) -> Estima
     low, high = (np.where(enough, end, np.nan) for end in (low, high))
     reason = np.where(enough, np.array(None), TOO_FEW)
     return Estimate(np.asarray(value), low, high, reason)
+
+
+def _t_quantile(degrees_of_freedom: Floats, probability: float) -> Floats:
+    from scipy.special import stdtrit  # slow to import, and most commands give no interval
+
+    return np.asarray(stdtrit(degrees_of_freedom, probability))

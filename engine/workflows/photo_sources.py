@@ -6,9 +6,9 @@ from functools import lru_cache
 
 from ...db.connection import Cursor
 from ...db.errors import WorkspaceError
-from ...db.files import Pictures
+from ...db.files import PictureBatch, Pictures
 from ...db.queries.masks import MaskRecord, NewMask, mask_records
-from ..masks.encoding import decode_legend, decode_values, encode_legend, encode_values
+from ..masks.encoding import decode_legend, decode_values, encode_legend
 from ..masks.mask import Mask
 
 _legend = lru_cache(maxsize=64)(decode_legend)
@@ -58,9 +58,9 @@ def photo_sources(
     ]
 
 
-def store_mask(pictures: Pictures, mask: Mask) -> NewMask:
+def store_mask(pictures: Pictures | PictureBatch, mask: Mask) -> NewMask:
     """Write the values of `mask`, and return what `db.masks.add_masks` takes."""
-    picture = pictures.put(encode_values(mask.values))
+    picture = pictures.put(mask.encoded())
     record = MaskRecord(picture, encode_legend(mask.legend), tuple(sorted(mask.looked_for)))
     return NewMask(record, mask.shares())
 

@@ -1,13 +1,17 @@
+import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from unittest.mock import Mock
 
 import duckdb
 import pytest
+from filelock import FileLock
 
 from eigenregions.db import schema
 from eigenregions.db.errors import WorkspaceError
-from eigenregions.db.queries.rows import value
+from eigenregions.db.queries.rows import registered, value
 from eigenregions.db.workspace import Workspace
 
 ADD_TAGS = """
@@ -82,6 +86,44 @@ def test_a_migration_keeps_the_data_and_is_all_or_nothing(tmp_path, monkeypatch)
 def test_the_option_wins_over_the_variable(tmp_path):
     assert Workspace().folder == tmp_path / "workspace"
     assert Workspace(tmp_path / "chosen").folder == tmp_path / "chosen"
+
+
+def test_each_picture_of_a_batch_is_on_disk_before_it_has_its_name(workspace, monkeypatch):
+    flushed, rename = set(), os.replace
+
+    def rename_if_flushed(old, new):
+        assert Path(old).stat().st_ino in flushed
+        rename(old, new)
+
+    monkeypatch.setattr(os, "fsync", lambda file: flushed.add(os.fstat(file).st_ino))
+    monkeypatch.setattr(os, "replace", rename_if_flushed)
+    with workspace.pictures.batch() as batch:
+        keys = [batch.put(data) for data in (b"a", b"b", b"a")]
+    assert list(map(workspace.pictures.get, keys)) == [b"a", b"b", b"a"]
+    assert len(workspace.pictures.files()) == len(flushed) == 2
+
+
+def test_a_batch_that_cannot_be_flushed_leaves_no_file(workspace, monkeypatch):
+    monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, OSError("full")]))
+    with pytest.raises(OSError, match="full"), workspace.pictures.batch() as batch:
+        batch.put(b"a"), batch.put(b"b")
+    assert workspace.pictures.files() == []
+
+
+def test_lingering_opens_the_file_once_and_closes_it_at_the_end(workspace, monkeypatch):
+    monkeypatch.setattr("eigenregions.db.connection._LINGER_SECONDS", 60)
+    monkeypatch.setattr(duckdb, "connect", connect := Mock(wraps=duckdb.connect))
+    with workspace.database.lingering():
+        assert count_tags(workspace) == count_tags(workspace) == 0
+    assert connect.call_count == 1
+    FileLock(workspace.database.path.with_suffix(".lock")).acquire(timeout=0).lock.release()
+
+
+def test_registered_rows_may_hold_a_rare_value(workspace):
+    rows = [(None, [])] * 5000
+    rows[2503] = (4095, ["sky"])
+    with workspace.read() as cursor, registered(cursor, "new", ["white", "names"], rows):
+        assert cursor.execute("FROM new").fetchall() == rows
 
 
 def test_a_missing_picture_says_what_to_do(workspace):

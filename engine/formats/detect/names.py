@@ -72,6 +72,7 @@ def stem(path: str) -> str:
     return name.rpartition(".")[0] or name
 
 
+@lru_cache(maxsize=2**17)
 def suffix(path: str) -> str:
     """Return the suffix of a path, in lower case."""
     return path[path.rfind(".") :].lower() if "." in path else ""

@@ -13,6 +13,7 @@ from PIL import Image
 
 from ...arrays import SizeWH
 from ...errors import InputError
+from ...masks.encoding import run_lengths
 from ...photos.batch import PHOTO_SUFFIXES
 from ...photos.pictures import (
     MAX_PIXELS,
@@ -170,9 +171,7 @@ def colours_of(raster: Raster) -> Values:
 
 def distinct(values: Values) -> list[int]:
     """Return the values that occur, in order. Only the first of each run is looked at."""
-    flat = values.ravel()
-    found: list[int] = np.unique(np.append(flat[1:][flat[1:] != flat[:-1]], flat[0])).tolist()
-    return found
+    return sorted(set(run_lengths(values)[0].tolist()))
 
 
 def _flattened(image: Image.Image) -> NDArray[Any]:

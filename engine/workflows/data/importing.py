@@ -8,13 +8,13 @@ import hashlib
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path, PurePosixPath
 from typing import Any
 
 from ....db.cache import Key
 from ....db.connection import Cursor
-from ....db.files import Pictures
+from ....db.files import PictureBatch, Pictures
 from ....db.queries import catalogue, masks, members
 from ....db.queries.catalogue import NewPhoto, PhotoRecord
 from ....db.queries.masks import NewMask
@@ -79,6 +79,7 @@ def import_paths(
     renaming = Renaming(options.renames)
     reports = []
     with (
+        workspace.database.lingering(),
         adding_pictures(workspace),
         found_sources(workspace, paths, options, renaming) as (sources, problems),
         threads(jobs) as workers,
@@ -91,7 +92,7 @@ def import_paths(
                 problems.append(str(error))
             else:
                 reports.append(job.run(progress, complete=not problems))
-    group_photos(workspace)
+        group_photos(workspace)
     if problems or renaming.notes():
         reports.append(Imported("", problems=problems, notes=renaming.notes()))
     for report in reports:
@@ -132,14 +133,15 @@ class _Reader:
     def __call__(self, items: Sequence[Item]) -> list[_Read | str]:
         """Return each item's `_Read`, or why it cannot be used."""
         results: list[_Read | str] = []
-        for item in items:
-            try:
-                results.append(self._read(item))
-            except InputError as error:
-                results.append(str(error))
+        with self.pictures.batch() as batch:
+            for item in items:
+                try:
+                    results.append(self._read(item, batch))
+                except InputError as error:
+                    results.append(str(error))
         return results
 
-    def _read(self, item: Item) -> _Read:
+    def _read(self, item: Item, batch: PictureBatch) -> _Read:
         data, note = item.entry.read_bytes(), item.note
         file_digest = hashlib.sha256(data).hexdigest()
         digest = note.identity(file_digest) if note else file_digest
@@ -165,11 +167,11 @@ class _Reader:
             and note.fingerprint == fingerprint([mask] if mask else segmentations)
         ):
             return _Read(item, digest, is_echo=True)
-        new_mask = store_mask(self.pictures, mask) if mask else None
-        drawn = [replace(store_mask(self.pictures, each), shares={}) for each in segmentations]
+        new_mask = store_mask(batch, mask) if mask else None
+        drawn = [replace(store_mask(batch, each), shares={}) for each in segmentations]
         if is_stored or not photo:
             return _Read(item, digest, None, new_mask, drawn)
-        picture = self.pictures.put(photo.stored)
+        picture = batch.put(photo.stored)
         new_photo = NewPhoto(
             digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels),
             white_level, from_export=is_copy,
@@ -218,7 +220,7 @@ class _Import:
         self._by_file = {place.file: place for place in self.earlier if place.file}
         self._by_path = {(place.photo_id, place.path): place for place in self.earlier}
         self._by_photo = {place.photo_id: place for place in self.earlier}
-        self._resolved = cache(Path.resolve)
+        self._lasting = cache(partial(_lasting_folder, workspace))
 
     def run(self, progress: Progress, *, complete: bool) -> Imported:
         """Store the source. It is `complete` if no path that the user named failed."""
@@ -312,7 +314,7 @@ class _Import:
         if item.note and photo_id in self._by_photo:  # an export's names are not the data set's
             return self._by_path[photo_id, self._by_photo[photo_id].path]
         path, origin, file = item.entry.path, self.source.origin, None
-        if not is_scratch(self.workspace, folder := self._resolved(path.parent)):
+        if folder := self._lasting(path.parent):
             file = printable(str(folder / path.name))
             origin = origin or file[: -len(item.entry.relative) - 1]
         same_file = self._by_file.get(file) if file else None
@@ -353,6 +355,11 @@ class _Import:
                 f"{some(sorted(map(str, sequences)))}. Folds keep each whole, and "
                 f"intervals need at least {MIN_GROUPS}."
             )
+
+
+def _lasting_folder(workspace: Workspace, folder: Path) -> Path | None:
+    """Return the real path of a folder, unless it is an unpacked archive or an upload."""
+    return None if is_scratch(workspace, real := folder.resolve()) else real
 
 
 def _first_mask(read: _Read, seen: dict[str, _Read | None], report: Imported) -> _Read:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.masks.colours import ColourRule
 from eigenregions.engine.masks.legend import NO, UNKNOWN, YES, Legend, class_name
-from eigenregions.engine.masks.mask import Mask
+from eigenregions.engine.masks.mask import Mask, area_table, area_vote
 
 LEGEND = Legend(
     {
@@ -68,6 +68,17 @@ def test_resizing_takes_the_class_with_most_area(old_h, old_w, height, width, se
     small = big.resized((width, height)).values
     won = sum(areas[value] * (small == value) for value in areas)
     np.testing.assert_array_equal(won, np.max(list(areas.values()), axis=0))
+
+
+@given(st.integers(1, 40), st.integers(1, 40), st.integers(1, 50), st.integers(0, 99))
+def test_areas_from_runs_are_exact_and_vote_as_the_kernel(old_h, old_w, width, seed):
+    random = np.random.default_rng(seed)
+    values = random.choice([1, 2, 4], 200).repeat(random.integers(1, 60, 200))
+    big = mask(np.resize(values, (old_h, old_w)))
+    count, height = len(big.present), int(random.integers(1, old_h + 1))
+    areas = area_table(big.region_runs, (old_h, old_w), count, (width, height))
+    assert (areas.sum(axis=2) == old_h * old_w).all()
+    np.testing.assert_array_equal(areas.argmax(2), area_vote(big.regions, count, width, height))
 
 
 @pytest.mark.parametrize(("colour", "kept"), [((90, 140, 230), YES), ((200, 200, 200), UNKNOWN)])
