@@ -1,5 +1,7 @@
 """Settings for a process that is ours alone. The library never applies them to its host."""
 
+import atexit
+import gc
 import warnings
 
 
@@ -9,3 +11,6 @@ def tune_process() -> None:
     # Once glibc has freed a block this large, it keeps freed memory instead of handing it back to
     # the system after every photo and faulting it in again, which doubles the time of features.
     bytes(30_000_000)
+    # Imports make a million lasting objects, which the collector would walk again and again.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)

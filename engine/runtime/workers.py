@@ -1,11 +1,12 @@
 """Running a function over many items, in order and in bounded memory."""
 
 import os
+import sys
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Executor, Future, ThreadPoolExecutor
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, TypeVar
@@ -23,6 +24,8 @@ class Workers:
 
     executor: Executor
     count: int
+    elsewhere: Callable[[], AbstractContextManager[None]] = nullcontext
+    """A context in which tasks go only to other processes, if there are any, and spare this one."""
 
     def map(self, task: Callable[..., Result], *arguments: Iterable[Any]) -> Iterator[Result]:
         """Yield the results of `map` in order, taking items only a little ahead of them.
@@ -49,10 +52,15 @@ def threads(jobs: int | None = None) -> Iterator[Workers]:
 
     BLAS is held to one thread meanwhile: it is faster so, and results do not depend on `jobs`.
     """
-    count = jobs or os.cpu_count() or 1
+    count = jobs or _cores()
     # Libraries' own `catch_warnings` blocks interleave between threads, and leave filters behind.
     with warnings.catch_warnings(), threadpool_limits(1), ThreadPoolExecutor(count) as executor:
         yield Workers(executor, count)
+
+
+def _cores() -> int:
+    """Count the cores that this process may use, which a batch system can restrict on Linux."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
 def chunks(items: Sequence[Item], size: int) -> list[Sequence[Item]]:
