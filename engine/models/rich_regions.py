@@ -30,12 +30,12 @@ def pooled_features(cell_features: Floats, regions: Regions) -> Floats:
         The mean of each feature, the standard deviation of the local ones, and the log of the
         region's share of the frame.
     """
-    table = cv2.transpose(cell_features.reshape(len(cell_features), -1))
+    table = np.asarray(cv2.transpose(cell_features.reshape(len(cell_features), -1)), np.float32)
     numbers = np.arange(len(table), dtype=np.int32).reshape(cell_features.shape[1:])
-    cell_of = cv2.resize(numbers, regions.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
-    area = np.bincount(regions.ravel())
+    resized = cv2.resize(numbers, regions.shape[::-1], interpolation=cv2.INTER_NEAREST_EXACT)
+    cell_of, area = np.asarray(resized, np.int32).ravel(), np.bincount(regions.ravel())
     sums, squares = np.zeros((len(area), table.shape[1])), np.zeros((len(area), LOCAL_FEATURES))
-    _add_rows(table, cell_of.ravel(), regions.ravel(), sums, squares)
+    _add_rows(table, cell_of, regions.ravel(), sums, squares)
     means = sums / area[:, None]
     variances = squares / area[:, None] - means[:, :LOCAL_FEATURES] ** 2
     return np.column_stack([means, np.sqrt(np.maximum(variances, 0)), np.log(area / regions.size)])
