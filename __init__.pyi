@@ -19,8 +19,8 @@ from .engine.api.scenes import make_scenes as make_scenes
 from .engine.api.scenes import write_scenes as write_scenes
 from .engine.api.segmenting import list_segmenters as list_segmenters
 from .engine.api.segmenting import segment as segment
-from .engine.api.version import __version__ as __version__
 from .engine.api.workspace import Workspace as Workspace
 from .engine.errors import InputError as InputError
+from .engine.runtime.version import __version__ as __version__
 from .engine.segmenters.segmenter import Parameter as Parameter
 from .engine.segmenters.segmenter import Segmenter as Segmenter
