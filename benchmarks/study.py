@@ -27,12 +27,11 @@ from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings, size_text
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
 Value = TypeVar("Value")
 
 PHOTOS_AT_SIZE = {(64, 48): 1248, (256, 192): 156}
-_STAGES = [STAGES[name] for name in ("scores", "bases", "subsets", "table2")]
+_ANALYSES = ("subsets", "classifiers")
 
 
 def measure() -> Iterator[Result]:
@@ -84,9 +83,11 @@ def _imported(folder: Path) -> Workspace:
 
 
 def _run(workspace: Workspace, size_wh: SizeWH) -> int:
-    settings = Settings.checked(classes=CLASSES, segmenters=SEGMENTERS, size_wh=size_wh)
-    run_id = queue_run(workspace, settings)
-    execute_run(workspace, run_id, stages=_STAGES)
+    settings = Settings.checked(
+        classes=CLASSES, segmenters=SEGMENTERS, size_wh=size_wh, analyses=_ANALYSES
+    )
+    run_id = queue_run(workspace, settings, afresh=True)
+    execute_run(workspace, run_id)
     return run_id
 
 

@@ -17,6 +17,9 @@ NORMAL = "normal"
 GAUSSIAN = "gaussian"
 """The papers' classifier."""
 
+PURE_BLUE_SKY, BLUISH_CAST = "pure blue sky", "bluish cast"
+"""The detectors' names, and the tags that they learn from."""
+
 
 def usual_segmenter(segmenters: Sequence[str]) -> str:
     """Return whose regions are classified where one is enough: the papers', else the first."""

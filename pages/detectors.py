@@ -5,7 +5,7 @@ import streamlit as st
 
 from ..engine.figures.recognition import curves, detectors
 from ..engine.figures.recognition.sections import DETECTORS
-from ..engine.models.detectors.examples import BLUISH_CAST
+from ..engine.names import BLUISH_CAST
 from ..engine.workflows.study.settings import settings_of
 from .parts.runs.choice import pick_run, results
 from .parts.widgets.controls import choose

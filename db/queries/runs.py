@@ -18,7 +18,9 @@ if TYPE_CHECKING:
 NO_DATASET = 0
 """The dataset_id of label maps that a Python function made: only runs refer to them."""
 
-_RECORD_TABLES = ("runs", "run_photos", "run_pictures", "run_masks", "run_maps", "run_datasets")
+_RECORD_TABLES = (
+    "runs", "run_photos", "run_pictures", "run_masks", "run_maps", "run_datasets", "fresh_runs",
+)  # fmt: skip
 _OF_RUN_AND_PHOTOS = """
     run_id = $1 AND ($2::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($2::INTEGER[])))
 """
@@ -116,7 +118,7 @@ def describe_run(cursor: Cursor, run_id: int, *, name: str, note: str) -> None:
 
 
 def set_settings(cursor: Cursor, run_id: int, settings: str) -> None:
-    """Replace a run's settings, as JSON, with ones that give the same results."""
+    """Replace a run's settings, as JSON, with ones that describe its results."""
     cursor.execute("UPDATE runs SET settings = ? WHERE run_id = ?", [settings, run_id])
 
 

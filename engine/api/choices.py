@@ -15,6 +15,7 @@ SegmenterChoices = Choice | Iterable[Choice] | Mapping[str, Choice] | None
 
 _SIZES = {"size": "size_wh", "grid": "grid_wh"}
 _NAMED_ARGUMENTS = {"classes", "datasets", "segmenters", "labels"}
+_LISTS = {"tags", "analyses"}
 
 
 def segmenter_choices(
@@ -68,7 +69,7 @@ def checked_settings(
                 parse_size(value) if isinstance(value, str) else as_size(value, key)
             )
         else:
-            given[key] = as_names(value, key) if key == "tags" else value
+            given[key] = as_names(value, key) if key in _LISTS else value
     return Settings.checked(**given)
 
 

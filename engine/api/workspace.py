@@ -219,6 +219,8 @@ class Workspace:
         classes: Names = None,
         segmenters: SegmenterChoices = None,
         datasets: Names = None,
+        analyses: Names = None,
+        afresh: bool = False,
         name: str = "",
         scheduler: str | None = None,
         **settings: Any,
@@ -236,6 +238,12 @@ class Workspace:
             in the results. By default the paper's four and ``grid``.
         datasets : str or sequence of str, optional
             By default all that were imported.
+        analyses : str or sequence of str, optional
+            What to compute beside fit and eigenregions: of ``subsets``, ``classifiers``,
+            ``network``, ``errors`` and ``detectors``; ``all``; or ``scores`` for no more. By
+            default all, but the detectors only where sky is studied or photos have their tags.
+        afresh : bool
+            Compute even the analyses that an earlier run has for the same input.
         name : str
             What to call the run.
         scheduler : str, optional
@@ -253,15 +261,17 @@ class Workspace:
         from ..workflows.study.plan import queue_run
 
         names, labels, functions = segmenter_choices(segmenters)
+        settings["analyses"] = analyses
         chosen = checked_settings(
             settings, classes=classes, datasets=datasets, segmenters=names, labels=labels
         )
         name = as_text(name, "name")
         scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
         if not functions:
-            return self._execute(queue_run(self._storage, chosen, name), scheduler, {})
+            run_id = queue_run(self._storage, chosen, name, afresh=afresh)
+            return self._execute(run_id, scheduler, {})
         run_id, milliseconds = queue_function_run(
-            self._storage, chosen, functions, name, progress=self._progress
+            self._storage, chosen, functions, name, afresh=afresh, progress=self._progress
         )
         return self._execute(run_id, scheduler, milliseconds)
 
@@ -282,6 +292,17 @@ class Workspace:
     def resume_run(self, run_id: int) -> Run:
         """Go on with a run that was interrupted or failed, from its last checkpoint."""
         return self._execute(self._record(run_id).run_id, None, {})
+
+    def add_analyses(self, run: Run | int, analyses: Names) -> Run:
+        """Add analyses that a finished run left out, on the photos and masks that it had.
+
+        They are named as in `run`. Those that it has stay as they are.
+        """
+        from ..workflows.study.execute import add_analyses
+
+        run_id, names = self._finished(run).run_id, as_names(analyses, "analyses")
+        add_analyses(self._storage, run_id, names, jobs=self._jobs, progress=self._progress)
+        return self.open_run(run_id)
 
     def delete_run(self, run: Run | int) -> None:
         """Delete a run and its results. Photos and masks stay."""

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import InputError
+from ..workflows.study.stages.table import ALL, ANALYSES, OPTIONAL
 from .console import (
     FormatOption,
     JobsOption,
@@ -23,9 +24,12 @@ from .console import (
 if TYPE_CHECKING:
     from ...db.workspace import Workspace
 
-runs = typer.Typer(help="List, resume, cancel, describe and delete runs.", no_args_is_help=True)
+runs = typer.Typer(
+    help="List, resume, add to, cancel, describe and delete runs.", no_args_is_help=True
+)
 
 RunArgument = Annotated[int, typer.Argument(metavar="RUN", help="The run's id.")]
+_ANALYSES = f"{', '.join(OPTIONAL)}, or {ALL}"
 
 
 def _option(metavar: str, text: str, *names: str) -> Any:
@@ -75,6 +79,18 @@ def run(
     thorough: Annotated[
         bool | None, typer.Option("--thorough/--quick", help="Add the slower evaluations.")
     ] = None,
+    analyses: Annotated[
+        list[str] | None,
+        _option(
+            "NAME",
+            f"Only this, beside fit and eigenregions: {_ANALYSES}; scores for no more. Repeatable. "
+            "Default: all, but detectors only where sky is studied or photos have their tags.",
+            "--analysis",
+        ),
+    ] = None,
+    afresh: Annotated[
+        bool, typer.Option("--afresh", help="Compute even what an earlier run has computed.")
+    ] = False,
     like: Annotated[int | None, _option("RUN", "Start from this run's settings.")] = None,
     manifest: Annotated[
         Path | None, _option("FILE", "Repeat the run that `export manifest` wrote.")
@@ -106,6 +122,7 @@ def run(
         "folds": folds,
         "seed": seed,
         "thorough": thorough,
+        "analyses": analyses or None,
     }
     given: dict[str, Any] = {key: value for key, value in options.items() if value is not None}
     workspace = open_workspace(context)
@@ -123,7 +140,7 @@ def run(
         settings = Settings.checked(**given)
         if size and settings.size_wh != given["size_wh"]:
             say("No grid divides {}, so the working size is {}x{}.".format(size, *settings.size_wh))
-        run_id = queue_run(workspace, settings, name)
+        run_id = queue_run(workspace, settings, name, afresh=afresh)
     carry_out(workspace, run_id, jobs, scheduler)
 
 
@@ -138,7 +155,9 @@ def carry_out(
 
     try:
         with progress_bars() as progress:
-            execute_run(workspace, run_id, jobs=jobs, scheduler=scheduler, progress=progress)
+            taken_from = execute_run(
+                workspace, run_id, jobs=jobs, scheduler=scheduler, progress=progress
+            )
     except KeyboardInterrupt:
         say(f"Run {run_id} is cancelled. `eigenregions runs resume {run_id}` goes on with it.")
         raise
@@ -158,6 +177,9 @@ def carry_out(
             say(as_text(thin) + again)
         if summary["reason"]:
             say(f"Warning: {summary['reason']}.")
+    for earlier in sorted(set(taken_from.values())):
+        names = ", ".join(name for name, source in taken_from.items() if source == earlier)
+        say(f"Taken from run {earlier}, which had the same input: {names}. --afresh computes them.")
     say(f"Run {run_id} is done. See it with `eigenregions serve` or `eigenregions results scores`.")
     print(run_id)
 
@@ -192,8 +214,30 @@ def resume(
 
 
 @runs.command()
+def add(
+    context: typer.Context,
+    run_id: RunArgument,
+    names: Annotated[list[str], typer.Argument(metavar="ANALYSIS...", help=f"{_ANALYSES}.")],
+    jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
+) -> None:
+    """Add analyses that a finished run left out, on the photos and masks that it had."""
+    from ..workflows.study.execute import add_analyses
+
+    workspace = open_workspace(context)
+    with progress_bars() as progress:
+        added = add_analyses(
+            workspace, run_id, names, jobs=jobs, scheduler=scheduler, progress=progress
+        )
+    for name in added:
+        say(f"Run {run_id} now has {ANALYSES[name].title}.")
+    if not added:
+        say(f"Run {run_id} has {', '.join(names)} already.")
+
+
+@runs.command()
 def cancel(context: typer.Context, run_id: RunArgument) -> None:
-    """Stop a run that is under way. It can be resumed."""
+    """Stop a run, or an addition to one, that is under way. It can be resumed."""
     from ..workflows.study.status import run_job
 
     job = run_job(open_workspace(context), run_id)

@@ -9,8 +9,8 @@ from functools import cache
 from pathlib import Path
 
 from ..arrays import Pixels
-from ..models.detectors.examples import PURE_BLUE_SKY
 from ..models.model_file import ModelFile, read_model_file
+from ..names import PURE_BLUE_SKY
 from .advice import Advice
 from .subjects import Subjects, subjects_of
 

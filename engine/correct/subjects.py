@@ -7,9 +7,9 @@ import numpy as np
 
 from ..arrays import Floats, Pixels
 from ..models.detectors.builtin import detect
-from ..models.detectors.examples import PURE_BLUE_SKY
 from ..models.maps.files import builtin_model
 from ..models.maps.model import PRESENT_SHARE
+from ..names import PURE_BLUE_SKY
 from ..photos.read import WORKING_SIZE_WH, working_image
 
 CLASSES = ("sky", "vegetation", "skin")

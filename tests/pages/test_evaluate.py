@@ -17,7 +17,6 @@ from eigenregions.engine.workflows.jobs.job import Job
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings
-from eigenregions.engine.workflows.study.stages.table import STAGES
 from tests.engine.workflows.evaluate.streets import evaluated, write_streets
 
 
@@ -33,8 +32,11 @@ def folder(tmp_path_factory):
     import_paths(workspace, [files / "streets"])
     for name in ("good", "poor"):
         import_maps(workspace, files / name, name, classes_file=files / "streets/classes.csv")
-    run_id = queue_run(workspace, Settings.checked(classes=["car"], segmenters=["good", "poor"]))
-    execute_run(workspace, run_id, stages=[STAGES["scores"], STAGES["predictions"]])
+    run_id = queue_run(
+        workspace,
+        Settings.checked(classes=["car"], segmenters=["good", "poor"], analyses=["scores"]),
+    )
+    execute_run(workspace, run_id)
     return workspace.folder
 
 

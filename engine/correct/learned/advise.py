@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from ...arrays import Pixels
-from ...models.detectors.examples import PURE_BLUE_SKY
+from ...names import PURE_BLUE_SKY
 from ...photos.read import working_image
 from ..advice import Advice, cast_hue_and_size, cast_name
 from ..correction import Correction

@@ -3,7 +3,7 @@
 import altair as alt
 import pandas as pd
 
-from ...models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
+from ...names import BLUISH_CAST, PURE_BLUE_SKY
 from ..charts import INK, Figure
 from ..colours import BETTER, NEUTRAL
 from ..labels import row_axis

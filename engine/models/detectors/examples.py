@@ -10,11 +10,9 @@ import numpy as np
 from ...arrays import Bools, Floats, Pixels, Truth
 from ...masks.legend import NO, UNKNOWN, YES
 from ...masks.mask import Mask
+from ...names import BLUISH_CAST, PURE_BLUE_SKY
 from ...photos.colour import bluish_gains, cast, lab_planes
 from ...photos.read import WORKING_SIZE_WH, working_image
-
-PURE_BLUE_SKY, BLUISH_CAST = "pure blue sky", "bluish cast"
-"""The detectors' names, and the tags that they learn from."""
 
 TAGGED, UNTOUCHED, STANDARD_CAST = "tagged photo", "untouched photo", "standard cast"
 VARIED_CAST, OTHER_CAST = "varied bluish cast", "other cast or exposure"

@@ -7,11 +7,12 @@ import numpy as np
 from ...arrays import Bools, Floats, Ints
 from ...features.photo import AREA, GLOBAL_FEATURES, POOLED_FEATURES
 from ...masks.legend import UNKNOWN, YES
+from ...names import BLUISH_CAST, PURE_BLUE_SKY
 from ..gaussian import fit_gaussian, is_trainable
 from ..regions import photo_scores
 from .cascade import cascade_margins, fit_cascade
 from .described import Described
-from .examples import BLUISH_CAST, PURE_BLUE_SKY, STANDARD_CAST, TAGGED, UNTOUCHED
+from .examples import STANDARD_CAST, TAGGED, UNTOUCHED
 from .learners import fit_cast_detector, fit_sky_detector
 
 METHODS = {

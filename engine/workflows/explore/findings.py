@@ -32,7 +32,7 @@ def load_results(cursor: Cursor, run_id: int) -> Results:
         name: labelled(view(cursor, name, run_id).drop(columns="run_id"), settings)
         for name in names
     }
-    version = f"{run_id} {run.created} {settings.labels}"
+    version = f"{run_id} {run.created} {settings.labels} {settings.analyses}"
     return Results(version, settings.grid_wh, **tables, labels=settings.labels)
 
 

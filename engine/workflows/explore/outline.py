@@ -8,6 +8,7 @@ from ....db.queries.planning import sample_sizes
 from ....db.queries.runs import Run
 from ..study.plan import plan_run
 from ..study.settings import TITLES, Settings, size_text
+from ..study.stages.table import OPTIONAL
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,7 @@ def unusual_settings(settings: Settings) -> dict[str, str]:
 
 def unusual_method(settings: Settings) -> dict[str, str]:
     """Return the `unusual_settings` that a page of results does not show by itself."""
-    evident = {TITLES[name] for name in ("datasets", "classes", "segmenters", "labels")}
+    evident = {TITLES[name] for name in ("datasets", "classes", "segmenters", "labels", "analyses")}
     unusual = unusual_settings(settings)
     return {title: text for title, text in unusual.items() if title not in evident}
 
@@ -64,6 +65,9 @@ def _text(name: str, value: object) -> str:
             return size_text((width, height))
         case bool():
             return "yes" if value else "no"
+        case tuple() if name == "analyses":
+            left_out = [analysis for analysis in OPTIONAL if value and analysis not in value]
+            return f"without {', '.join(left_out)}" if left_out else "all"
         case tuple():
             return ", ".join(value) or "any"
         case dict():

@@ -1,12 +1,18 @@
-"""Carrying a queued run through to its stored results."""
+"""Carrying a queued run through to its stored results, and adding analyses to a finished one."""
 
+import json
 import shutil
 import time
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from pathlib import Path
 
+import pandas as pd
+
+from ....db.connection import Cursor
 from ....db.errors import WorkspaceError
 from ....db.queries import runs
+from ....db.queries.analyses import delete_rows, is_fresh
 from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
@@ -15,10 +21,11 @@ from ...runtime.workers import threads
 from ..jobs.cluster import cluster
 from ..jobs.job import CancelledError
 from .plan import pinned_sources
-from .repeating import why_not_resumable
+from .repeating import why_not_extendable, why_not_resumable
+from .reuse import analysis_keys, earlier_rows
 from .settings import settings_of
-from .stages.table import STAGES
-from .status import run_folder, run_job
+from .stages.table import ANALYSES, Analysis, completed
+from .status import addition_title, run_folder, run_job
 from .study import Study, Tables
 
 _ROWS_PER_TRANSACTION = 100_000
@@ -31,21 +38,15 @@ def execute_run(
     jobs: int | None = None,
     scheduler: str | None = None,
     progress: Progress = silent,
-    stages: Iterable[Callable[[Study], Tables]] = STAGES.values(),
     milliseconds: Mapping[str, float] | None = None,
-) -> None:
+) -> dict[str, int]:
     """Do a run, or go on with it from its checkpoints, once the jobs before it have ended.
 
     The per-photo work goes to the Dask `scheduler` if there is one, and the rest to `jobs` threads.
     `milliseconds` gives the time per photo of segmenters whose maps were made beforehand.
+    Return the earlier run that each analysis was taken from, for those that were not computed.
     """
-    job = run_job(workspace, run_id)
-
-    def report(stage: str, done: int, total: int) -> None:
-        job.report(stage, done, total)
-        progress(stage, done, total)
-
-    with job.working(f"Run {run_id}", progress):
+    with _as_job(workspace, run_id, f"Run {run_id}", progress) as report:
         with workspace.write() as cursor:
             run = runs.get_run(cursor, run_id)
             if run.status == "done":
@@ -58,24 +59,123 @@ def execute_run(
             if obstacle:
                 advice = f"Start a new one with `eigenregions run --like {run_id}`."
                 raise InputError(f"{obstacle} {advice}")
-            with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
-                settings = settings_of(run)
-                photos, sources = pinned_sources(workspace, run_id)
-                study = Study(
-                    workspace, run_id, settings, photos, sources, local, far or local, report
-                )
-                study.measure()
-                for segmenter, taken in (milliseconds or {}).items():
-                    study.measured.milliseconds[:, study.segmenters.index(segmenter)] = taken
-                _store(workspace, run_id, [stage(study) for stage in stages], started)
+            names = settings_of(run).analyses
+            return _analyse(workspace, run, names, jobs, scheduler, report, milliseconds or {})
         except BaseException as error:
             _record_stop(workspace, run_id, error, time.monotonic() - started)
             raise
-        shutil.rmtree(run_folder(workspace, run_id), ignore_errors=True)
 
 
-def _store(workspace: Workspace, run_id: int, results: list[Tables], started: float) -> None:
-    """Commit the results with the status that makes them visible.
+def add_analyses(
+    workspace: Workspace,
+    run_id: int,
+    names: Collection[str],
+    *,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress = silent,
+) -> list[str]:
+    """Add analyses to a finished run, on the data that it pinned, and return those that it lacked.
+
+    The run has all of them or, however this is cut off, none. Options are as in `execute_run`.
+    """
+    wanted = completed(names)
+    with workspace.read() as cursor:
+        runs.finished_run(cursor, run_id)
+    with _as_job(workspace, run_id, addition_title(run_id, names), progress) as report:
+        with workspace.write() as cursor:
+            run = runs.finished_run(cursor, run_id)
+            missing = [name for name in wanted if name not in settings_of(run).analyses]
+            if missing and (obstacle := why_not_extendable(cursor, run_id)):
+                advice = f"Start a new one with `eigenregions run --like {run_id} --analysis all`."
+                raise InputError(f"{obstacle} {advice}")
+            for name in missing:  # an attempt that was cut off can have left per-photo rows
+                for table, condition in ANALYSES[name].rows.items():
+                    delete_rows(cursor, run_id, table, condition)
+        if missing:
+            _analyse(workspace, run, missing, jobs, scheduler, report, {})
+    return missing
+
+
+@contextmanager
+def _as_job(
+    workspace: Workspace, run_id: int, title: str, progress: Progress
+) -> Iterator[Progress]:
+    """Be the run's job, and yield what reports to both it and `progress`."""
+    job = run_job(workspace, run_id)
+
+    def report(stage: str, done: int, total: int) -> None:
+        job.report(stage, done, total)
+        progress(stage, done, total)
+
+    with job.working(title, progress):
+        yield report
+
+
+def _analyse(
+    workspace: Workspace,
+    run: runs.Run,
+    names: Sequence[str],
+    jobs: int | None,
+    scheduler: str | None,
+    report: Progress,
+    milliseconds: Mapping[str, float],
+) -> dict[str, int]:
+    """Store the analyses `names`, computing those that no earlier run has. Say which run had."""
+    started, settings = time.monotonic(), settings_of(run)
+    analyses = [ANALYSES[name] for name in names]
+    photos, sources = pinned_sources(workspace, run.run_id)
+    keys = analysis_keys(analyses, settings, photos, sources, milliseconds)
+    with workspace.read() as cursor:
+        reusable = [] if is_fresh(cursor, run.run_id) else analyses
+    results: dict[str, Tables] = {}
+    taken_from: dict[str, int] = {}
+    for analysis in reusable:
+        report("Looking for earlier results", 0, 1)
+        if found := earlier_rows(workspace, analysis, keys[analysis.name]):
+            taken_from[analysis.name], results[analysis.name] = found
+    folder = run_folder(workspace, run.run_id)
+    if remaining := [analysis for analysis in analyses if analysis.name not in results]:
+        needed = {name for analysis in remaining for name in analysis.segmenters(settings)}
+        segmenters = tuple(name for name in settings.segmenters if name in needed)
+        narrowed = settings.model_copy(update={"segmenters": segmenters})
+        _keep_checkpoints_of(segmenters, folder)
+        with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
+            study = Study(
+                workspace, run.run_id, narrowed, photos, sources, local, far or local, report
+            )
+            results |= _compute(study, remaining, milliseconds)
+    key_rows = {"analysis_keys": pd.DataFrame(keys.items(), columns=["analysis", "key"])}
+    with _storing(workspace, run.run_id, [*(results[name] for name in names), key_rows]) as cursor:
+        _record_done(cursor, run.run_id, names, time.monotonic() - started)
+    shutil.rmtree(folder, ignore_errors=True)
+    return taken_from
+
+
+def _compute(
+    study: Study, analyses: Sequence[Analysis], milliseconds: Mapping[str, float]
+) -> dict[str, Tables]:
+    """Do the per-photo work, and return the rows of each analysis by its name."""
+    study.measure()
+    for column, segmenter in enumerate(study.segmenters):
+        if segmenter in milliseconds:
+            study.measured.milliseconds[:, column] = milliseconds[segmenter]
+    return {analysis.name: analysis.compute(study) for analysis in analyses}
+
+
+def _keep_checkpoints_of(segmenters: Sequence[str], folder: Path) -> None:
+    """Delete an earlier attempt's checkpoints, unless it measured these very segmenters."""
+    path, listed = folder / "segmenters.json", json.dumps(segmenters).encode()
+    if not (path.exists() and path.read_bytes() == listed):
+        with suppress(FileNotFoundError):
+            shutil.rmtree(folder)
+        folder.mkdir(parents=True)
+        path.write_bytes(listed)
+
+
+@contextmanager
+def _storing(workspace: Workspace, run_id: int, results: Sequence[Tables]) -> Iterator[Cursor]:
+    """Insert the results, and yield the transaction that commits them.
 
     Long per-photo tables go ahead in slices, so that pages can read between transactions.
     """
@@ -91,7 +191,17 @@ def _store(workspace: Workspace, run_id: int, results: list[Tables], started: fl
         for table, rows in tables:
             if len(rows) <= _ROWS_PER_TRANSACTION:
                 insert(cursor, table, rows.assign(run_id=run_id))
-        runs.set_status(cursor, run_id, "done", seconds=time.monotonic() - started)
+        yield cursor
+
+
+def _record_done(cursor: Cursor, run_id: int, names: Sequence[str], seconds: float) -> None:
+    """Make the analyses visible. The settings are read anew, as short names can have changed."""
+    settings = settings_of(runs.get_run(cursor, run_id))
+    analyses = completed([*settings.analyses, *names])
+    runs.set_settings(
+        cursor, run_id, settings.model_copy(update={"analyses": analyses}).model_dump_json()
+    )
+    runs.set_status(cursor, run_id, "done", seconds=seconds)
 
 
 def _record_stop(workspace: Workspace, run_id: int, error: BaseException, seconds: float) -> None:

@@ -33,6 +33,7 @@ def queue_function_run(
     functions: Mapping[str, SegmenterFunction],
     name: str = "",
     *,
+    afresh: bool = False,
     progress: Progress = silent,
 ) -> tuple[int, dict[str, float]]:
     """Apply `functions`, which `settings.segmenters` names, and record a run of their regions.
@@ -64,7 +65,7 @@ def queue_function_run(
                     stored = store_mask(workspace.pictures, label_map)
                     maps[segmenter][photo_id] = replace(stored, shares={})
                     seconds[segmenter] += taken
-        run_id = queue_plan(workspace, plan, name, maps)
+        run_id = queue_plan(workspace, replace(plan, afresh=afresh), name, maps)
     return run_id, {segmenter: 1000 * total / len(sources) for segmenter, total in seconds.items()}
 
 

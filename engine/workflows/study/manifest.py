@@ -64,7 +64,8 @@ def run_manifest(workspace: Workspace, run: runs.Run) -> str:
 def plan_manifest(workspace: Workspace, data: bytes, name: str) -> Plan:
     """Find a manifest's photos and masks in the workspace, by their content.
 
-    `data` is the file's bytes, and `name` is what messages call it.
+    `data` is the file's bytes, and `name` is what messages call it. The run computes every
+    analysis, so that it checks the results and does not copy them.
     """
     manifest = _read(data, name)
     with workspace.read() as cursor:
@@ -105,7 +106,8 @@ def plan_manifest(workspace: Workspace, data: bytes, name: str) -> Plan:
     ]
     masks = pinned("class", [photo.masks for photo in manifest.photos])
     maps = pinned("segmenter", [photo.maps for photo in manifest.photos])
-    return Plan(manifest.settings, manifest.generated, pd.DataFrame(photos), masks, maps)
+    settings = manifest.settings.as_recorded()
+    return Plan(settings, manifest.generated, pd.DataFrame(photos), masks, maps, afresh=True)
 
 
 def _read(data: bytes, name: str) -> _Manifest:

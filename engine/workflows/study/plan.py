@@ -3,7 +3,7 @@
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from importlib.metadata import PackageNotFoundError, version
 
 import numpy as np
@@ -12,6 +12,7 @@ import pandas as pd
 from ....db.connection import Cursor
 from ....db.errors import WorkspaceError
 from ....db.queries import planning, runs
+from ....db.queries.analyses import mark_fresh
 from ....db.queries.catalogue import DatasetRecord, dataset_named, datasets, default_datasets
 from ....db.queries.labelling import labelled_classes
 from ....db.queries.masks import (
@@ -32,8 +33,12 @@ from ..data.grouping import group_photos
 from ..photo_sources import PhotoSource, photo_sources
 from .naming import checked_labels
 from .settings import MAX_CLASSES, Settings
+from .stages.table import ANALYSES
 
-_LIBRARIES = ("eigenregions", "numpy", "numba", "pillow", "scikit-image", "scikit-learn")
+_LIBRARIES = (
+    "eigenregions", "numpy", "scipy", "numba", "pillow", "opencv-python-headless",
+    "scikit-image", "scikit-learn",
+)  # fmt: skip
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +50,18 @@ class Plan:
     photos: pd.DataFrame
     masks: pd.DataFrame
     maps: pd.DataFrame
+    afresh: bool = False
+    """Whether to compute even the analyses that an earlier run has for the same input."""
 
 
-def queue_run(workspace: Workspace, settings: Settings, name: str = "") -> int:
+def queue_run(
+    workspace: Workspace, settings: Settings, name: str = "", *, afresh: bool = False
+) -> int:
     """Record a run of `settings` on the data as they are now, and return its id."""
     group_photos(workspace)
     with workspace.read() as cursor:
         plan = plan_run(cursor, settings)
-    return queue_plan(workspace, plan, name)
+    return queue_plan(workspace, replace(plan, afresh=afresh), name)
 
 
 def queue_plan(
@@ -68,7 +77,7 @@ def queue_plan(
     settings, new_maps = plan.settings, new_maps or {}
     pinned = {"run_photos": plan.photos, "run_masks": plan.masks, "run_maps": plan.maps}
     algorithms = algorithm_versions(settings, [*plan.maps["segmenter"], *new_maps])
-    versions = json.dumps({"algorithms": algorithms, "libraries": _libraries()})
+    versions = json.dumps({"algorithms": algorithms, "libraries": library_versions()})
     with workspace.write() as cursor:
         run_id = runs.add_run(
             cursor,
@@ -79,6 +88,8 @@ def queue_plan(
             datasets=list(settings.datasets),
             photos=len(plan.photos),
         )
+        if plan.afresh:
+            mark_fresh(cursor, run_id)
         for table, rows in pinned.items():
             insert(cursor, table, rows.assign(run_id=run_id))
         for segmenter, maps in new_maps.items():
@@ -128,8 +139,10 @@ def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()
         "segmenters": segmenters,
         "labels": _labels(settings.labels, spelled),
     }
+    settings = settings.model_copy(update=filled)
+    analyses = settings.analyses or _default_analyses(settings, photos)
     return Plan(
-        settings.model_copy(update=filled),
+        settings.model_copy(update={"analyses": analyses}),
         chosen[0].kind == "generated",
         _with_folds(photos, settings),
         masks[masks["photo_id"].isin(photos["photo_id"])],
@@ -206,6 +219,11 @@ def _default_segmenters(maps: pd.DataFrame, photos: int) -> tuple[str, ...]:
     return (*DEFAULT_SEGMENTERS, *sorted(mapped.index[mapped == photos]))
 
 
+def _default_analyses(settings: Settings, photos: pd.DataFrame) -> tuple[str, ...]:
+    tags = set().union(*photos["tags"])
+    return tuple(name for name, analysis in ANALYSES.items() if analysis.suits(settings, tags))
+
+
 def _spelled(name: str, imported: Sequence[str], functions: Collection[str]) -> str:
     """Return the one spelling of a segmenter, unless it is unknown or could mean two things."""
     if name in functions and name in imported:
@@ -239,7 +257,8 @@ def _with_folds(photos: pd.DataFrame, settings: Settings) -> pd.DataFrame:
     return photos.assign(photo_group=group_of, fold=fold_of[group_of])
 
 
-def _libraries() -> dict[str, str]:
+def library_versions() -> dict[str, str]:
+    """Return the release of this package, and of each library that results depend on."""
     found = {}
     for name in _LIBRARIES:
         try:

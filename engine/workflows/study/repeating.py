@@ -31,13 +31,22 @@ def renamed(settings: Settings, names: Mapping[str, str]) -> Settings:
 
 def why_not_resumable(cursor: Cursor, run_id: int) -> str | None:
     """Say in a sentence why an unfinished run can never finish, or return None if it can."""
+    return _obstacle(cursor, run_id, "cannot go on")
+
+
+def why_not_extendable(cursor: Cursor, run_id: int) -> str | None:
+    """Say in a sentence why no analysis can be added to a run, or return None if one can."""
+    return _obstacle(cursor, run_id, "cannot be added to")
+
+
+def _obstacle(cursor: Cursor, run_id: int, cannot: str) -> str | None:
     run = runs.get_run(cursor, run_id)
     if runs.has_erased_photos(cursor, run_id) or runs.has_erased_masks(cursor, run_id):
-        return f"Run {run_id} cannot go on, as some of its photos or masks have been removed."
+        return f"Run {run_id} {cannot}, as some of its photos or masks have been removed."
     try:
         versions = algorithm_versions(settings_of(run), runs.mapped_segmenters(cursor, run_id))
     except InputError as error:  # its segmenter came from a package that is gone
-        return f"Run {run_id} cannot go on. {error}"
+        return f"Run {run_id} {cannot}. {error}"
     if json.loads(run.versions)["algorithms"] != versions:
-        return f"Run {run_id} was queued for other versions of its algorithms."
+        return f"Run {run_id} {cannot}, as it was queued for other versions of its algorithms."
     return None

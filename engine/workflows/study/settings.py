@@ -15,6 +15,7 @@ from ...errors import InputError
 from ...masks.colours import ColourRule
 from ...masks.legend import class_name
 from ...photos.read import WORKING_SIZE_WH
+from .stages.table import ANALYSES, completed
 
 MAX_SIDE = 512
 MAX_SEGMENTERS = 40
@@ -25,7 +26,7 @@ TITLES = {
     "colours": "Colours", "min_share": "Least share", "segmenters": "Segmenters",
     "matching": "Matching", "size_wh": "Working size", "grid_wh": "Grid", "purity": "Purity",
     "threshold": "Threshold", "folds": "Folds", "seed": "Seed", "thorough": "Thorough",
-    "labels": "Short names",
+    "labels": "Short names", "analyses": "Analyses",
 }  # fmt: skip
 _RULES = {
     **dict.fromkeys(["int_parsing", "int_type", "int_from_float"], "a whole number"),
@@ -48,8 +49,8 @@ class _Size(BaseModel):
 class Settings(BaseModel):
     """What a run studies, and how. Make one with `checked`.
 
-    Empty `datasets`, `classes` and `segmenters` stand for the defaults; a queued run has them
-    filled in.
+    Empty `datasets`, `classes`, `segmenters` and `analyses` stand for the defaults; a queued run
+    has them filled in.
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid")
@@ -78,6 +79,8 @@ class Settings(BaseModel):
     seed: int = Field(0, ge=0, lt=2**32)
     thorough: bool = False
     """Whether the slower, fuller evaluations of classifiers run too."""
+    analyses: tuple[str, ...] = ()
+    """Names in ``ANALYSES``. Those that every run has, or that these need, are added."""
 
     @classmethod
     def checked(cls, **values: Any) -> Self:
@@ -101,6 +104,10 @@ class Settings(BaseModel):
         """Return the segmenter that has a short name: the inverse of `label`."""
         return next((spec for spec, name in self.labels.items() if name == label), label)
 
+    def as_recorded(self) -> Self:
+        """Return a queued run's settings. One from before analyses were chosen has them all."""
+        return self if self.analyses else self.model_copy(update={"analyses": tuple(ANALYSES)})
+
     @property
     def cell_pixels(self) -> int:
         """The working pixels in one cell of the grid."""
@@ -115,6 +122,11 @@ class Settings(BaseModel):
     @classmethod
     def _spelled(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(class_name, names)))
+
+    @field_validator("analyses")
+    @classmethod
+    def _completed(cls, names: tuple[str, ...]) -> tuple[str, ...]:
+        return names and completed(names)
 
     @field_validator("colours")
     @classmethod
@@ -151,7 +163,7 @@ def _problem(error: Mapping[str, Any]) -> str:
 
 def settings_of(run: Run) -> Settings:
     """Return a run's settings."""
-    return Settings.model_validate_json(run.settings)
+    return Settings.model_validate_json(run.settings).as_recorded()
 
 
 def parse_size(text: str) -> SizeWH:

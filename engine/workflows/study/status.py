@@ -1,6 +1,7 @@
 """Looking after runs: where they stand, starting them detached, deleting them."""
 
 import shutil
+from collections.abc import Collection
 from pathlib import Path
 
 from ....db.queries import runs
@@ -8,6 +9,7 @@ from ....db.queries.saved_views import titles_pinning
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ..jobs.job import Job
+from .stages.table import ANALYSES
 
 
 def run_folder(workspace: Workspace, run_id: int) -> Path:
@@ -16,7 +18,7 @@ def run_folder(workspace: Workspace, run_id: int) -> Path:
 
 
 def run_job(workspace: Workspace, run_id: int) -> Job:
-    """Return the job that does a run: its progress, and its cancel flag."""
+    """Return the job that does a run or adds to it: its progress, and its cancel flag."""
     return Job.named(workspace.folder, f"run-{run_id}")
 
 
@@ -24,6 +26,18 @@ def start_run(workspace: Workspace, run_id: int) -> None:
     """Do or resume a queued run in a process of its own, which outlives the caller."""
     arguments = ["runs", "resume", str(run_id)]
     run_job(workspace, run_id).start(f"Run {run_id}", arguments, wrapped=False)
+
+
+def start_addition(workspace: Workspace, run_id: int, analysis: str) -> None:
+    """Add an analysis to a finished run in a process of its own, which outlives the caller."""
+    title, arguments = addition_title(run_id, [analysis]), ["runs", "add", str(run_id), analysis]
+    run_job(workspace, run_id).start(title, arguments, wrapped=False)
+
+
+def addition_title(run_id: int, names: Collection[str]) -> str:
+    """Return the title of the job that adds the analyses `names` to a run."""
+    what = next((each.title for each in ANALYSES.values() if {each.name} == {*names}), "analyses")
+    return f"Adding {what} to run {run_id}"
 
 
 def run_status(workspace: Workspace, run: runs.Run) -> str:

@@ -9,7 +9,7 @@ from ....db.queries import tags
 from ....db.queries.labelling import revisions
 from ....db.workspace import Workspace
 from ....engine.masks.legend import class_name
-from ....engine.models.detectors.examples import BLUISH_CAST, PURE_BLUE_SKY
+from ....engine.names import BLUISH_CAST, PURE_BLUE_SKY
 from ....engine.text import counted
 from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
 from ....engine.workflows.label.labelling import Labeller

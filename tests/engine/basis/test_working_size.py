@@ -9,7 +9,6 @@ from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings, parse_size
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
 
 def test_a_strip_is_as_thick_as_it_is_wide():
@@ -49,9 +48,11 @@ def test_a_class_that_vanishes_is_offered_a_size_at_which_it_is_found(workspace,
     import_paths(workspace, [tmp_path / "wires"])
 
     def run(**more):
-        settings = Settings.checked(classes=["wire", "wall"], segmenters=["kmeans"], **more)
+        settings = Settings.checked(
+            classes=["wire", "wall"], segmenters=["kmeans"], analyses=["scores"], **more
+        )
         run_id = queue_run(workspace, settings)
-        execute_run(workspace, run_id, stages=[STAGES["scores"]])
+        execute_run(workspace, run_id)
         with workspace.read() as cursor:
             return view(cursor, "classes", run_id), view(cursor, "scores", run_id)
 

@@ -16,8 +16,6 @@ from ....masks.legend import NO, UNKNOWN, YES
 from ....models.detectors.cascade import STAGES
 from ....models.detectors.described import RECIPE, Described
 from ....models.detectors.examples import (
-    BLUISH_CAST,
-    PURE_BLUE_SKY,
     STANDARD_CAST,
     TAGGED,
     UNTOUCHED,
@@ -30,6 +28,7 @@ from ....models.detectors.methods import (
     cast_scores,
     sky_scores,
 )
+from ....names import BLUISH_CAST, PURE_BLUE_SKY
 from ....stats.cross_validation import CrossValidation, Split, cross_validate
 from ....stats.intervals import estimate
 from ....stats.tallies import Tallies

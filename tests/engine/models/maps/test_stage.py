@@ -18,10 +18,11 @@ COUNTS = ["true_positives", "false_negatives", "false_positives", "true_negative
 
 def rates(workspace, jobs=1, **settings):
     settings = {"segmenters": ["grid", "kmeans"], "classes": ["sky"], "folds": 3} | settings
-    run_id = queue_run(workspace, Settings.checked(**settings))
-    execute_run(workspace, run_id, jobs=jobs, stages=[network.classify_with_network])
+    run_id = queue_run(workspace, Settings.checked(**settings, analyses=["network"]), afresh=True)
+    execute_run(workspace, run_id, jobs=jobs)
     with workspace.read() as cursor:
-        return view(cursor, "rates", run_id).drop(columns="run_id")
+        rows = view(cursor, "rates", run_id).drop(columns="run_id")
+    return rows[rows["classifier"] != "gaussian"].reset_index(drop=True)
 
 
 def test_kmeans_by_default_and_the_same_from_the_cache_on_more_threads(imported):

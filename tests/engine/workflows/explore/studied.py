@@ -11,15 +11,13 @@ from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
 SEGMENTERS = ["kmeans", "grid", "grid:columns=1,rows=1"]
 
 
 def finish(workspace, **settings):
-    run_id = queue_run(workspace, Settings.checked(**settings))
-    stages = [STAGES[name] for name in ("scores", "bases", "table2")]
-    execute_run(workspace, run_id, jobs=1, stages=stages)
+    run_id = queue_run(workspace, Settings.checked(**settings, analyses=["classifiers"]))
+    execute_run(workspace, run_id, jobs=1)
     with workspace.read() as cursor:
         return get_run(cursor, run_id)
 

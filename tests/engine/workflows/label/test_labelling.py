@@ -22,7 +22,6 @@ from eigenregions.engine.workflows.photo_sources import load_mask
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
 NONE = ("not skin", "not sky")
 
@@ -107,8 +106,8 @@ def test_reviews_feed_the_classifier_and_not_the_ranking(unlabelled):
     for photo_id in range(1, 7):
         edit = Edit([(("sky",), rows(0, 80)), (NONE, rows(160, 240))])
         Labeller(unlabelled, "").apply(photo_id, [edit])
-    run_id = queue_run(unlabelled, Settings(segmenters=("grid",)))
-    execute_run(unlabelled, run_id, stages=[STAGES["scores"], STAGES["table2"]])
+    run_id = queue_run(unlabelled, Settings(segmenters=("grid",), analyses=("classifiers",)))
+    execute_run(unlabelled, run_id)
     with unlabelled.read() as cursor:
         assert view(cursor, "classes")["photos"].tolist() == [0]
         rate = view(cursor, "rates").query("segmenter == 'grid'").iloc[0]

@@ -9,9 +9,8 @@ from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.study.execute import execute_run
 from eigenregions.engine.workflows.study.plan import queue_run
 from eigenregions.engine.workflows.study.settings import Settings
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
-STUDY_2009 = [STAGES[name] for name in ("scores", "bases", "subsets", "table2")]
+STUDY_2009 = ["subsets", "classifiers"]
 VIEWS = ["classes", "scores", "eigenregions", "distances", "subsets", "rates"]
 
 
@@ -51,12 +50,13 @@ def figures():
 
 @pytest.fixture(scope="session")
 def study(figures):
-    """Do the 2009 paper's stages of a run, and return its figures."""
+    """Compute the 2009 paper's analyses, and return its figures."""
 
     def run(workspace, *, run_id=None, options=None, **settings):
         settings.setdefault("segmenters", ["kmeans", "grid"])
-        run_id = run_id or queue_run(workspace, Settings.checked(**settings))
-        execute_run(workspace, run_id, **{"stages": STUDY_2009} | (options or {}))
+        settings.setdefault("analyses", STUDY_2009)
+        run_id = run_id or queue_run(workspace, Settings.checked(**settings), afresh=True)
+        execute_run(workspace, run_id, **options or {})
         return figures(workspace, run_id)
 
     return run

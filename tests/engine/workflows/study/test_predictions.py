@@ -11,7 +11,6 @@ from eigenregions.engine.figures.markdown import as_text
 from eigenregions.engine.figures.study.summary import summary_answer
 from eigenregions.engine.workflows.data.import_maps import import_maps
 from eigenregions.engine.workflows.explore.findings import load_results
-from eigenregions.engine.workflows.study.stages.table import STAGES
 
 
 def test_imported_maps_are_ranked_on_shared_photos(imported, scenes, tmp_path, cli, study):
@@ -25,9 +24,8 @@ def test_imported_maps_are_ranked_on_shared_photos(imported, scenes, tmp_path, c
     cli("import", exact, "--as-segmenter=exact", "--classes", scenes / "classes.csv")
     cli("import", eager, "--as-segmenter=eager", "--classes", tmp_path / "skin.csv")
     cli("import", bare, "--as-segmenter=bare")
-    options = {"stages": [STAGES["scores"], STAGES["predictions"]]}
     names = ["grid", "exact", "eager", "bare"]
-    scores = study(imported, classes=["skin"], segmenters=names, options=options)["scores"]
+    scores = study(imported, classes=["skin"], segmenters=names, analyses=["scores"])["scores"]
     with imported.read() as cursor:
         predictions = view(cursor, "predictions").set_index("segmenter")
         shares = view(cursor, "photo_predictions").query("segmenter == 'exact'")["share"]
@@ -59,8 +57,7 @@ def test_neither_abstaining_nor_swapping_classes_pays(imported, scenes, tmp_path
             Image.fromarray(values.astype(np.uint8)).save(tmp_path / name / path.name)
     for name in maps:
         import_maps(imported, tmp_path / name, name, classes_file=legend)
-    options = {"stages": [STAGES["scores"], STAGES["bases"], STAGES["predictions"]]}
-    study(imported, classes=["sky"], segmenters=list(maps), options=options)
+    study(imported, classes=["sky"], segmenters=list(maps), analyses=["scores"])
     with imported.read() as cursor:
         results = load_results(cursor, 1)
     predictions, scores = (t.set_index("segmenter") for t in (results.predictions, results.scores))

@@ -53,7 +53,9 @@ def test_new_matching_and_grid_segment_nothing_again(imported, study, monkeypatc
 
 def test_a_cancelled_run_resumes_on_what_it_pinned(imported, scenes, tmp_path, study, figures):
     expected = study(imported, **QUICK)
-    run_id = queue_run(imported, Settings.checked(**QUICK))
+    run_id = queue_run(
+        imported, Settings.checked(**QUICK, analyses=["subsets", "classifiers"]), afresh=True
+    )
     reports = []
 
     def cancel_after_a_chunk(stage, done, total):

@@ -37,11 +37,9 @@ def rows(workspace, run_id, name):
 
 def study(workspace, jobs=2, **settings):
     """Do the two stages, and return a reader of their views."""
-    run_id = queue_run(
-        workspace, Settings.checked(**{"segmenters": ["kmeans"], "folds": 3} | settings)
-    )
-    stages = [recognition.recognise, detectors.train_detectors]
-    execute_run(workspace, run_id, jobs=jobs, stages=stages)
+    usual = {"segmenters": ["kmeans"], "folds": 3, "analyses": ["errors", "detectors"]}
+    run_id = queue_run(workspace, Settings.checked(**usual | settings), afresh=True)
+    execute_run(workspace, run_id, jobs=jobs)
     return partial(rows, workspace, run_id)
 
 
