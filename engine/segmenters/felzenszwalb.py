@@ -6,12 +6,16 @@ from numpy.typing import NDArray
 from ..arrays import Pixels, Regions
 from ..runtime.kernels import kernel
 from .blur import blur
-from .labels import root, set_numbers, singletons
+from .labels import Pairs, root, set_numbers
 from .segmenter import Parameter, Segmenter
 
 # An edge is one integer: its float32 cost above, and 4 * pixel + direction below. Costs are never
 # negative, so sorting the integers sorts by cost, with ties in reading order.
 Edges = NDArray[np.uint64]
+Parents = NDArray[np.uint32]
+
+_REGION = np.dtype([("area", np.int32), ("limit", np.float32)])  # |C| and Int(C) + k / |C|
+_BATCH = 256
 
 
 def felzenszwalb(working: Pixels, *, k: float, sigma: float, min_size: int) -> Regions:
@@ -37,17 +41,19 @@ def felzenszwalb(working: Pixels, *, k: float, sigma: float, min_size: int) -> R
     regions : ndarray of int32, shape (height, width)
         Numbered from 0 in reading order, without gaps.
     """
-    edges = _edges(blur(working.astype(np.float32), sigma))
-    edges.sort()
     height, width = working.shape[:2]
-    parents = _merge(edges, height, width, float(k), min_size)
+    # NumPy, unlike Numba, puts large arrays on huge pages, which are quicker to reach at random.
+    edges = _edges(blur(working.astype(np.float32), sigma), np.empty(4 * height * width, np.uint64))
+    edges.sort()
+    parents = np.arange(height * width, dtype=np.uint32)
+    _merge(edges, width, float(k), min_size, parents, np.empty(height * width, _REGION))
     return set_numbers(parents).reshape(height, width)
 
 
 @kernel
-def _edges(rgb: NDArray[np.float32]) -> Edges:
+def _edges(rgb: NDArray[np.float32], edges: Edges) -> Edges:
+    """Write the edges between 8-neighbours into `edges`, and return the part that they fill."""
     height, width = rgb.shape[:2]
-    edges = np.empty(4 * height * width, np.uint64)
     costs = np.empty(width, np.float32)
     bits = costs.view(np.uint32)
     count = 0
@@ -67,43 +73,66 @@ def _edges(rgb: NDArray[np.float32]) -> Edges:
 
 
 @kernel
-def _merge(edges: Edges, height: int, width: int, k: float, min_size: int) -> NDArray[np.uint32]:
-    """Merge along the sorted edges, and return the union-find forest of the pixels."""
-    parents = singletons(height * width)
-    areas = np.empty(height * width, np.int32)
-    limits = np.empty(height * width, np.float32)
-    areas[:], limits[:] = 1, k
-    steps = (1, width - 1, width, width + 1)
-    costs = edges.view(np.float32)
-    refused = np.empty((len(edges), 2), np.uint32)
+def _merge(
+    edges: Edges, width: int, k: float, min_size: int, parents: Parents, regions: NDArray[np.void]
+) -> None:
+    """Merge the pixels' union-find forest `parents` along the sorted edges.
+
+    `regions` is room for a `_REGION` at each root. Edges that are refused, and may yet join a
+    small region, overwrite those already taken.
+    """
+    for i in range(len(regions)):
+        regions[i]["area"], regions[i]["limit"] = 1, k
+    pairs, costs = np.empty((_BATCH, 2), np.uint32), np.empty(_BATCH, np.float32)
+    refused = edges.view(np.uint32).reshape(-1, 2)
     count = 0
-    for i in range(len(edges)):
-        code, cost = np.uint32(edges[i]), costs[2 * i + 1]
-        one = root(parents, np.uint32(code >> 2))
-        other = root(parents, np.uint32((code >> 2) + steps[code & 3]))
-        if one == other:
-            continue
-        if cost < min(limits[one], limits[other]):
-            top = _unite(parents, areas, one, other)
-            limits[top] = cost + k / areas[top]
-        else:
-            refused[count, 0], refused[count, 1] = one, other
-            count += 1
+    for start in range(0, len(edges), _BATCH):
+        for i in range(_crossing(edges[start : start + _BATCH], width, parents, pairs, costs)):
+            one, other = root(parents, pairs[i, 0]), root(parents, pairs[i, 1])
+            if one == other:
+                continue
+            if costs[i] < min(regions[one]["limit"], regions[other]["limit"]):
+                top = _unite(parents, regions, one, other)
+                regions[top]["limit"] = costs[i] + k / regions[top]["area"]
+            else:
+                refused[count, 0], refused[count, 1] = one, other
+                count += min(regions[one]["area"], regions[other]["area"]) < min_size
     for i in range(count):
         one, other = root(parents, refused[i, 0]), root(parents, refused[i, 1])
-        if (one != other) & (min(areas[one], areas[other]) < min_size):
-            _unite(parents, areas, one, other)
-    return parents
+        if (one != other) & (min(regions[one]["area"], regions[other]["area"]) < min_size):
+            _unite(parents, regions, one, other)
+
+
+@kernel
+def _crossing(
+    edges: Edges, width: int, parents: Parents, pairs: Pairs, costs: NDArray[np.float32]
+) -> int:
+    """Unpack the edges that may join two regions into `pairs` and `costs`, and count them.
+
+    Most edges lie inside a region. Three steps towards the roots show that for nearly all of them,
+    without a branch that the processor would have to guess.
+    """
+    steps = np.array((1, width - 1, width, width + 1))  # a tuple would be indexed by branching
+    count = np.uint64(0)
+    for edge in edges:
+        code = np.uint32(edge)
+        here, there = np.uint32(code >> 2), np.uint32((code >> 2) + steps[code & 3])
+        one, other = parents[parents[parents[here]]], parents[parents[parents[there]]]
+        parents[here], parents[there] = one, other
+        pairs[count, 0], pairs[count, 1] = one, other
+        costs[count] = np.uint32(edge >> np.uint64(32)).view(np.float32)
+        count += np.uint64(one != other)
+    return int(count)
 
 
 @kernel
 def _unite(
-    parents: NDArray[np.uint32], areas: NDArray[np.int32], one: np.uint32, other: np.uint32
+    parents: Parents, regions: NDArray[np.void], one: np.uint32, other: np.uint32
 ) -> np.uint32:
     """Union by size: make the larger of two roots the other's parent, and return it."""
-    top = one if areas[one] >= areas[other] else other
+    top = one if regions[one]["area"] >= regions[other]["area"] else other
     parents[one] = parents[other] = top
-    areas[top] = areas[one] + areas[other]
+    regions[top]["area"] = regions[one]["area"] + regions[other]["area"]
     return top
 
 
