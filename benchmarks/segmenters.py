@@ -8,25 +8,34 @@ from skimage import segmentation
 from sklearn.cluster import KMeans
 from sklearn.metrics import adjusted_rand_score, pairwise_distances_argmin_min
 
-from benchmarks.harness import Result, race, working_images
+from benchmarks.harness import DATA, Result, race, working_images
 from benchmarks.peers import regions as peers
 from benchmarks.peers.edison import EXACT, FASTEST, edison
 from eigenregions.engine.arrays import Floats, Ints, Pixels
 from eigenregions.engine.features.region import region_features, sort_by_region
 from eigenregions.engine.features.texture import cooccurrence_features
 from eigenregions.engine.photos.colour import lab_planes
+from eigenregions.engine.photos.read import full_pixels, working_image
 from eigenregions.engine.segmenters.kmeans import cluster_colours
 from eigenregions.engine.segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
 
 PHOTOS_AT_SIZE = {(64, 48): 96, (256, 192): 8}
+CAMERA_PHOTOS = [DATA / f"formats/images/camera/{make}_hdr_NO.jpg" for make in ("canon", "iphone")]
 
 
 def measure() -> Iterator[Result]:
-    """Time every stage at both working sizes."""
+    """Time every stage at both working sizes, and kmeans and felzenszwalb at full sizes too."""
     for (width, height), count in PHOTOS_AT_SIZE.items():
         workings = working_images(count, (width, height))
         for stage in (_kmeans, _felzenszwalb, _meanshift, _edgeflow, _features):
             yield from stage(workings, f"{width}x{height} photo")
+    cameras = [full_pixels(path.read_bytes(), path.name) for path in CAMERA_PHOTOS]
+    for work, photos in (
+        ("480x360 photo", working_images(6, (480, 360))),
+        ("1600x1200 photo", [working_image(pixels, (1600, 1200)) for pixels in cameras]),
+    ):
+        for stage in (_kmeans, _felzenszwalb):
+            yield from stage(photos, work)
 
 
 def _kmeans(workings: Sequence[Pixels], work: str) -> Iterator[Result]:
@@ -53,8 +62,7 @@ def _kmeans(workings: Sequence[Pixels], work: str) -> Iterator[Result]:
     least = min(squared_error(map(finder, colours)) for finder in finders.values())
     excess = squared_error(cluster_colours(plane, 8)[1] for plane in planes) / least - 1
     note = f"squared error {excess:+.1%} against the best peer's (target: at most +3%)"
-    target = 8 if workings[0].shape[:2] == (48, 64) else 2  # on more pixels, faiss samples too
-    yield Result.of("kmeans", work, times, target, note)
+    yield Result.of("kmeans", work, times, 8, note)
 
 
 def _felzenszwalb(workings: Sequence[Pixels], work: str) -> Iterator[Result]:
@@ -63,8 +71,9 @@ def _felzenszwalb(workings: Sequence[Pixels], work: str) -> Iterator[Result]:
         "OpenCV": peers.opencv_felzenszwalb,
         "scikit-image": lambda working: segmentation.felzenszwalb(working, 50, 0.8, 40),
     }
-    times = race(runners, workings, rounds=5)
-    for peer, target in (("OpenCV", 2), ("scikit-image", 4)):
+    pixels = workings[0].size // 3
+    times = race(runners, workings, rounds=5 if pixels < 10**6 else 2)
+    for peer, target in (("OpenCV", 2 if pixels == 64 * 48 else 4), ("scikit-image", 4)):
         agreement = _agreement(map(runners["ours"], workings), map(runners[peer], workings))
         note = f"adjusted Rand index {agreement:.3f}"
         yield Result("felzenszwalb", work, times["ours"], {peer: times[peer]}, target, note)

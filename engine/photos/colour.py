@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Floats, Pixels
+from ..runtime.aligned import SPARE, aligned
 from ..runtime.kernels import kernel
 
 RGB_TO_XYZ = np.array(
@@ -18,6 +19,7 @@ _LEVELS = np.arange(256) / 255
 _LINEAR = np.where(_LEVELS > 0.04045, ((_LEVELS + 0.055) / 1.055) ** 2.4, _LEVELS / 12.92).astype(
     np.float32
 )
+_BLOCK = 256  # pixels that stay in the first-level cache from one loop to the next
 BLUISH_GAINS = (0.75, 1.0, 1.45)
 """The standard bluish cast: about that of open shade under a camera set for sunlight."""
 
@@ -76,27 +78,27 @@ def lab_planes(pixels: Pixels) -> NDArray[np.float32]:
     """Convert 8-bit sRGB, shape (..., 3), to planes of L, a and b, shape (3, ...)."""
     if pixels.dtype != np.uint8:
         raise TypeError(f"pixels must be uint8, not {pixels.dtype}")
-    return _lab(pixels.reshape(-1, 3)).reshape(3, *pixels.shape[:-1])
+    room = np.empty(pixels.size + SPARE, np.float32)  # from NumPy, which uses huge pages
+    return _lab(pixels.reshape(-1, 3), room).reshape(3, *pixels.shape[:-1])
 
 
 @kernel
-def _lab(colours: Pixels) -> NDArray[np.float32]:
-    count = len(colours)
-    planes = np.empty((3, count), np.float32)
-    first, second, third = planes[0], planes[1], planes[2]
-    for i in range(count):
-        first[i] = _LINEAR[colours[i, 0]]
-        second[i] = _LINEAR[colours[i, 1]]
-        third[i] = _LINEAR[colours[i, 2]]
+def _lab(colours: Pixels, room: NDArray[np.float32]) -> NDArray[np.float32]:
+    planes = aligned(room).reshape(3, len(colours))
     m = _RGB_TO_RELATIVE_XYZ
-    for i in range(count):
-        red, green, blue = first[i], second[i], third[i]
-        x = _compress(m[0, 0] * red + m[0, 1] * green + m[0, 2] * blue)
-        y = _compress(m[1, 0] * red + m[1, 1] * green + m[1, 2] * blue)
-        z = _compress(m[2, 0] * red + m[2, 1] * green + m[2, 2] * blue)
-        first[i] = np.float32(116) * y - np.float32(16)
-        second[i] = np.float32(500) * (x - y)
-        third[i] = np.float32(200) * (y - z)
+    for start in range(0, len(colours), _BLOCK):
+        block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(colours))))
+        for i in block:
+            for channel in range(3):
+                planes[channel, i] = _LINEAR[colours[i, channel]]
+        for i in block:
+            red, green, blue = planes[0, i], planes[1, i], planes[2, i]
+            x = _compress(m[0, 0] * red + m[0, 1] * green + m[0, 2] * blue)
+            y = _compress(m[1, 0] * red + m[1, 1] * green + m[1, 2] * blue)
+            z = _compress(m[2, 0] * red + m[2, 1] * green + m[2, 2] * blue)
+            planes[0, i] = np.float32(116) * y - np.float32(16)
+            planes[1, i] = np.float32(500) * (x - y)
+            planes[2, i] = np.float32(200) * (y - z)
     return planes
 
 

@@ -5,17 +5,22 @@ from numpy.typing import NDArray
 
 from ..arrays import Pixels, Regions
 from ..photos.colour import lab_planes
+from ..runtime.aligned import SPARE, aligned
 from ..runtime.kernels import kernel
-from .labels import renumber
+from .labels import merged_regions, singletons
 from .segmenter import Parameter, Segmenter
 
 Colours = NDArray[np.float32]
 Clusters = NDArray[np.int32]
+Sizes = NDArray[np.float64]
 
 _MAX_K = 64
 _SAMPLE_SIZE = 1024
 _SAMPLE_STEPS = 20
 _FULL_STEPS = 2
+_LARGE = 512 * 512  # pixels: more than any working size
+_WIDE_SAMPLE_SIZE = 16384
+_BLOCK = 3072  # pixels that stay in the first-level cache from one loop to the next
 _FLAT = 1e-4
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
 
@@ -40,11 +45,12 @@ def kmeans(working: Pixels, *, k: int, d: float) -> Regions:
     regions : ndarray of int32, shape (height, width)
         Numbered from 0 in reading order, without gaps.
     """
-    clusters, centres = cluster_colours(lab_planes(working).reshape(3, -1), k)
-    return renumber(_merge_close(clusters, centres, float(d)).reshape(working.shape[:2]))
+    clusters, centres, sizes = cluster_colours(lab_planes(working).reshape(3, -1), k)
+    parents = _merge_close(centres, sizes, float(d))
+    return merged_regions(clusters.reshape(working.shape[:2]), parents)
 
 
-def cluster_colours(colours: Colours, k: int) -> tuple[Clusters, Colours]:
+def cluster_colours(colours: Colours, k: int) -> tuple[Clusters, Colours, Sizes]:
     """Cluster colours by k-means: on an evenly spread sample first, then on all of them.
 
     Parameters
@@ -58,23 +64,30 @@ def cluster_colours(colours: Colours, k: int) -> tuple[Clusters, Colours]:
     -------
     clusters : ndarray of int32, shape (pixels,)
     centres : ndarray of float32, shape (at most k, 3)
+    sizes : ndarray of float64, shape (at most k,)
+        In pixels.
     """
-    centres = _grow_centres(_sample(colours), k)
+    centres = _grow_centres(_sample(colours, _SAMPLE_SIZE), k)
     if len(centres) < k:  # the sample is a few flat colours, and may have missed a rare one
         centres = _grow_centres(colours, k)
-    return _lloyd(colours, centres, _FULL_STEPS), centres
+    steps = _FULL_STEPS
+    if colours.shape[1] > _LARGE:  # a wider sample moves the centres as a step on all would
+        _lloyd(_sample(colours, _WIDE_SAMPLE_SIZE), centres, steps)
+        steps = 1
+    clusters, sizes = _lloyd(colours, centres, steps)
+    return clusters, centres, sizes
 
 
 @kernel
-def _sample(colours: Colours) -> Colours:
+def _sample(colours: Colours, size: int) -> Colours:
     count = colours.shape[1]
-    if count <= _SAMPLE_SIZE:
+    if count <= size:
         return colours
-    sample = np.empty((3, _SAMPLE_SIZE), np.float32)
-    for i in range(_SAMPLE_SIZE):
+    sample = aligned(np.empty(3 * size + SPARE, np.float32)).reshape(3, size)
+    for i in range(size):
         # One colour from each stretch, at an offset that does not repeat with the image's rows.
         offset = i * _GOLDEN_RATIO - int(i * _GOLDEN_RATIO)
-        chosen = int((i + offset) * count / _SAMPLE_SIZE)
+        chosen = int((i + offset) * count / size)
         for channel in range(3):
             sample[channel, i] = colours[channel, chosen]
     return sample
@@ -85,7 +98,7 @@ def _grow_centres(colours: Colours, k: int) -> Colours:
     """Start from one cluster, and keep splitting the one that is most spread along an axis."""
     centres = np.zeros((k, 3), np.float32)
     for count in range(1, k + 1):
-        clusters = _lloyd(colours, centres[:count], _SAMPLE_STEPS if count == k else 2)
+        clusters, _ = _lloyd(colours, centres[:count], _SAMPLE_STEPS if count == k else 2)
         widest, axis, most = 0, 0, np.float32(0)
         for cluster in range(count):
             for channel in range(3):
@@ -105,46 +118,57 @@ def _grow_centres(colours: Colours, k: int) -> Colours:
 
 
 @kernel
-def _lloyd(colours: Colours, centres: Colours, steps: int) -> Clusters:
-    """Assign colours to their nearest centres and move those, in place, to the means."""
-    light, a, b = colours[0], colours[1], colours[2]
-    clusters = np.zeros(len(light), np.int32)
-    zero = np.float32(0)
+def _lloyd(colours: Colours, centres: Colours, steps: int) -> tuple[Clusters, Sizes]:
+    """Assign colours to their nearest centres and move those, in place, to the means.
+
+    Returns each colour's cluster, and each cluster's size.
+    """
+    clusters = aligned(np.empty(colours.shape[1] + SPARE, np.float32)).view(np.int32)
+    totals = np.empty((4, len(centres)))  # each cluster's sums of L, a and b, and its size
     for _ in range(steps):
-        clusters[:] = 2**31 - 1
+        totals[:] = 0
+        for start in range(0, len(clusters), _BLOCK):
+            block = range(np.uint64(start), np.uint64(min(start + _BLOCK, len(clusters))))
+            for i in block:
+                clusters[i] = 2**31 - 1
+            for cluster in range(len(centres)):
+                at_l, at_a, at_b = centres[cluster, 0], centres[cluster, 1], centres[cluster, 2]
+                for i in block:
+                    dl, da, db = colours[0, i] - at_l, colours[1, i] - at_a, colours[2, i] - at_b
+                    # The index replaces the distance's lowest bits, so one minimum finds both.
+                    bits = np.float32(dl * dl + da * da + db * db).view(np.int32)
+                    clusters[i] = min(clusters[i], np.int32(bits & -_MAX_K | cluster))
+            for i in block:
+                clusters[i] &= _MAX_K - 1
+            for cluster in range(len(centres)):
+                size = sum_l = sum_a = sum_b = np.float32(0)
+                for i in block:
+                    inside = np.float32(clusters[i] == np.int32(cluster))
+                    size += inside
+                    sum_l += inside * colours[0, i]
+                    sum_a += inside * colours[1, i]
+                    sum_b += inside * colours[2, i]
+                for row, total in enumerate((sum_l, sum_a, sum_b, size)):
+                    totals[row, cluster] += total
+        moved = np.float32(0)
         for cluster in range(len(centres)):
-            at_l, at_a, at_b = centres[cluster, 0], centres[cluster, 1], centres[cluster, 2]
-            for i in range(len(light)):
-                dl, da, db = light[i] - at_l, a[i] - at_a, b[i] - at_b
-                # The index replaces the distance's lowest bits, so one minimum finds both.
-                bits = np.float32(dl * dl + da * da + db * db).view(np.int32)
-                clusters[i] = min(clusters[i], np.int32(bits & -_MAX_K | cluster))
-        for i in range(len(light)):
-            clusters[i] &= _MAX_K - 1
-        moved = zero
-        for cluster in range(len(centres)):
-            size = sum_l = sum_a = sum_b = zero
-            for i in range(len(light)):
-                inside = np.float32(clusters[i] == np.int32(cluster))
-                size += inside
-                sum_l += inside * light[i]
-                sum_a += inside * a[i]
-                sum_b += inside * b[i]
-            if size > 0:
-                for channel, total in enumerate((sum_l, sum_a, sum_b)):
-                    moved = max(moved, abs(total / size - centres[cluster, channel]))
-                    centres[cluster, channel] = total / size
+            if totals[3, cluster] > 0:
+                for channel in range(3):
+                    mean = np.float32(totals[channel, cluster] / totals[3, cluster])
+                    moved = max(moved, abs(mean - centres[cluster, channel]))
+                    centres[cluster, channel] = mean
         if moved < 0.1:
             break
-    return clusters
+    return clusters, totals[3]
 
 
 @kernel
-def _merge_close(clusters: Clusters, centres: Colours, d: float) -> Clusters:
-    """Merge the nearest pair of centres, weighted by size, while it is closer than `d`."""
-    sizes = np.zeros(len(centres), np.int32)
-    for i in range(len(clusters)):
-        sizes[clusters[i]] += 1
+def _merge_close(centres: Colours, sizes: Sizes, d: float) -> NDArray[np.uint32]:
+    """Merge the nearest pair of centres, weighted by size, while it is closer than `d`.
+
+    `centres` and `sizes` are overwritten. Returns the union-find forest of the clusters.
+    """
+    parents = singletons(len(centres))
     while True:
         kept, gone, least = 0, 0, d * d
         for one in range(len(centres)):
@@ -155,14 +179,12 @@ def _merge_close(clusters: Clusters, centres: Colours, d: float) -> Clusters:
                 if distance < least and sizes[one] and sizes[other]:
                     kept, gone, least = other, one, distance
         if kept == gone:
-            return clusters
+            return parents
         sizes[kept] += sizes[gone]
         for channel in range(3):
             step = centres[gone, channel] - centres[kept, channel]
             centres[kept, channel] += step * sizes[gone] / sizes[kept]
-        sizes[gone] = 0
-        for i in range(len(clusters)):
-            clusters[i] += np.int32(clusters[i] == gone) * np.int32(kept - gone)
+        sizes[gone], parents[gone] = 0, kept
 
 
 KMEANS = Segmenter(

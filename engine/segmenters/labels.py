@@ -86,6 +86,25 @@ def set_numbers(parents: NDArray[np.uint32]) -> NDArray[np.int32]:
 
 
 @kernel
+def merged_regions(labels: NDArray[np.int32], parents: NDArray[np.uint32]) -> Regions:
+    """Replace each label, in place, by the number of its set in order of first appearance."""
+    flat = labels.reshape(labels.size).view(np.uint32)
+    numbers = np.empty(len(parents), np.int32)
+    numbers[:] = -1
+    count = 0
+    for i in range(len(flat)):
+        label = flat[i]
+        if numbers[label] < 0:
+            top = root(parents, label)
+            if numbers[top] < 0:
+                numbers[top] = count
+                count += 1
+            numbers[label] = numbers[top]
+        flat[i] = numbers[label]
+    return labels
+
+
+@kernel
 def region_graph(
     regions: Regions, planes: NDArray[np.float32]
 ) -> tuple[Pairs, Means, NDArray[np.float32]]:

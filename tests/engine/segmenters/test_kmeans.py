@@ -1,4 +1,6 @@
+import cv2
 import numpy as np
+import pytest
 from sklearn.cluster import KMeans
 
 from eigenregions.engine.photos.colour import lab_planes
@@ -9,14 +11,25 @@ def greys(*levels):
     return np.repeat(np.uint8([levels])[..., None], 3, axis=2)
 
 
-def test_squared_error_is_within_three_percent_of_scikit_learns(workings):
+@pytest.mark.parametrize(("size_wh", "count"), [((64, 48), None), ((601, 450), 2)])
+def test_squared_error_is_within_three_percent_of_scikit_learns(workings, size_wh, count):
     ours = theirs = 0
-    for working in workings:
-        colours = lab_planes(working).reshape(3, -1)
-        clusters, centres = cluster_colours(colours, 8)
-        ours += ((colours.T - centres[clusters]) ** 2).sum()
-        theirs += KMeans(8, n_init=3, random_state=0).fit(colours.T).inertia_
+    for working in workings[:count]:
+        colours = lab_planes(cv2.resize(working, size_wh)).reshape(3, -1)
+        clusters, centres, _ = cluster_colours(colours, 8)
+        ours += ((colours.T - centres[clusters]) ** 2).sum(dtype=float)
+        peer = KMeans(8, n_init=3, random_state=0).fit(colours.T[:: len(clusters) // 3072])
+        theirs -= peer.score(colours.T)
     assert ours < 1.03 * theirs
+
+
+@pytest.mark.parametrize("size_wh", [(100, 77), (601, 450)])
+def test_centres_and_sizes_count_every_pixel_once(workings, size_wh):
+    colours = lab_planes(cv2.resize(workings[0], size_wh)).reshape(3, -1)
+    clusters, centres, sizes = cluster_colours(colours, 8)
+    assert np.array_equal(sizes, np.bincount(clusters))
+    means = [np.bincount(clusters, channel) / sizes for channel in colours]
+    np.testing.assert_allclose(centres.T, means, atol=1e-3)
 
 
 def test_a_cluster_need_not_be_connected():
