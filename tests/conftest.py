@@ -8,6 +8,7 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect
 
+from eigenregions.db.connection import Database
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.features import dinov2
 from eigenregions.engine.runtime.workers import Workers
@@ -116,4 +117,21 @@ def visit(browser):
 def _tasks_pickle():
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Workers, "map", checked_map)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _migrate_once(tmp_path_factory):
+    """A new database starts as a copy of one that was migrated at the start of the session."""
+    first = Database(tmp_path_factory.mktemp("migrated") / "workspace.duckdb")
+    with first.read():
+        pass
+
+    def connect_to_copy(database, connect=Database._connect):
+        if not database.path.exists():
+            shutil.copy(first.path, database.path)
+        return connect(database)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Database, "_connect", connect_to_copy)
         yield

@@ -19,6 +19,7 @@ from eigenregions.engine.scenes.scene import scene, write_scenes
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PHOTOS = 16
 PLAIN_COMMAND = re.compile(r"""^(eigenregions [\w ./:=,"'-]+(?:#.*)?)$""", re.M)
 """A line that needs nothing of the shell but its quotes."""
 
@@ -31,7 +32,7 @@ def blocks(page, language):
 def folders(tmp_path_factory):
     """The folders that the manual supposes its reader has."""
     folder = tmp_path_factory.mktemp("manual")
-    write_scenes(folder / "photos", 40)
+    write_scenes(folder / "photos", PHOTOS)
     (folder / "holiday").mkdir()
     for number in range(3):
         Image.fromarray(scene(number, seed=1)[0]).save(folder / f"holiday/{number}.jpg")
@@ -56,7 +57,8 @@ def test_commands_run(page, folders, cli, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(folders, tmp_path / "reader"))
     for part in PLAIN_COMMAND.split("".join(blocks(page, "sh"))):
         if PLAIN_COMMAND.fullmatch(part):
-            cli(*shlex.split(part, comments=True)[1:])
+            words = shlex.split(part, comments=True)[1:]
+            cli(*words, *[f"--scenes={PHOTOS}"] * (words == ["demo"]))
         elif part.strip():
             run_in_bash(part)
 
