@@ -23,6 +23,7 @@ from ..engine.workflows.study.settings import Settings, settings_of
 from .parts.cache import cached, current_workspace, read, read_run
 from .parts.explore.filters import pick_classifier
 from .parts.navigation import go, link
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import pick_run, results, start_run_button
 from .parts.server.access import is_owner
 from .parts.study.shared import CLICK, follow, pick_class
@@ -83,6 +84,7 @@ def _pick_parts(page: Header, run: Run, name: str) -> tuple[By, str, Sequence[st
 
 def _pick_cells(page: Header, run: Run, name: str) -> list[ResultKey]:
     """Draw the choice of a classifier, and return its result on each segmenter's regions."""
+    require_analysis(run, "classifiers")
     rates = results(run, "rates").dropna(subset="rate")
     rates = rates[rates["class"] == name]
     if rates.empty:
@@ -111,11 +113,12 @@ def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
     names, whole = read(names_now, "run", run.run_id), read(settings_now, run.run_id)
     classes = read_run(run, part_classes, by)
     narrowed = {
-        part: settings
+        part: settings.model_copy(update={"analyses": whole.analyses})
         for part in parts
         if part != NO_TAG
         and part in classes
-        and (settings := renamed(narrowed_settings(run, by, part, classes[part]), names)) != whole
+        and _essential(settings := renamed(narrowed_settings(run, by, part, classes[part]), names))
+        != _essential(whole)
     }
     if not narrowed:
         return
@@ -125,10 +128,10 @@ def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
         f"{'reuses the regions that are cut already' if is_owner() else 'the owner can start'}."
     )
     done = [other.run_id for other in read(all_runs) if other.status == "done"]
-    finished = {run_id: _unnamed(read(settings_now, run_id)) for run_id in done}
+    finished = {run_id: _essential(read(settings_now, run_id)) for run_id in done}
     with st.container(horizontal=True, vertical_alignment="center"):
         for part, settings in narrowed.items():
-            wanted = _unnamed(settings)
+            wanted = _essential(settings)
             if found := next((id_ for id_, used in finished.items() if used == wanted), None):
                 link("distances", f"{plain(part)}: run {found}", {"run": found})
             else:
@@ -137,5 +140,6 @@ def _runs_of_parts(run: Run, by: By, parts: Sequence[str]) -> None:
                 start_run_button(f"Run on {plain(part)}", queue, key=f"narrow-{by}-{part}")
 
 
-def _unnamed(settings: Settings) -> Settings:
-    return settings.model_copy(update={"labels": {}})
+def _essential(settings: Settings) -> Settings:
+    """Drop the settings that cannot change a distance or an eigenregion."""
+    return settings.model_copy(update={"labels": {}, "analyses": ()})

@@ -6,6 +6,7 @@ from ..engine.figures.explore.measures import NAMES
 from ..engine.figures.study import rates
 from ..engine.workflows.explore.paired import specific_gains
 from .parts.cache import cached, read_run
+from .parts.runs.adding import offer_analysis, require_analysis
 from .parts.study.shared import CLICK, follow, open_study, paper_switch, pick_class, pick_segmenter
 from .parts.widgets.controls import choose
 from .parts.widgets.display import chart, table
@@ -18,6 +19,7 @@ def show() -> None:
     """Draw the page."""
     page = header("Do eigenregions help to classify regions?")
     run, results = open_study(page)
+    require_analysis(run, "classifiers")
     with page.controls:
         usual = rates.default_segmenter(results)
         segmenter = pick_segmenter("Regions of", run, results.segmenters, usual)
@@ -44,6 +46,7 @@ def show() -> None:
         follow(run, chart(title, rates.rate_intervals, results, name, segmenter), "rate")
     st.caption(f"{rates.MEANING} {cached(rates.best_remark, results)} {CLICK}")
 
+    offer_analysis(run, "network")
     picked = table(
         "Scores and their counts",
         cached(rates.table_2, results, segmenter, with_paper).dropna(axis=1, how="all"),

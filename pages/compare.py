@@ -2,10 +2,12 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from ..db.queries.runs import Run
 from ..engine.figures.explore import compare
 from ..engine.figures.explore.measures import COMPARED, MEANINGS, NAMES, NOUNS
+from ..engine.names import GAUSSIAN
 from ..engine.workflows.explore.compare import (
     Side,
     changed_numbers,
@@ -18,6 +20,7 @@ from ..engine.workflows.study.settings import settings_of
 from .parts.cache import cached, current_workspace
 from .parts.explore.compare import photo_changes_section, pick_comparison, pick_sides
 from .parts.explore.filters import pick_classifier
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import finished_runs, results
 from .parts.widgets.controls import choose, select
 from .parts.widgets.display import chart, table
@@ -33,7 +36,7 @@ def show() -> None:
     controls = st.container(horizontal=True, vertical_alignment="bottom")
     with controls:
         name, measure = _pick_number(baseline, sides, changed)
-        variant = pick_classifier(results(baseline.run, "rates"))[:2] if measure == "rate" else None
+    variant = _pick_variant(controls, baseline, sides) if measure == "rate" else None
     rows = cached(result_differences, workspace, baseline, sides, [measure], [name], variant)
     _what_differs(baseline.run, [side.run for side in sides if side.run != baseline.run])
     if rows.empty:
@@ -66,6 +69,17 @@ def _pick_number(baseline: Side, sides: list[Side], changed: pd.DataFrame) -> tu
     measures = [measure for measure in COMPARED if measure != "iou" or measure in usual]
     first = next(iter(changed["measure"][changed["class"] == name]), usual[0])
     return name, select("Number", "measure", measures, default=first, show=NAMES.__getitem__)
+
+
+def _pick_variant(controls: DeltaGenerator, baseline: Side, sides: list[Side]) -> tuple[str, str]:
+    """Draw the choice of eigenregions and a classifier, which every side must have tested."""
+    for side in baseline, *sides:
+        require_analysis(side.run, "classifiers")
+    with controls:
+        eigenregions, classifier, _ = pick_classifier(results(baseline.run, "rates"))
+    for side in sides if classifier != GAUSSIAN else ():
+        require_analysis(side.run, "network")
+    return eigenregions, classifier
 
 
 def _what_differs(baseline: Run, others: list[Run]) -> None:

@@ -7,6 +7,7 @@ from ..engine.figures.recognition import curves, detectors
 from ..engine.figures.recognition.sections import DETECTORS
 from ..engine.names import BLUISH_CAST
 from ..engine.workflows.study.settings import settings_of
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import pick_run, results
 from .parts.widgets.controls import choose
 from .parts.widgets.display import chart, table
@@ -18,9 +19,8 @@ def show() -> None:
     """Draw the page."""
     page = header(DETECTORS)
     run = pick_run(page)
+    require_analysis(run, "detectors")
     found = results(run, "detectors")
-    if found.empty:
-        stop_with("This run did not train detectors.", "runs", "Start a run")
     with page.controls:
         name = choose("Detector", "detector", found["detector"].unique(), show=str.capitalize)
         labels = choose(

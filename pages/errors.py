@@ -11,6 +11,7 @@ from ..engine.workflows.explore.evidence import mistake_panels
 from ..engine.workflows.study.naming import labelled
 from ..engine.workflows.study.settings import settings_of
 from .parts.cache import current_workspace, read_run
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import pick_run, results
 from .parts.study.shared import pick_class
 from .parts.widgets.controls import choose, slider
@@ -27,9 +28,8 @@ def show() -> None:
     """Draw the page."""
     page = header(ERRORS)
     run = pick_run(page)
+    require_analysis(run, "errors")
     rates, points = results(run, "error_rates"), results(run, "error_curves")
-    if rates.empty:
-        stop_with("This run did not measure errors.", "runs", "Start a run")
     name = pick_class(page, list(rates["class"].unique()))
     with page.controls:
         view = choose("Show", "view", VIEWS, show=VIEWS.__getitem__)

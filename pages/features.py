@@ -5,6 +5,7 @@ import streamlit as st
 from ..engine.figures.recognition import curves, features
 from ..engine.figures.recognition.sections import FEATURES
 from .parts.navigation import link
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import pick_run, results
 from .parts.study.shared import pick_class
 from .parts.widgets.display import chart, table
@@ -16,9 +17,8 @@ def show() -> None:
     """Draw the page."""
     page = header(FEATURES)
     run = pick_run(page)
+    require_analysis(run, "errors")
     rates, surviving = results(run, "error_rates"), results(run, "features")
-    if rates.empty:
-        stop_with("This run did not search for features.", "runs", "Start a run")
     name = pick_class(page, list(rates["class"].unique()))
     page.answer(features.features_answer(surviving, rates, name))
     if surviving.empty:

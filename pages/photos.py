@@ -16,6 +16,7 @@ from ..engine.workflows.study.settings import Settings, settings_of
 from .parts.cache import current_workspace, read_run
 from .parts.explore.filters import pick_classifier, pick_photos
 from .parts.navigation import link
+from .parts.runs.adding import require_analysis
 from .parts.runs.choice import pick_run, results
 from .parts.study.shared import pick_class
 from .parts.widgets.controls import pager, select
@@ -88,9 +89,10 @@ def _pick_number(page: Header, run: Run) -> Number:
     with page.controls:
         asked = "rate" if st.query_params.keys() & {"eigenregions", "classifier"} else "fit"
         measure = select("Number", "measure", VIEWS, default=asked, show=NAMES.__getitem__)
+    if VIEWS[measure] == "rates":
+        require_analysis(run, "classifiers")
+    with page.controls:
         rows = rows_of(results(run, VIEWS[measure]), name)
-        if rows.empty:
-            stop_with(f"This run has no {NOUNS[measure]}.")
         if "reference" in rows:
             references = rows["reference"].unique()
             reference = select("From", "reference", references, default=HUMAN, show=settings.label)

@@ -70,7 +70,7 @@ def _new_run(page: Header) -> None:
         name = st.text_input("Name", placeholder="Optional", max_chars=200, width=320)
         queue = partial(queue_run, current_workspace(), settings, name)
         start_run_button("Start the run", queue, in_form=True, type="primary")
-    st.caption("It goes on if you close this page. Regions that were cut before are not cut again.")
+    st.caption("It goes on if you close this page. What earlier runs have computed is reused.")
 
 
 def _from_manifest(page: Header) -> None:

@@ -7,6 +7,7 @@ from ..engine.figures.study import segmenters, subsets
 from ..engine.figures.study.results import rows_of
 from ..engine.names import NORMAL
 from .parts.cache import cached
+from .parts.runs.adding import require_analysis
 from .parts.study.shared import open_study, paper_switch, pick_class, pick_segmenter
 from .parts.widgets.controls import slider
 from .parts.widgets.display import chart, table
@@ -17,6 +18,7 @@ def show() -> None:
     """Draw the page."""
     page = header("Are there enough photos?")
     run, results = open_study(page)
+    require_analysis(run, "subsets")
     name = pick_class(page, results.class_names)
     with page.controls:
         best = next(iter(cached(segmenters.leaders, results, name)), None)

@@ -172,6 +172,11 @@ def pinned_masks(
     ]
 
 
+def pinned_tags(cursor: Cursor, run_id: int) -> list[str]:
+    """Return the tags that any of a run's photos had."""
+    return column(cursor, "SELECT DISTINCT unnest(tags) FROM run_photos WHERE run_id = ?", [run_id])
+
+
 def has_erased_masks(cursor: Cursor, run_id: int) -> bool:
     """Tell whether a mask or a label map that a run read has been erased with its data set."""
     query = """

@@ -14,6 +14,7 @@ from ...db.queries.runs import all_runs, get_run
 from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
+from ..workflows.study.left_out import left_out_of_view, require_view
 from ..workflows.study.naming import labelled
 from ..workflows.study.settings import settings_of
 from .arguments import PathLike, as_integer, as_path, as_text
@@ -50,9 +51,11 @@ class Run:
         self.settings: dict[str, Any] = settings_of(record).model_dump()
 
     def table_names(self) -> list[str]:
-        """Return the names that `table` takes."""
-        with self._storage.read() as cursor:
-            return [name for name in view_names(cursor) if "run_id" in view_columns(cursor, name)]
+        """Return the names that `table` takes. Those of analyses that were left out are not."""
+        with self._reading() as cursor:
+            run = get_run(cursor, self.id)
+            names = [name for name in view_names(cursor) if "run_id" in view_columns(cursor, name)]
+        return [name for name in names if not left_out_of_view(run, name)]
 
     def table(self, name: str) -> pd.DataFrame:
         """Return the run's rows of a table, such as ``"scores"``, ``"distances"`` or ``"rates"``.
@@ -62,8 +65,8 @@ class Run:
         name = as_text(name, "name").strip().lower()
         with self._reading() as cursor:
             if name in view_names(cursor) and "run_id" in view_columns(cursor, name):
-                settings = settings_of(get_run(cursor, self.id))
-                return labelled(view(cursor, name, self.id), settings)
+                require_view(run := get_run(cursor, self.id), name)
+                return labelled(view(cursor, name, self.id), settings_of(run))
         raise InputError(
             f"A run has no table {name!r}. Choose from: {', '.join(self.table_names())}."
         )
@@ -83,10 +86,12 @@ class Run:
         from ..workflows.explore.findings import load_results
         from .display import notebook_chart
 
+        name = as_text(name, "name").lower()
         with self._reading() as cursor:
+            require_view(get_run(cursor, self.id), name)
             results = load_results(cursor, self.id)
         with unchecked_charts():
-            chart = _draw(results, as_text(name, "name").lower(), class_name)
+            chart = _draw(results, name, class_name)
         return notebook_chart(chart)
 
     def pick(self, class_name: str, photos: int = 50) -> pd.DataFrame:
@@ -128,9 +133,8 @@ class Run:
         workspace = Workspace(self._storage.folder)
         sides = [side_of(side, workspace._finished) for side in _listed(compare)]
         ids = [stored_id(self._storage, each) for each in _listed(evaluations)]
-        html = report(
-            self._storage, self._record, with_photos=photos, baselines=sides, evaluations=ids
-        )
+        run = workspace._finished(self)  # as it is now, with any analyses that were added
+        html = report(self._storage, run, with_photos=photos, baselines=sides, evaluations=ids)
         return outputs.write(file, html)
 
     def __repr__(self) -> str:

@@ -80,9 +80,12 @@ def tables(
 ) -> None:
     """Write each of a run's tables."""
     from ..workflows.explore.report import export_tables
+    from ..workflows.study.left_out import left_out, left_out_advice
 
     workspace, run = open_run(context, run_id)
     paths = export_tables(workspace, run, out, formats or [TableFormat.CSV], overwrite=overwrite)
+    if names := left_out(run):
+        say(left_out_advice(run, names))
     say(f"Wrote {len(paths)} files to {out}.")
 
 

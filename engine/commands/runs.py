@@ -149,9 +149,11 @@ def carry_out(
 ) -> None:
     """Do a queued run with progress bars, then say what it found and print its id."""
     from ...db.queries.results import view, view_records
+    from ...db.queries.runs import get_run
     from ..figures.markdown import as_text
     from ..figures.study.verdicts import headline, thin_notice
     from ..workflows.study.execute import execute_run
+    from ..workflows.study.left_out import left_out, left_out_advice
 
     try:
         with progress_bars() as progress:
@@ -163,7 +165,7 @@ def carry_out(
         raise
     with workspace.read() as cursor:
         classes, scores = view_records(cursor, "classes", run_id), view(cursor, "scores", run_id)
-        predictions = view(cursor, "predictions", run_id)
+        predictions, run = view(cursor, "predictions", run_id), get_run(cursor, run_id)
     if len(predictions):
         from ..figures.predictions import predictions_lead
 
@@ -180,6 +182,8 @@ def carry_out(
     for earlier in sorted(set(taken_from.values())):
         names = ", ".join(name for name, source in taken_from.items() if source == earlier)
         say(f"Taken from run {earlier}, which had the same input: {names}. --afresh computes them.")
+    if absent := left_out(run):
+        say(left_out_advice(run, absent))
     say(f"Run {run_id} is done. See it with `eigenregions serve` or `eigenregions results scores`.")
     print(run_id)
 

@@ -53,7 +53,7 @@ def test_the_form_carries_every_setting_of_an_old_run(copied):
         "colours": {"sky": "L>5"}, "min_share": 0.025, "segmenters": ("grid:rows=2",),
         "matching": "any", "size_wh": (32, 24), "grid_wh": (4, 3), "purity": 0.8,
         "labels": {"grid:rows=2": "tiles"}, "threshold": 0.3,
-        "folds": 3, "seed": 2**31, "thorough": True,
+        "folds": 3, "seed": 2**31, "thorough": True, "analyses": ("scores",),
     }  # fmt: skip
     assert odd.keys() == Settings.model_fields.keys()
     app = opened("runs", like=str(finish(copied, **odd).run_id), add="KMeans:k=6")

@@ -1,6 +1,6 @@
 """The tables of one finished run, as its figures need them."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -18,7 +18,7 @@ class Results:
     """Each table is the view of that name, with short names for segmenters. Never change them."""
 
     version: str
-    """Differs between runs and namings, so that figures can be remembered by it."""
+    """Differs between runs, namings and additions, so that figures can be remembered by it."""
     grid_wh: SizeWH
     classes: pd.DataFrame
     bases: pd.DataFrame
@@ -31,6 +31,8 @@ class Results:
     predictions: pd.DataFrame
     labels: Mapping[str, str] = field(default_factory=dict)
     """The short name of each segmenter that has one, by its spec."""
+    left_out: Collection[str] = ()
+    """The analyses that the run lacks. Without ``subsets`` or ``classifiers``, a table is empty."""
 
     @property
     def class_names(self) -> list[str]:

@@ -73,8 +73,11 @@ def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
             ("Two separate samples", subsets.disjoint_curve, subsets.DISJOINT_MEANING),
         )
     ]
-    answers = [subsets.subsets_answer(results, name) for name in names]
-    yield Section("Are there enough photos?", answers, curves)
+    if "subsets" not in results.left_out:
+        answers = [subsets.subsets_answer(results, name) for name in names]
+        yield Section("Are there enough photos?", answers, curves)
+    if "classifiers" in results.left_out:
+        return
     table = rates.table_2(results, usual)
     on_regions = rates.rates_heatmap(results, usual, with_paper=with_paper)
     yield Section(

@@ -36,7 +36,8 @@ def summary_table(results: Results) -> pd.DataFrame:
                 "photos_needed": subsets.needed(results, name).total,
             }
         )
-    return pd.DataFrame(rows).astype({"photos_needed": "Int64"})
+    table = pd.DataFrame(rows).astype({"photos_needed": "Int64"})
+    return table.drop(columns="photos_needed") if "subsets" in results.left_out else table
 
 
 def summary_answer(results: Results) -> str:
@@ -118,6 +119,8 @@ def class_card(results: Results, name: str) -> Card:
         f"{photos:,} photos: {bold(subsets.shortfall(photos, need.total))}",
         f"To know fit within ±{FIT_TOLERANCE:g} and the basis within {DISTANCE_TOLERANCE:g}°.",
     )
+    if "subsets" in results.left_out:
+        findings["subsets"] = f"{photos:,} photos", "The run did not ask whether they are enough."
     basis, colour = results.basis(name, HUMAN), results.class_colour(name)
     picture = basis and coverage_tile(basis.mean / basis.mean.max(), results.grid_wh, colour)
     return Card(picture or None, findings)

@@ -17,6 +17,7 @@ from ...arrays import Floats, Ints
 from ...stats.ranking import rank, rank_by_fit
 from ...stats.rates import COUNTS, evaluate_classifiers
 from ...stats.tallies import Tallies
+from ..study.left_out import require_view
 from ..study.settings import Settings, settings_of
 
 _RANKING = ["low", "high", "verdict", "gap", "gap_low", "gap_high"]
@@ -81,6 +82,7 @@ def rates_by(
     parts: Collection[str] = (),
 ) -> pd.DataFrame:
     """Return the balanced accuracies of `cells`, by default all the run's, within each part."""
+    require_view(run, "rates")
     cells = cells or _rated_cells(workspace, run)
     rows = []
     for name in dict.fromkeys(cell.class_name for cell in cells):

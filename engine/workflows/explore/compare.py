@@ -19,6 +19,7 @@ from ...errors import InputError
 from ...figures.explore.measures import COMPARED, MEASURES
 from ...names import BEST, GAUSSIAN, HUMAN
 from ...segmenters.table import SegmenterSpec
+from ..study.left_out import require_view
 from ..study.settings import settings_of
 from .outline import settings_text, versions_text
 from .paired import paired_scores
@@ -101,6 +102,8 @@ def result_differences(
     the scores on each run's photos; they stand in where there is nothing to pair. A `variant`, of
     eigenregions and a classifier, keeps to one classifier's balanced accuracy.
     """
+    for side in (baseline, *others) if "rate" in measures else ():
+        require_view(side.run, "rates")
     rows: list[dict[str, object]] = []
     batches: dict[tuple[int, str, str], list[_Pair]] = defaultdict(list)
     comparisons: Counter[tuple[str, str]] = Counter()

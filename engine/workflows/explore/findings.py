@@ -16,6 +16,7 @@ from ...names import GENERAL, NORMAL
 from ...photos.read import decode_photo
 from ...photos.write import encode_jpeg
 from ..photo_sources import load_mask
+from ..study.left_out import left_out
 from ..study.naming import labelled
 from ..study.settings import settings_of
 
@@ -33,7 +34,9 @@ def load_results(cursor: Cursor, run_id: int) -> Results:
         for name in names
     }
     version = f"{run_id} {run.created} {settings.labels} {settings.analyses}"
-    return Results(version, settings.grid_wh, **tables, labels=settings.labels)
+    return Results(
+        version, settings.grid_wh, **tables, labels=settings.labels, left_out=left_out(run)
+    )
 
 
 @dataclass(frozen=True)

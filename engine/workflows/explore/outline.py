@@ -22,9 +22,9 @@ class Outline:
 
 
 def selection(settings: Settings) -> str:
-    """Return, as JSON, the settings that decide which photos a run covers."""
+    """Return, as JSON, the settings that decide which photos a run covers, and its analyses."""
     keys = {"datasets", "tags", "orientation", "classes", "colours", "min_share", "segmenters"}
-    return settings.model_dump_json(include=keys)
+    return settings.model_dump_json(include={*keys, "analyses"})
 
 
 def outline_run(cursor: Cursor, selected: str) -> Outline:

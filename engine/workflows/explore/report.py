@@ -29,6 +29,7 @@ from ...names import GENERAL, HUMAN, NORMAL
 from ..audit.report import audit_sections
 from ..data.output_guard import export_outputs
 from ..evaluate.stored import load_evaluation
+from ..study.left_out import left_out, left_out_text
 from .breakdown import predictions_by, scores_by
 from .compare import Side, result_differences, setting_differences, usual_measures
 from .findings import eigenregion_ends, load_results
@@ -151,6 +152,8 @@ def report(
     with workspace.read() as cursor:
         if changes := changes_since(cursor, run.run_id).summary():
             lead += f" The data have moved on since: {changes}."
+    if names := left_out(run):
+        lead += f" {left_out_text(run, names)}"
     return report_html(f"Eigenregions: {run.name}", lead, sections).encode()
 
 

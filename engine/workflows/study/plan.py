@@ -140,7 +140,7 @@ def plan_run(cursor: Cursor, settings: Settings, functions: Collection[str] = ()
         "labels": _labels(settings.labels, spelled),
     }
     settings = settings.model_copy(update=filled)
-    analyses = settings.analyses or _default_analyses(settings, photos)
+    analyses = settings.analyses or default_analyses(settings, set().union(*photos["tags"]))
     return Plan(
         settings.model_copy(update={"analyses": analyses}),
         chosen[0].kind == "generated",
@@ -219,8 +219,8 @@ def _default_segmenters(maps: pd.DataFrame, photos: int) -> tuple[str, ...]:
     return (*DEFAULT_SEGMENTERS, *sorted(mapped.index[mapped == photos]))
 
 
-def _default_analyses(settings: Settings, photos: pd.DataFrame) -> tuple[str, ...]:
-    tags = set().union(*photos["tags"])
+def default_analyses(settings: Settings, tags: Collection[str]) -> tuple[str, ...]:
+    """Return the analyses that suit a run of these classes, on photos that have `tags`."""
     return tuple(name for name, analysis in ANALYSES.items() if analysis.suits(settings, tags))
 
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from ....db.connection import Cursor
 from ....db.queries import runs
 from ...errors import InputError
-from .plan import algorithm_versions
+from .plan import algorithm_versions, default_analyses
 from .settings import Settings, settings_of
 
 
@@ -14,8 +14,11 @@ def settings_now(cursor: Cursor, run_id: int) -> Settings:
     """Return a run's settings with today's names for its data sets and imported segmenters.
 
     One that was removed keeps its name, so a new run needs another data set of that name.
+    Analyses that were the default stay the default, so they follow a change of classes or tags.
     """
     settings = settings_of(runs.get_run(cursor, run_id))
+    if settings.analyses == default_analyses(settings, runs.pinned_tags(cursor, run_id)):
+        settings = settings.model_copy(update={"analyses": ()})
     return renamed(settings, runs.names_now(cursor, "run", run_id))
 
 

@@ -41,12 +41,14 @@ def run_card(run: Run, status: str) -> None:
                 link(HOME, "Results", {"run": run.run_id})
             elif stopped and not obstacle:
                 _resume(run)
-            _menu(run, status)
+            _menu(run)
         if run.note:
             st.markdown("  \n".join(map(plain, run.note.splitlines())))
         st.caption(_facts(run))
         if status in UNDER_WAY and not job_progress(run_job(current_workspace(), run.run_id)):
             st.rerun()
+        if status == "done":
+            job_progress(run_job(current_workspace(), run.run_id))  # of an analysis being added
         if obstacle:
             st.info(plain(obstacle))
         elif status == "failed" and is_owner():
@@ -71,7 +73,7 @@ def _facts(run: Run) -> str:
     return " · ".join(facts + [f"{title}: {plain(text)}" for title, text in settings])
 
 
-def _menu(run: Run, status: str) -> None:
+def _menu(run: Run) -> None:
     """Draw the rarer actions. A new key closes the menu once the run has been described."""
     key = f"more-{run.run_id}-{hash((run.name, run.note, run.settings))}"
     menu = st.popover("More", key=key, on_change="rerun")
@@ -97,7 +99,8 @@ def _menu(run: Run, status: str) -> None:
             )
         if is_owner():
             _describe(run)
-        if is_owner() and status not in UNDER_WAY:
+        job = run_job(current_workspace(), run.run_id).state()
+        if is_owner() and not (job and job.active):
             _delete(run)
 
 

@@ -15,7 +15,9 @@ from ....engine.errors import InputError
 from ....engine.segmenters.table import DEFAULT_SEGMENTERS, SEGMENTERS, SegmenterSpec
 from ....engine.text import counted
 from ....engine.workflows.explore.outline import Outline, outline_run, selection
+from ....engine.workflows.study.left_out import titles_text
 from ....engine.workflows.study.settings import TITLES, Orientation, Settings, parse_size, size_text
+from ....engine.workflows.study.stages.table import ANALYSES, OPTIONAL
 from ..cache import read
 from ..widgets.controls import choose, select, select_many, text, toggle
 from ..widgets.parameters import typed_spec
@@ -72,6 +74,7 @@ def run_form() -> dict[str, Any]:
                 "Matching", "matching", rules, show=str.title, help=_MATCHING
             )
             values |= _boxes(_SIZES)
+        values["analyses"] = _analyses()
         with st.expander("More settings", type="compact"), st.container(horizontal=True):
             values |= _boxes(_NUMBERS)
             slower = "Adds the slower, fuller evaluations of classifiers."
@@ -94,10 +97,12 @@ def outline_text(settings: Settings) -> str:
         for name, photos in outline.samples.items()
     ]
     count = len(settings.segmenters)
+    absent = [name for name in ANALYSES if name not in settings.analyses]
+    leaving = f" It leaves out {titles_text(absent)}, which you can add later." if absent else ""
     return (
         f"This run will cut **{outline.photos:,} {what}** of "
         f"{listed(map(plain, settings.datasets))} with {counted(count, 'segmenter')}, "
-        f"and study {listed(classes)} of them."
+        f"and study {listed(classes)} of them.{leaving}"
     )
 
 
@@ -172,6 +177,18 @@ def _short_names(segmenters: Sequence[str]) -> dict[str, str]:
     return {spec: name.strip() for spec, name in names.items() if name.strip()}
 
 
+def _analyses() -> list[str]:
+    meanings = "\n".join(f"- {name.capitalize()}: {ANALYSES[name].title}" for name in OPTIONAL)
+    return select_many(
+        TITLES["analyses"],
+        "analyses",
+        ["scores", *OPTIONAL],
+        show=str.capitalize,
+        placeholder="All that suit the photos",
+        help=f"Every run has scores and eigenregions; choose Scores for no more.\n\n{meanings}",
+    )
+
+
 def _many(key: str, options: Sequence[str], **more: Any) -> list[str]:
     """Draw a choice of several, and name what the address asks for that the workspace lacks.
 
@@ -207,6 +224,7 @@ def _address(settings: Settings) -> dict[str, str | list[str]]:
     values = settings.model_dump()
     return {
         **{key: [*values[key]] or "" for key in ("datasets", "tags", "classes", "segmenters")},
+        "analyses": [*settings.analyses] or "",
         **{key: size_text(values[key]) for key in _SIZES},
         **({"grid_wh": ""} if settings.grid_wh == fit_grid(settings.size_wh)[1] else {}),
         **{key: str(values[key]) for key in ("matching", *_NUMBERS)},

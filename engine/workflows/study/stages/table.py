@@ -38,7 +38,7 @@ class Analysis:
     rows
         The tables that it fills, each with the SQL condition that its rows there meet.
     views
-        The views of the schema ``results`` that are empty without it.
+        The views of the schema ``results`` that it fills, unless it is required.
     ignores
         The settings that cannot change its rows. It depends on any other, and so on a new one.
     segmenters
@@ -138,7 +138,7 @@ _ANALYSES = (
     ),
     Analysis(
         name="errors",
-        title="the error curves and feature search",
+        title="the error curves with their feature search",
         function="recognition:recognise",
         rows=dict.fromkeys(_ERRORS, "level <> 'detector'")
         | _whole("confusion", "learning_curves", "mistakes")
@@ -152,11 +152,11 @@ _ANALYSES = (
     ),
     Analysis(
         name="detectors",
-        title="the detectors of blue sky and casts",
+        title="the blue-sky and cast detectors",
         function="detectors:train_detectors",
         rows=dict.fromkeys(_ERRORS, "level = 'detector'")
         | _whole("detector_examples", "cascade_stages"),
-        views=("detectors", "detector_examples", "cascade"),
+        views=("detectors", "error_curves", "detector_examples", "cascade"),
         ignores=("matching", "min_share", "purity", "threshold"),
         segmenters=lambda settings: (),
         tags=_DETECTOR_TAGS,

@@ -16,7 +16,7 @@ SEGMENTERS = ["kmeans", "grid", "grid:columns=1,rows=1"]
 
 
 def finish(workspace, **settings):
-    run_id = queue_run(workspace, Settings.checked(**settings, analyses=["classifiers"]))
+    run_id = queue_run(workspace, Settings.checked(**{"analyses": ["classifiers"]} | settings))
     execute_run(workspace, run_id, jobs=1)
     with workspace.read() as cursor:
         return get_run(cursor, run_id)
