@@ -1,7 +1,10 @@
 """How far one basis is from another."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 
+from ..arrays import Floats, Ints
 from ..errors import InputError
 from .basis import Basis
 
@@ -58,6 +61,27 @@ def frechet_distance(reference: Basis, other: Basis) -> float:
         - 2 * np.linalg.norm(first @ second.T, "nuc")
     )
     return float(np.sqrt(max(squared, 0) / reference.variances.sum()))
+
+
+def resampled_distances(samples: Sequence[tuple[Floats, Ints]], draws: Iterable[Ints]) -> Floats:
+    """Return the `distance` from the first sample's basis to each other's, in bootstrap draws.
+
+    Parameters
+    ----------
+    samples : sequence of (ndarray of floats, ndarray of ints)
+        Coverages of shape (n, cells), and the group of each, from 0.
+    draws : iterable of ndarray of ints, shape (groups,)
+        How often each draw takes each group.
+
+    Returns
+    -------
+    degrees : ndarray of float64, shape (draws, samples - 1)
+    """
+    distances = []
+    for taken in draws:
+        reference, *others = (Basis.of(rows, taken[group_of]) for rows, group_of in samples)
+        distances.append([distance(reference, other) for other in others])
+    return np.array(distances)
 
 
 def _check_grids(reference: Basis, other: Basis) -> None:

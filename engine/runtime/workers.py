@@ -58,6 +58,19 @@ def threads(jobs: int | None = None) -> Iterator[Workers]:
         yield Workers(executor, count)
 
 
+@contextmanager
+def one_opencv_thread() -> Iterator[None]:
+    """Hold OpenCV to one thread. On small pictures its others only spin, on cores that are busy."""
+    import cv2
+
+    before = cv2.getNumThreads()
+    cv2.setNumThreads(1)
+    try:
+        yield
+    finally:
+        cv2.setNumThreads(before)
+
+
 def _cores() -> int:
     """Count the cores that this process may use, which a batch system can restrict on Linux."""
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1

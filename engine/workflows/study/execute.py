@@ -4,7 +4,7 @@ import json
 import shutil
 import time
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import pandas as pd
@@ -17,12 +17,11 @@ from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import threads
-from ..jobs.cluster import cluster
 from ..jobs.job import CancelledError
 from .plan import pinned_sources
 from .repeating import why_not_extendable, why_not_resumable
 from .reuse import analysis_keys, earlier_rows
+from .schedule import run_analyses, study_workers
 from .settings import settings_of
 from .stages.table import ANALYSES, Analysis, completed
 from .status import addition_title, run_folder, run_job
@@ -42,7 +41,7 @@ def execute_run(
 ) -> dict[str, int]:
     """Do a run, or go on with it from its checkpoints, once the jobs before it have ended.
 
-    The per-photo work goes to the Dask `scheduler` if there is one, and the rest to `jobs` threads.
+    The per-photo work goes to the Dask `scheduler` if there is one, and the rest to `jobs` cores.
     `milliseconds` gives the time per photo of segmenters whose maps were made beforehand.
     Return the earlier run that each analysis was taken from, for those that were not computed.
     """
@@ -140,10 +139,8 @@ def _analyse(
         segmenters = tuple(name for name in settings.segmenters if name in needed)
         narrowed = settings.model_copy(update={"segmenters": segmenters})
         _keep_checkpoints_of(segmenters, folder)
-        with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
-            study = Study(
-                workspace, run.run_id, narrowed, photos, sources, local, far or local, report
-            )
+        with study_workers(jobs, scheduler, len(photos)) as workers:
+            study = Study(workspace, run.run_id, narrowed, photos, sources, *workers, report)
             results |= _compute(study, remaining, milliseconds)
     key_rows = {"analysis_keys": pd.DataFrame(keys.items(), columns=["analysis", "key"])}
     with _storing(workspace, run.run_id, [*(results[name] for name in names), key_rows]) as cursor:
@@ -160,7 +157,7 @@ def _compute(
     for column, segmenter in enumerate(study.segmenters):
         if segmenter in milliseconds:
             study.measured.milliseconds[:, column] = milliseconds[segmenter]
-    return {analysis.name: analysis.compute(study) for analysis in analyses}
+    return run_analyses(study, analyses)
 
 
 def _keep_checkpoints_of(segmenters: Sequence[str], folder: Path) -> None:

@@ -54,7 +54,7 @@ class Study:
     sources: Sequence[PhotoSource]
     threads: Workers
     photo_workers: Workers
-    """The threads, or a cluster."""
+    """The threads, other processes beside them, or a cluster."""
     progress: Progress
     _samples: dict[str, list[tuple[Floats, Ints]]] = field(default_factory=dict)
 
@@ -159,12 +159,20 @@ class Study:
         )
 
     def map(
-        self, stage: str, task: Callable[[Item], Result], items: Sequence[Item]
+        self,
+        stage: str,
+        task: Callable[[Item], Result],
+        items: Sequence[Item],
+        *,
+        portable: bool = False,
     ) -> list[Result]:
-        """Return ``task(item)`` for each item, such as a class or a fold, from the threads."""
+        """Return ``task(item)`` for each item, such as a class or a fold, from the threads.
+
+        A `portable` task holds no `Study` and is small to send, so `photo_workers` may take it.
+        """
         results: list[Result] = []
         self.progress(stage, 0, len(items))
-        for result in self.threads.map(task, items):
+        for result in (self.photo_workers if portable else self.threads).map(task, items):
             results.append(result)
             self.progress(stage, len(results), len(items))
         return results

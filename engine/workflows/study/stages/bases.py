@@ -1,18 +1,20 @@
 """Stages: the bases, their distances, and how far the bases of subsets of photos stray."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import permutations
+from operator import call
 
 import numpy as np
 import pandas as pd
 
 from ....arrays import Floats, Ints
 from ....basis.basis import Basis
-from ....basis.distance import distance, frechet_distance
-from ....basis.subsets import subset_curve
+from ....basis.distance import distance, frechet_distance, resampled_distances
+from ....basis.subsets import SubsetPoint, subset_curve
 from ....names import GENERAL, HUMAN, NORMAL
+from ....runtime.workers import chunks
 from ....stats.bootstrap import repeats, spread
 from ....stats.intervals import enough_groups
 from ....stats.moments import Moments
@@ -20,6 +22,7 @@ from ..regions import RegionTable
 from ..study import Study, Tables, stack
 
 SPREAD_DRAWS = 200
+_DRAWS_PER_TASK = 25
 
 _Spreads = Mapping[str, tuple[float, float]]
 
@@ -43,7 +46,7 @@ def compare_bases(study: Study) -> Tables:
     """Fill ``bases``, ``eigenregions`` and ``distances``."""
     summed = study.map("Computing eigenregions", partial(_sum_coverages, study), study.segmenters)
     classes = study.settings.classes
-    spreads = study.map("Resampling distances", partial(_spreads, study), range(len(classes)))
+    spreads = [_spreads(study, c) for c in range(len(classes))]
     parts = []
     for name, class_spreads in zip((*classes, GENERAL, NORMAL), (*spreads, {}, {}), strict=True):
         human = Basis.from_moments(summed[0][name]).signed()
@@ -74,16 +77,12 @@ def _spreads(study: Study, c: int) -> _Spreads:
     groups = np.unique(study.groups[study.measured.in_sample[:, c]])
     if not enough_groups(groups):
         return {}
-    samples = [study.class_samples(segmenter)[c] for segmenter in study.segmenters]
-    group_of = [np.searchsorted(groups, study.groups[photos]) for _, photos in samples]
-    drawn = []
-    for taken in repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS):
-        human, *others = (
-            Basis.of(coverages, taken[sample_groups])
-            for (coverages, _), sample_groups in zip(samples, group_of, strict=True)
-        )
-        drawn.append([distance(human, other) for other in others])
-    return dict(zip(study.settings.segmenters, map(spread, np.transpose(drawn)), strict=True))
+    by_segmenter = (study.class_samples(segmenter)[c] for segmenter in study.segmenters)
+    samples = [(rows, np.searchsorted(groups, study.groups[of])) for rows, of in by_segmenter]
+    draws = list(repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS))
+    task = partial(resampled_distances, samples)
+    drawn = study.map("Resampling distances", task, chunks(draws, _DRAWS_PER_TASK), portable=True)
+    return dict(zip(study.settings.segmenters, map(spread, np.concatenate(drawn).T), strict=True))
 
 
 def _basis_tables(fitted: Mapping[str, _Fitted]) -> Tables:
@@ -124,15 +123,20 @@ def draw_subsets(study: Study) -> Tables:
         table.take(study.normal(table)) for _, table in study.regions(HUMAN)
     )
     samples = [
-        (NORMAL, (study.coverages(normal), normal.photo)),
         *zip(study.settings.classes, study.class_samples(HUMAN), strict=True),
+        (NORMAL, (study.coverages(normal), normal.photo)),
     ]
-    normal_curve, *curves = study.map("Drawing subsets", partial(_curve, study), samples)
-    return stack([*curves, normal_curve])
+    tasks = [_curve(study, *sample) for _, sample in samples]
+    curves = study.map("Drawing subsets", call, tasks, portable=True)
+    rows = [
+        {"class": name, **asdict(point)}
+        for (name, _), points in zip(samples, curves, strict=True)
+        for point in points
+    ]
+    return stack([{"subsets": pd.DataFrame(rows)}])
 
 
-def _curve(study: Study, sample: tuple[str, tuple[Floats, Ints]]) -> Tables:
-    name, (coverages, positions) = sample
+def _curve(study: Study, coverages: Floats, positions: Ints) -> Callable[[], list[SubsetPoint]]:
     photos, photo_of = np.unique(positions, return_inverse=True)
-    points = subset_curve(coverages, photo_of, study.groups[photos], seed=study.settings.seed)
-    return {"subsets": pd.DataFrame([{"class": name, **asdict(point)} for point in points])}
+    groups = study.groups[photos]
+    return partial(subset_curve, coverages, photo_of, groups, seed=study.settings.seed)

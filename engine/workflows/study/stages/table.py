@@ -45,6 +45,8 @@ class Analysis:
         Gives those of a run's segmenters whose regions or label maps it reads.
     tags
         The tags of photos that it reads.
+    per_photo
+        Whether it spends most of its time on per-photo work.
     required
         Whether every run has it.
     needs
@@ -62,14 +64,15 @@ class Analysis:
     ignores: tuple[str, ...] = ()
     segmenters: Callable[[Settings], tuple[str, ...]] = lambda settings: settings.segmenters
     tags: tuple[str, ...] = ()
+    per_photo: bool = False
     required: bool = False
     needs: tuple[str, ...] = ()
     suits: Callable[[Settings, Collection[str]], bool] = lambda settings, tags: True
 
-    def compute(self, study: Study) -> Tables:
-        """Return its rows. `study` has measured at least its `segmenters`."""
+    def stage(self) -> Callable[[Study], Tables]:
+        """Import its `function`, whose `Study` must have measured at least its `segmenters`."""
         stage: Callable[[Study], Tables] = resolve_name(f"{__package__}.{self.function}")
-        return stage(study)
+        return stage
 
 
 def _whole(*tables: str) -> dict[str, str]:
@@ -107,6 +110,7 @@ _ANALYSES = (
         function="predictions:score_predictions",
         rows=_whole("predictions", "photo_predictions"),
         ignores=("matching", *_OF_CLASSIFIERS),
+        per_photo=True,
         required=True,
     ),
     Analysis(
@@ -134,6 +138,7 @@ _ANALYSES = (
         rows=dict.fromkeys(_RATES, f"classifier <> '{GAUSSIAN}'"),
         ignores=("matching",),
         segmenters=lambda settings: settings.segmenters if settings.thorough else _usual(settings),
+        per_photo=True,
         needs=("classifiers",),
     ),
     Analysis(
@@ -160,6 +165,7 @@ _ANALYSES = (
         ignores=("matching", "min_share", "purity", "threshold"),
         segmenters=lambda settings: (),
         tags=_DETECTOR_TAGS,
+        per_photo=True,
         suits=lambda settings, tags: "sky" in settings.classes or bool({*tags} & {*_DETECTOR_TAGS}),
     ),
 )  # fmt: skip
