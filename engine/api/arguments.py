@@ -66,6 +66,11 @@ def as_integer(value: object, name: str, least: int = 1, most: int = 2**31 - 1) 
     return int(value)
 
 
+def as_scheduler(value: object) -> str | None:
+    """Return the address of a Dask scheduler, or None to work here."""
+    return None if value is None else as_text(value, "scheduler")
+
+
 def as_jobs(value: object) -> int | None:
     """Return a number of threads, or None for one per core."""
     return None if value is None else as_integer(value, "jobs", most=1024)

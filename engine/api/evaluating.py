@@ -26,7 +26,17 @@ from ..workflows.evaluate.groups import grouped_by
 from ..workflows.evaluate.inputs import GroundTruth, Model
 from ..workflows.evaluate.reading import Reading
 from ..workflows.evaluate.sources import find_models, find_truth, is_built_in
-from .arguments import PathLike, as_array, as_integer, as_jobs, as_names, as_path, as_text, shown
+from .arguments import (
+    PathLike,
+    as_array,
+    as_integer,
+    as_jobs,
+    as_names,
+    as_path,
+    as_scheduler,
+    as_text,
+    shown,
+)
 from .evaluation import Evaluation
 
 Maps = Any
@@ -94,7 +104,7 @@ def evaluate(
     """
     reading = _reading(classes, regions or _all_built_in(predictions), stretch)
     truth, models = _inputs(truths, predictions, reading, tags, groups, None)
-    scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
+    scheduler = as_scheduler(scheduler)
     tables = evaluating.evaluate(
         truth, models, regions=reading.regions, jobs=as_jobs(jobs), scheduler=scheduler
     )
@@ -125,7 +135,7 @@ def evaluate_in(
     evaluation_id, tables = evaluate_and_store(
         storage, truth, models, as_text(name, "name"), regions=reading.regions,
         tags=as_names(only_tags, "only_tags"), jobs=jobs, progress=progress,
-        scheduler=None if scheduler is None else as_text(scheduler, "scheduler"),
+        scheduler=as_scheduler(scheduler),
     )  # fmt: skip
     return _warned(Evaluation(tables, evaluation_id, storage.folder), stacklevel=4)
 

@@ -17,7 +17,16 @@ from ...db.workspace import Workspace as Storage
 from ..errors import InputError
 from ..masks.legend import class_name as spelled_class
 from ..runtime.progress import Progress, silent
-from .arguments import PathLike, as_integer, as_jobs, as_names, as_path, as_text, shown
+from .arguments import (
+    PathLike,
+    as_integer,
+    as_jobs,
+    as_names,
+    as_path,
+    as_scheduler,
+    as_text,
+    shown,
+)
 from .auditing import Audit, Shift
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
 from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
@@ -181,10 +190,7 @@ class Workspace:
         """
         from ..workflows.audit.auditing import run_audit
 
-        names, address = (
-            as_names(datasets, "datasets"),
-            scheduler and as_text(scheduler, "scheduler"),
-        )
+        names, address = as_names(datasets, "datasets"), as_scheduler(scheduler)
         ids = run_audit(
             self._storage, names, jobs=self._jobs, scheduler=address, progress=self._progress
         )
@@ -208,7 +214,7 @@ class Workspace:
 
         found = compare_sides(
             self._storage, as_text(a, "a"), as_text(b, "b"), as_names(datasets, "datasets"),
-            jobs=self._jobs, scheduler=scheduler and as_text(scheduler, "scheduler"),
+            jobs=self._jobs, scheduler=as_scheduler(scheduler),
             progress=self._progress,
         )  # fmt: skip
         return Shift(found)
@@ -266,7 +272,7 @@ class Workspace:
             settings, classes=classes, datasets=datasets, segmenters=names, labels=labels
         )
         name = as_text(name, "name")
-        scheduler = None if scheduler is None else as_text(scheduler, "scheduler")
+        scheduler = as_scheduler(scheduler)
         if not functions:
             run_id = queue_run(self._storage, chosen, name, afresh=afresh)
             return self._execute(run_id, scheduler, {})
@@ -289,9 +295,9 @@ class Workspace:
         """Return a finished run: by default, the latest."""
         return Run(self._storage, self._finished(run_id))
 
-    def resume_run(self, run_id: int) -> Run:
+    def resume_run(self, run_id: int, *, scheduler: str | None = None) -> Run:
         """Go on with a run that was interrupted or failed, from its last checkpoint."""
-        return self._execute(self._record(run_id).run_id, None, {})
+        return self._execute(self._record(run_id).run_id, as_scheduler(scheduler), {})
 
     def add_analyses(self, run: Run | int, analyses: Names) -> Run:
         """Add analyses that a finished run left out, on the photos and masks that it had.
@@ -377,6 +383,7 @@ class Workspace:
         by: Literal["fit", "distance"] = "fit",
         trials: int = 60,
         datasets: Names = None,
+        scheduler: str | None = None,
         **settings: Any,
     ) -> Tuning:
         """Search a segmenter's parameters for a class, as ``eigenregions tune`` does.
@@ -390,7 +397,7 @@ class Workspace:
             What to improve.
         trials : int
             Settings to try, from 2 to 2,000.
-        datasets, **settings
+        datasets, scheduler, **settings
             As in `run`.
         """
         from ..workflows.study.tuning import tune_segmenter
@@ -405,7 +412,7 @@ class Workspace:
         )
         tuning_id = tune_segmenter(
             self._storage, chosen, objective=by, trials=as_integer(trials, "trials", 2, 2000),
-            jobs=self._jobs, progress=self._progress,
+            jobs=self._jobs, scheduler=as_scheduler(scheduler), progress=self._progress,
         )  # fmt: skip
         with self._storage.read() as cursor:
             tunings, tried = view(cursor, "tunings"), trials_of(cursor, tuning_id)
@@ -421,6 +428,7 @@ class Workspace:
         features: Literal["dinov2", "classic"] | None = None,
         patches: int | None = None,
         seed: int = 0,
+        scheduler: str | None = None,
     ) -> TrainedModel:
         """Train a model for `classify` on the masks, as ``eigenregions train`` does.
 
@@ -428,7 +436,7 @@ class Workspace:
 
         Parameters
         ----------
-        classes, datasets, seed
+        classes, datasets, seed, scheduler
             As in `run`, with up to 150 classes.
         all_classes : bool
             Learn every class that has enough photos, or the 150 commonest.
@@ -438,15 +446,15 @@ class Workspace:
         patches : int, optional
             How finely ``dinov2`` looks at a photo. By default 884, or 432 for small photos.
         """
-        from ..runtime.workers import threads
         from ..workflows.apply.classifying import model_path
         from ..workflows.apply.training import TrainingOptions, train_model
+        from ..workflows.jobs.cluster import open_workers
 
         options = TrainingOptions(
             as_names(classes, "classes"), as_names(datasets, "datasets"), seed, all_classes,
             features, None if patches is None else as_integer(patches, "patches"),
         )  # fmt: skip
-        with threads(self._jobs) as workers:
+        with open_workers(self._jobs, as_scheduler(scheduler)) as (_, workers):
             trained = train_model(self._storage, options, workers, self._progress)
         if trained.fallback:
             warnings.warn(trained.fallback, stacklevel=2)

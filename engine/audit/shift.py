@@ -9,7 +9,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import chdtrc
-from scipy.stats import rankdata
 
 from ..arrays import Bools, Floats, Ints
 from ..basis.basis import Basis
@@ -182,7 +181,8 @@ def _corrected(statistics: Floats, freedom: Ints) -> Floats:
     With hundreds of tests, many dealings top one of them. Such ties go by the chi-squared tail.
     """
     statistics = statistics.round(7)
-    extremity = rankdata(-statistics, "max", axis=1) + chdtrc(freedom[:, None], statistics) / 2
+    ranks = np.array([np.sort(row).searchsorted(row, "right") for row in -statistics])
+    extremity = ranks + chdtrc(freedom[:, None], statistics) / 2
     return np.asarray((extremity.min(axis=0) <= extremity[:, :1]).mean(axis=1))
 
 

@@ -11,6 +11,7 @@ from .console import (
     JobsOption,
     OverwriteOption,
     RowFormat,
+    SchedulerOption,
     exit_on_problems,
     open_workspace,
     print_rows,
@@ -48,6 +49,7 @@ def classify(
     ] = None,
     overwrite: OverwriteOption = False,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Score photos for sky, vegetation and skin, or for the classes of your own model.
 
@@ -55,8 +57,8 @@ def classify(
     """
     from ..photos.batch import find_photos
     from ..photos.write import map_outputs
-    from ..runtime.workers import threads
     from ..workflows.apply.classifying import Row, choose_model, classify_files, score_columns
+    from ..workflows.jobs.cluster import open_workers
 
     chosen = choose_model(open_workspace(context), model)
     found = find_photos(photos, out=maps or labels, warn=say)
@@ -67,10 +69,11 @@ def classify(
     say(f"Using {chosen.summary}.")
     rows: list[Row] = []
     problems = []
-    with threads(jobs) as workers, progress_bars() as progress:
+    with open_workers(jobs, scheduler) as (local, workers), progress_bars() as progress:
         outcomes = classify_files(
-            chosen.saved.model, found, maps, workers, outputs, labels=labels, progress=progress
-        )
+            chosen.saved.model, found, maps, local, outputs,
+            labels=labels, cluster=workers if scheduler else None, progress=progress,
+        )  # fmt: skip
         for done, outcome in enumerate(outcomes, 1):
             if isinstance(outcome, InputError):
                 problems.append(str(outcome))
@@ -119,16 +122,17 @@ def train(
     seed: Annotated[int, typer.Option(help="The same seed and data give the same model.")] = 0,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Train a model on your masks, and print how it does on the test split, which it never sees."""
     from ..models.maps.assess import REPORT_COLUMNS
-    from ..runtime.workers import threads
     from ..workflows.apply.classifying import DEMO, model_path
     from ..workflows.apply.training import TrainingOptions, train_model
+    from ..workflows.jobs.cluster import open_workers
 
     options = TrainingOptions(classes or (), datasets or (), seed, all_classes, features, patches)
     workspace = open_workspace(context)
-    with threads(jobs) as workers, progress_bars() as progress:
+    with open_workers(jobs, scheduler) as (_, workers), progress_bars() as progress:
         trained = train_model(workspace, options, workers, progress)
     if trained.fallback:
         say(trained.fallback)

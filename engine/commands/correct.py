@@ -12,6 +12,7 @@ from .console import (
     JobsOption,
     OverwriteOption,
     RowFormat,
+    SchedulerOption,
     exit_on_problems,
     open_workspace,
     print_rows,
@@ -81,6 +82,7 @@ def assess(
     photos: Annotated[int, typer.Option(min=1, help="The most workspace photos to test on.")] = 200,
     row_format: FormatOption = RowFormat.TABLE,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
 ) -> None:
     """Measure each colour correction, on simulated casts of the workspace's photos or on pairs."""
     from ...db.queries.corrections import ALL_CASTS, PAIRS, SIMULATED, is_generated
@@ -93,10 +95,18 @@ def assess(
     with progress_bars() as progress:
         if wrong and right:
             problems = assess_pairs(
-                workspace, files_in(wrong), files_in(right), jobs, progress, say
+                workspace,
+                files_in(wrong),
+                files_in(right),
+                jobs,
+                progress,
+                say,
+                scheduler=scheduler,
             )
         else:
-            problems = assess_simulated(workspace, datasets or [], photos, jobs, progress, say)
+            problems = assess_simulated(
+                workspace, datasets or [], photos, jobs, progress, say, scheduler=scheduler
+            )
     source = PAIRS if wrong else SIMULATED
     with workspace.read() as cursor:
         rows = view_records(cursor, "corrections")

@@ -11,6 +11,7 @@ from .console import (
     JobsOption,
     OverwriteOption,
     RowFormat,
+    SchedulerOption,
     exit_on_problems,
     open_workspace,
     print_rows,
@@ -91,6 +92,7 @@ def tune(
     grid: Annotated[str, typer.Option(metavar="WxH", help="The grid of coverages.")] = "8x6",
     seed: Annotated[int, typer.Option(help="Seeds the search.")] = 0,
     jobs: JobsOption = None,
+    scheduler: SchedulerOption = None,
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Search a segmenter's parameters for a class, and test the winner on held-out photos."""
@@ -109,8 +111,9 @@ def tune(
     workspace = open_workspace(context)
     with progress_bars() as progress:
         tuning_id = tune_segmenter(
-            workspace, settings, objective=by, trials=trials, jobs=jobs, progress=progress
-        )
+            workspace, settings, objective=by, trials=trials,
+            jobs=jobs, scheduler=scheduler, progress=progress,
+        )  # fmt: skip
     with workspace.read() as cursor:
         tunings = view_records(cursor, "tunings")
     (row,) = (tuning for tuning in tunings if tuning["tuning_id"] == tuning_id)

@@ -25,7 +25,7 @@ from ...photos.pictures import read_bytes
 from ...photos.read import decode_photo, working_image
 from ...runtime.progress import Progress, silent
 from ...runtime.weights import WeightsUnavailableError
-from ...runtime.workers import threads
+from ..jobs.cluster import open_workers
 from ..photo_sources import PhotoSource
 from ..photo_work import PhotoWork, map_photos
 
@@ -51,6 +51,8 @@ def assess_simulated(
     jobs: int | None = None,
     progress: Progress = silent,
     warn: Callable[[str], object] = warnings.warn,
+    *,
+    scheduler: str | None = None,
 ) -> list[str]:
     """Take up to `most` photos as right, cast them, and store the errors. Return the problems.
 
@@ -73,7 +75,7 @@ def assess_simulated(
     sources = [PhotoSource(photo["photo_id"], photo["picture"]) for photo in photos]
     arguments = photos, [marked[photo_id] for photo_id in chosen]
     measure = partial(_measure_casts, _usable_methods(progress, warn))
-    with threads(jobs) as workers:
+    with open_workers(jobs, scheduler) as (_, workers):
         outcomes = map_photos(workspace, workers, measure, sources, *arguments, batch_size=2)
         return _store(workspace, corrections.SIMULATED, outcomes, len(photos), progress)
 
@@ -85,6 +87,8 @@ def assess_pairs(
     jobs: int | None = None,
     progress: Progress = silent,
     warn: Callable[[str], object] = warnings.warn,
+    *,
+    scheduler: str | None = None,
 ) -> list[str]:
     """Store the errors on photos that share a name, whatever its suffix. Return the problems."""
     partners: dict[str, list[str]] = {}
@@ -102,7 +106,7 @@ def assess_pairs(
             return str(error)
 
     measure = partial(_measure_pair, _usable_methods(progress, warn))
-    with threads(jobs) as workers:
+    with open_workers(jobs, scheduler) as (_, workers):
         outcomes = workers.map(measure, map(pair, wrong))
         return _store(workspace, corrections.PAIRS, outcomes, len(wrong), progress)
 

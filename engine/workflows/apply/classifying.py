@@ -21,12 +21,15 @@ from ...models.maps.files import BUILTIN_PATH, Model, SavedModel, read_model
 from ...models.maps.model import Prediction, label_legend
 from ...outputs import Outputs
 from ...photos.batch import PhotoFile, output_paths
-from ...photos.read import read_photo
+from ...photos.pictures import read_bytes
+from ...photos.read import decode_photo
 from ...photos.write import encode_png, map_outputs, save_map
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
 
 Row = dict[str, str | float]
+_Classified = tuple[list[float], list[bytes]]
+"""A photo's score for each class, and the PNG files of its maps."""
 _LONGEST_FOLDER = 60
 _UNSAFE = re.compile(r"[^\w +&(),-]|^ | $|^(?=(con|prn|aux|nul|com\d|lpt\d)$).")
 _UNSAFE_IN_FILE = re.compile(r'[\x00-\x1f<>:"|?*]|^$')
@@ -113,6 +116,7 @@ def classify_files(
     outputs: Outputs | None = None,
     *,
     labels: Path | None = None,
+    cluster: Workers | None = None,
     progress: Progress = silent,
 ) -> Iterator[Row | InputError]:
     """Yield each photo's row of `score_columns`, or its fault.
@@ -125,10 +129,12 @@ def classify_files(
         The guard of the files that are written; by default `map_outputs`.
     labels
         The folder for a label map of each photo and their legend, if they are wanted.
+    cluster
+        Other machines' workers, to classify the files that `workers` read and write.
     progress
         Told of a download of the pretrained weights.
     """
-    if model.pretrained:
+    if model.pretrained and not cluster:
         load_dinov2(progress)
     outputs = outputs or map_outputs()
     folders = [maps / class_folder(name) for name in model.classes] if maps else []
@@ -139,11 +145,13 @@ def classify_files(
             raise InputError(f"{labels} would hold both kinds of map. Give each a folder.")
         outputs.check(*label_files)
         _write_legend(labels, model, label_files, outputs)
+    paths = [photo.path for photo in photos]
+    classify = partial(_classify, model, bool(maps), bool(labels))
     return workers.map(
-        partial(_classify_file, model, outputs),
-        [photo.path for photo in photos],
-        ([paths[position] for paths in targets] for position in range(len(photos))),
-        label_files or [None] * len(photos),
+        partial(_save, score_columns(model), outputs),
+        (cluster or workers).map(classify, paths, map(_content, paths)),
+        paths,
+        ([files[at] for files in [*targets, label_files] if files] for at in range(len(paths))),
     )
 
 
@@ -161,21 +169,46 @@ def _write_legend(folder: Path, model: Model, files: Sequence[Path], outputs: Ou
         outputs.write(path, content)
 
 
-def _classify_file(
-    model: Model, outputs: Outputs, path: Path, map_files: Sequence[Path], label_file: Path | None
-) -> Row | InputError:
+def _content(path: Path) -> bytes | InputError:
     try:
-        photo = read_photo(path)
-        prediction = model.predict(photo.pixels)
-        planes = prediction.maps() if map_files else {}
-        for file, chances in zip(map_files, planes.values(), strict=True):
-            save_map(file, map_png(chances, photo.size_wh), outputs)
-        if label_file:
-            save_map(label_file, encode_png(prediction.labels(photo.size_wh)), outputs)
+        return read_bytes(path)
+    except InputError as error:
+        return error
+
+
+def _classify(
+    model: Model, with_maps: bool, with_labels: bool, path: Path, data: bytes | InputError
+) -> _Classified | InputError:
+    if isinstance(data, InputError):
+        return data
+    try:
+        photo = decode_photo(data, str(path), white=None)
     except InputError as error:
         return InputError(str(error))  # without the traceback, which holds the pixels
-    scores = [round(score, 4) for score in prediction.scores().values()]
-    return dict(zip(score_columns(model), [str(path), *scores], strict=True))
+    prediction = model.predict(photo.pixels)
+    planes = prediction.maps().values() if with_maps else ()
+    pngs = [map_png(chances, photo.size_wh) for chances in planes]
+    if with_labels:
+        pngs.append(encode_png(prediction.labels(photo.size_wh)))
+    return [round(score, 4) for score in prediction.scores().values()], pngs
+
+
+def _save(
+    columns: Sequence[str],
+    outputs: Outputs,
+    classified: _Classified | InputError,
+    path: Path,
+    files: Sequence[Path],
+) -> Row | InputError:
+    if isinstance(classified, InputError):
+        return classified
+    scores, pngs = classified
+    try:
+        for file, png in zip(files, pngs, strict=True):
+            save_map(file, png, outputs)
+    except InputError as error:
+        return InputError(str(error))
+    return dict(zip(columns, [str(path), *scores], strict=True))
 
 
 @dataclass(frozen=True)

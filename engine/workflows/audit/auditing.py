@@ -1,7 +1,6 @@
 """An audit from start to end, and the owner's choices about the masks that it finds."""
 
 from collections.abc import Collection, Iterable, Sequence
-from contextlib import nullcontext
 
 import numpy as np
 import pandas as pd
@@ -13,9 +12,8 @@ from ....db.workspace import Workspace
 from ...audit.suspects import suspect_scores
 from ...errors import InputError
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import threads
 from ..data.grouping import group_photos
-from ..jobs.cluster import cluster
+from ..jobs.cluster import open_workers
 from ..study.plan import choose_datasets
 from .pairing import find_pairs
 from .ranking import Ranking, rank_masks, read_masks
@@ -42,7 +40,7 @@ def run_audit(
     if not any(photos):
         raise InputError("There are no photos to audit.")
     rankings = []
-    with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext(local) as workers:
+    with open_workers(jobs, scheduler) as (_, workers):
         pairs = find_pairs(workspace, workers, photos, progress)
         for dataset, members in zip(datasets, photos, strict=True):
             masks = read_masks(workspace, members)

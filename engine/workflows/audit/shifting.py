@@ -1,7 +1,6 @@
 """Comparing the masks of two data sets or tags."""
 
 from collections.abc import Sequence
-from contextlib import nullcontext
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,11 +19,10 @@ from ...errors import InputError
 from ...figures.audit.shift import NO_EVIDENCE, SHIFTED, Shift
 from ...masks.legend import YES
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import threads
 from ...stats.intervals import ALPHA
 from ...text import counted
 from ..data.grouping import group_photos, merged_groups
-from ..jobs.cluster import cluster
+from ..jobs.cluster import open_workers
 from ..photo_sources import photo_sources
 from ..photo_work import PhotoWork, map_photos
 from ..study.plan import choose_datasets
@@ -166,7 +164,7 @@ def _coverages(
         sources = photo_sources(cursor, {id_: pictures[id_] for id_, _, _ in wanted}, wanted)
     class_of = rows["class"].to_dict()
     classes = [[class_of[int(label)] for label in source.masks] for source in sources]
-    with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext(local) as workers:
+    with open_workers(jobs, scheduler) as (_, workers):
         results = map_photos(
             workspace,
             workers,

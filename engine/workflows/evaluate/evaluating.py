@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
 
@@ -13,10 +12,10 @@ from ....db.files import Pictures
 from ...errors import InputError
 from ...formats.dataset import some
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import chunks, threads
+from ...runtime.workers import chunks
 from ...stats.evaluation import Evaluation, Kind
 from ...text import printable
-from ..jobs.cluster import cluster
+from ..jobs.cluster import open_workers
 from .cases import Case, Problem, Scored, score_cases
 from .collecting import Collector
 from .diagnosis import legend_warning
@@ -156,8 +155,8 @@ def _scored(
         for at in positions
     ]
     read = partial(_read, truth.group_by)
-    with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext() as far:
-        if far:
+    with open_workers(jobs, scheduler) as (local, far):
+        if scheduler:
             cases = local.map(read, chunks(unread, _CLUSTER_BATCH))
             batches = local.map(partial(_kept, pictures), far.map(score, cases))
         else:

@@ -25,12 +25,13 @@ from ...errors import InputError
 from ...features.dinov2 import PatchFeatures
 from ...masks.legend import YES
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import Workers, chunks, threads
+from ...runtime.workers import Workers, chunks
 from ...segmenters.search import search_parameters, winner
 from ...segmenters.table import DEFAULT_SEGMENTERS, SegmenterSpec
 from ...stats.intervals import difference
 from ...stats.tallies import Tallies
 from ..data.grouping import group_photos
+from ..jobs.cluster import open_workers
 from ..photo_sources import photo_sources
 from ..photo_work import PhotoWork, map_photos, pretrained_for
 from .measure import in_sample
@@ -71,6 +72,7 @@ def tune_segmenter(
     objective: Objective = "fit",
     trials: int = TRIALS,
     jobs: int | None = None,
+    scheduler: str | None = None,
     progress: Progress = silent,
 ) -> int:
     """Search the parameters of the one segmenter of `settings` for its one class.
@@ -85,7 +87,7 @@ def tune_segmenter(
         dataset_ids = {d.name: d.dataset_id for d in choose_datasets(cursor, settings.datasets)}
         splits = training_photo_ids(cursor), held_out_photo_ids(cursor)
     tried: dict[SegmenterSpec, _Trial] = {}
-    with threads(jobs) as workers:
+    with open_workers(jobs, scheduler) as (_, workers):
         training, test = (_read_split(workspace, workers, plan, ids, progress) for ids in splits)
         if len(training) < LEAST_PHOTOS:
             raise InputError(

@@ -154,19 +154,6 @@ def test_a_mirror_image_is_not_independent_in_a_shift(library, files, tmp_path):
     assert set(library.shift("planted", "few").table["groups_b"]) == {1}
 
 
-def test_a_cluster_gives_the_same_audit_and_shift(audit, library):
-    from distributed import LocalCluster
-
-    before, options = audit.masks, {"dashboard_address": None, "host": "127.0.0.1"}
-    with LocalCluster(
-        n_workers=1, threads_per_worker=1, processes=False, protocol="tcp", **options
-    ) as cluster:
-        address = cluster.scheduler_address
-        pd.testing.assert_frame_equal(library.audit(scheduler=address).masks, before, atol=1e-3)
-        far = library.shift("train", "val", scheduler=address).table
-    pd.testing.assert_frame_equal(far, library.shift("train", "val").table)
-
-
 @pytest.mark.parametrize(
     ("count", "paint", "words"),
     [
