@@ -27,13 +27,13 @@ from .arguments import (
     as_text,
     shown,
 )
-from .auditing import Audit, Shift
 from .choices import SegmenterChoices, checked_settings, segmenter_choices
 from .importing import ImportPlan, ImportResult, import_label_maps, import_photos
 from .results import TrainedModel, Tuning
 from .runs import Run, side_of
 
 if TYPE_CHECKING:
+    from .auditing import Audit, Shift
     from .evaluation import Evaluation
 
 Names = str | Iterable[str] | None
@@ -176,7 +176,7 @@ class Workspace:
             rows = [vars(summary) for summary in dataset_summaries(cursor)]
         return pd.DataFrame(rows, columns=["name", "kind", "format", "photos", "masks", "classes"])
 
-    def audit(self, datasets: Names = None, *, scheduler: str | None = None) -> Audit:
+    def audit(self, datasets: Names = None, *, scheduler: str | None = None) -> "Audit":
         """Look for wrong masks and for leaks between splits, as ``eigenregions audit`` does.
 
         It changes no mask or group. The first time, it downloads pretrained weights of 88 MB.
@@ -189,6 +189,7 @@ class Workspace:
             The address of a Dask scheduler, for the work on photos.
         """
         from ..workflows.audit.auditing import run_audit
+        from .auditing import Audit
 
         names, address = as_names(datasets, "datasets"), as_scheduler(scheduler)
         ids = run_audit(
@@ -198,7 +199,7 @@ class Workspace:
 
     def shift(
         self, a: str, b: str, *, datasets: Names = None, scheduler: str | None = None
-    ) -> Shift:
+    ) -> "Shift":
         """Say which classes differ between two sets of masks, as ``eigenregions shift`` does.
 
         Parameters
@@ -211,6 +212,7 @@ class Workspace:
             The address of a Dask scheduler, for the work on masks.
         """
         from ..workflows.audit.shifting import compare_sides
+        from .auditing import Shift
 
         found = compare_sides(
             self._storage, as_text(a, "a"), as_text(b, "b"), as_names(datasets, "datasets"),

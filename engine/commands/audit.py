@@ -13,7 +13,7 @@ from .console import (
     JobsOption,
     RowFormat,
     SchedulerOption,
-    open_workspace,
+    open_for_work,
     print_rows,
     progress_bars,
     say,
@@ -66,7 +66,7 @@ def audit(
     from ..workflows.audit.auditing import run_audit
     from ..workflows.audit.pairing import group_leaks
 
-    workspace = open_workspace(context)
+    workspace = open_for_work(context)
     if leave_out or fine or undo or ungroup:
         if group or leaks:
             raise InputError("--group and --leaks run an audit: give them in a separate command.")
@@ -112,7 +112,7 @@ def shift(
 
     with progress_bars() as progress:
         found = compare_sides(
-            open_workspace(context),
+            open_for_work(context),
             first,
             second,
             datasets or (),

@@ -13,6 +13,7 @@ from .console import (
     RowFormat,
     SchedulerOption,
     exit_on_problems,
+    open_for_work,
     open_workspace,
     print_rows,
     progress_bars,
@@ -131,7 +132,7 @@ def train(
     from ..workflows.jobs.cluster import open_workers
 
     options = TrainingOptions(classes or (), datasets or (), seed, all_classes, features, patches)
-    workspace = open_workspace(context)
+    workspace = open_for_work(context)
     with open_workers(jobs, scheduler) as (_, workers), progress_bars() as progress:
         trained = train_model(workspace, options, workers, progress)
     if trained.fallback:

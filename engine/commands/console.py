@@ -53,6 +53,13 @@ def open_workspace(context: typer.Context) -> Workspace:
     return Workspace(context.find_root().obj)
 
 
+def open_for_work(context: typer.Context) -> Workspace:
+    """Open the workspace for a command of many transactions, which then share their openings."""
+    workspace = open_workspace(context)
+    context.with_resource(workspace.database.lingering())
+    return workspace
+
+
 def open_run(context: typer.Context, run_id: int | None) -> tuple[Workspace, Run]:
     """Open the workspace, and find a finished run in it: by default, the latest."""
     from ...db.queries.runs import finished_run

@@ -14,7 +14,7 @@ from .console import (
     RowFormat,
     SchedulerOption,
     exit_on_problems,
-    open_workspace,
+    open_for_work,
     print_rows,
     progress_bars,
     say,
@@ -91,7 +91,7 @@ def assess(
 
     if (wrong is None) != (right is None) or (wrong and datasets):
         raise InputError("Give --wrong and --right together, and then no --dataset.")
-    workspace = open_workspace(context)
+    workspace = open_for_work(context)
     with progress_bars() as progress:
         if wrong and right:
             problems = assess_pairs(

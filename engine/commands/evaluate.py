@@ -15,6 +15,7 @@ from .console import (
     JobsOption,
     RowFormat,
     complain,
+    open_for_work,
     open_workspace,
     print_rows,
     progress_bars,
@@ -99,7 +100,7 @@ def evaluate(
     from ..workflows.evaluate.sources import find_models, find_truth, is_built_in
     from ..workflows.evaluate.stored import evaluate_and_store
 
-    workspace = open_workspace(context)
+    workspace = open_for_work(context)
     choices = Choices(
         encoding=encoding, count_from=count_from, mask_frame=mask_frame, stretch=stretch
     )

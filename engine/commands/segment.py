@@ -13,7 +13,7 @@ from .console import (
     RowFormat,
     SchedulerOption,
     exit_on_problems,
-    open_workspace,
+    open_for_work,
     print_rows,
     progress_bars,
     say,
@@ -108,7 +108,7 @@ def tune(
         grid_wh=parse_size(grid),
         seed=seed,
     )
-    workspace = open_workspace(context)
+    workspace = open_for_work(context)
     with progress_bars() as progress:
         tuning_id = tune_segmenter(
             workspace, settings, objective=by, trials=trials,

@@ -1,19 +1,13 @@
-"""Sentences about suspect masks and leaks, and the pictures of a suspect."""
+"""Sentences about suspect masks and leaks."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-import cv2
-import numpy as np
 import pandas as pd
 
-from ...arrays import Bools, Pixels
 from ...audit.leaks import VIDEO
-from ...masks.mask import Mask
 from ...text import counted
-from ..explore.photos import FALSE_ALARM, Panel
 from ..markdown import listed, plain
-from ..overlays import mask_overlay, outlined
 
 QUESTION = "Can these masks and splits be trusted?"
 SCORE_MEANING = (
@@ -76,19 +70,3 @@ def unchecked_photos(audits: Iterable[Mapping[str, Any]]) -> Iterator[str]:
         if audit["added"]:
             photos = counted(audit["added"], "new photo")
             yield plain(f"{audit['dataset']}: audit again to check {photos} for leaks.")
-
-
-def suspect_panels(pixels: Pixels, mask: Mask, place: Bools) -> list[Panel]:
-    """Return the photo, dimmed outside the doubtful `place`, and the mask over the photo."""
-    note, colour = ("the doubt is outlined", FALSE_ALARM) if place.any() else ("", "transparent")
-    shown = pixels
-    if place.any():
-        inside = cv2.resize(
-            place.view(np.uint8), pixels.shape[1::-1], interpolation=cv2.INTER_NEAREST
-        )
-        dimmed = np.where(inside[..., None], pixels, pixels // 2).astype(np.uint8)
-        shown = outlined(dimmed, inside.astype(np.int32), colour)
-    return [
-        Panel("Photo", note, shown, colour),
-        Panel("Mask", "", mask_overlay(pixels, mask)),
-    ]

@@ -14,10 +14,9 @@ from ..model_file import ModelFile, read_model_file
 from ..network import Network
 from .decoded import DecoderModel
 from .decoder import Decoder
-from .fit import MOST_CLASSIC_CLASSES
-from .fit_decoder import MOST_CLASSES
 from .model import MapModel, Prediction, single_classes
 
+MOST_CLASSES, MOST_CLASSIC_CLASSES = 150, 12
 Model = MapModel | DecoderModel
 
 BUILTIN_PATH = Path(__file__).with_name("builtin.npz")

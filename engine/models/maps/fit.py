@@ -20,7 +20,6 @@ from ..network_training import Recipe
 from .augment import LabelledPhoto, augmented
 from .model import MapModel, network_inputs
 
-MOST_CLASSIC_CLASSES = 12
 _SAMPLE_BYTES = 500e6
 _MOST_PATCHES_PER_COPY = 300
 _EXTRA_SHARE = 0.2  # of the patches drawn from a copy, drawn again from each class that it shows

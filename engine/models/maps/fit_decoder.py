@@ -20,7 +20,6 @@ from .decoded import DecoderModel, Tiling
 from .decoder import Batch, Decoder, Tiles, descend
 from .model import Combination, single_classes
 
-MOST_CLASSES = 150
 LEAST_STEPS, MOST_STEPS = 400, 6000
 _MOST_TILES = 120_000  # at most 1.2 GB, with 150 classes and no corner shared
 _PIXELS_PER_TILE = 16

@@ -23,9 +23,9 @@ from ...masks.legend import Names, class_name
 from ...models.maps.assess import count_answers, report_rows
 from ...models.maps.augment import LabelledPhoto
 from ...models.maps.decoded import DecoderModel, Tiling, patch_features
-from ...models.maps.files import Model, SavedModel
-from ...models.maps.fit import MOST_CLASSIC_CLASSES, TrainingSet, fit_model
-from ...models.maps.fit_decoder import MOST_CLASSES, TileSample, draw_tiles, fit_decoder
+from ...models.maps.files import MOST_CLASSES, MOST_CLASSIC_CLASSES, Model, SavedModel
+from ...models.maps.fit import TrainingSet, fit_model
+from ...models.maps.fit_decoder import TileSample, draw_tiles, fit_decoder
 from ...models.maps.model import Prediction
 from ...photos.read import decode_photo
 from ...runtime.progress import Progress, silent

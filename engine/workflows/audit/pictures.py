@@ -8,7 +8,7 @@ from ....db.queries.masks import mask_records
 from ....db.workspace import Workspace
 from ...arrays import Pixels
 from ...audit.suspects import GRID_WH
-from ...figures.audit.masks import suspect_panels
+from ...figures.audit.panels import suspect_panels
 from ...figures.explore.photos import Panel
 from ...figures.overlays import scaled
 from ...photos.read import decode_photo

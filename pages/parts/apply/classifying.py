@@ -11,8 +11,7 @@ from ....db.queries.planning import class_photo_counts
 from ....engine.arrays import Pixels, SizeWH
 from ....engine.features.dinov2 import load_dinov2
 from ....engine.masks.legend import DEFAULT_CLASSES
-from ....engine.models.maps.files import Model
-from ....engine.models.maps.fit_decoder import MOST_CLASSES
+from ....engine.models.maps.files import MOST_CLASSES, Model
 from ....engine.photos.read import decode_photo
 from ....engine.photos.write import encode_png
 from ....engine.workflows.apply.classifying import TRAINED, ChosenModel, model_path
