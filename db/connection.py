@@ -11,7 +11,7 @@ import duckdb
 from duckdb import DuckDBPyConnection as Cursor
 from filelock import FileLock, Timeout
 
-from .errors import LOCKED, WorkspaceError, with_advice
+from .errors import LOCKED, OUT_OF_MEMORY, WorkspaceError, with_advice
 from .schema import migrate
 
 __all__ = ["Cursor", "Database", "copy_database"]
@@ -178,7 +178,7 @@ def copy_database(cursor: Cursor, path: Path) -> None:
 def _advised(error: duckdb.Error) -> str:
     """Return an error's text with advice. Only a fault in reading the file suggests damage."""
     if isinstance(error, duckdb.OutOfMemoryException):
-        return "it ran out of memory. Nothing is damaged: close other programs, or ask for less."
+        return f"it {OUT_OF_MEMORY}"
     unreadable = duckdb.IOException | duckdb.SerializationException | duckdb.InternalError
     if isinstance(error, unreadable) or "corrupt" in str(error).lower():
         return with_advice(

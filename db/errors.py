@@ -3,8 +3,11 @@
 LOCKED = ("could not set lock", "file is already open in", "being used by another process")
 """How DuckDB says that another process has the file: on Linux and macOS, then on Windows."""
 
+OUT_OF_MEMORY = "ran out of memory. Nothing is damaged: close other programs, or ask for less."
+
 _FULL = "Free some disk space and try again: all that was committed is kept."
 _READ_ONLY = "Make it writable, or copy it to a folder that is."
+_NOT_YOURS = "Change its permissions, or copy it to a folder of your own."
 _A_FILE = "A file is in the way: name a folder."
 _ADVICE = {
     "no space left": _FULL,
@@ -13,8 +16,10 @@ _ADVICE = {
     "file too large": _FULL,
     "read-only file system": _READ_ONLY,
     "readonly database": _READ_ONLY,
-    "permission denied": "Change its permissions, or copy it to a folder of your own.",
+    "permission denied": _NOT_YOURS,
+    "access is denied": _NOT_YOURS,
     "file exists": _A_FILE,
+    "file already exists": _A_FILE,
     "not a directory": _A_FILE,
     "not enough space on the disk": _FULL,
 } | dict.fromkeys(LOCKED, "Another program has it open. Close that program and try again.")

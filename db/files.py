@@ -4,14 +4,34 @@ import hashlib
 import os
 import re
 import secrets
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
+from typing import TypeVar
 
 from .errors import WorkspaceError
 
 _OURS = re.compile(r"[0-9a-f]{64}|\.[0-9a-f]{16}\.part")
+_BUSY_SECONDS = 5
+
+Result = TypeVar("Result")
+
+
+def once_free(use: Callable[[], Result]) -> Result:
+    """Call `use` again while its file is busy.
+
+    Windows refuses to replace or delete a file that is open, as by a page or a virus scanner, and
+    to open one that is being replaced.
+    """
+    deadline = time.monotonic() + _BUSY_SECONDS
+    while time.monotonic() < deadline:
+        with suppress(PermissionError):
+            return use()
+        time.sleep(0.005)
+    return use()
 
 
 @contextmanager
@@ -23,9 +43,14 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as file:
             os.fsync(file.fileno())
-        scratch.replace(path)
+        once_free(partial(scratch.replace, path))
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def delete_file(path: Path) -> None:
+    """Delete a file, if it is there."""
+    once_free(partial(path.unlink, missing_ok=True))
 
 
 def write_file(path: Path, data: bytes) -> Path:
@@ -50,7 +75,7 @@ def _write_files(contents: Mapping[str, bytes]) -> None:
             with open(scratch, "r+b", buffering=0) as written:
                 os.fsync(written.fileno())
         for path, scratch in scratches.items():
-            os.replace(scratch, path)
+            once_free(partial(os.replace, scratch, path))
     except BaseException:
         for scratch in scratches.values():
             Path(scratch).unlink(missing_ok=True)

@@ -16,7 +16,7 @@ from ipaddress import ip_address
 from pathlib import Path
 
 from .errors import WorkspaceError
-from .files import write_file
+from .files import delete_file, write_file
 from .workspace import Workspace
 
 SHARE_VARIABLE = "EIGENREGIONS_SHARE"
@@ -79,7 +79,7 @@ class Links:
         if not paths:
             raise WorkspaceError(f"There is no link {link_id!r}. See `eigenregions links list`.")
         for path in paths:
-            path.unlink(missing_ok=True)
+            delete_file(path)
 
     @contextmanager
     def for_one_server(self) -> Iterator[dict[Role, str]]:
@@ -95,7 +95,7 @@ class Links:
         try:
             yield printed
         finally:
-            self._path(printed[Role.OWNER]).unlink(missing_ok=True)
+            delete_file(self._path(printed[Role.OWNER]))
 
     def _path(self, secret: str) -> Path:
         return self._folder / f"{hashlib.sha256(secret.encode()).hexdigest()}.json"

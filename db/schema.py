@@ -14,7 +14,7 @@ def migrate(connection: Cursor) -> None:
 
     A database that has a migration unknown to this release is refused untouched.
     """
-    known = {int(path.name[:3]): path for path in MIGRATIONS.glob("*.sql")}
+    known = {int(path.name[:3]): path for path in MIGRATIONS.glob("[0-9]*.sql")}
     applied = _applied(connection)
     if applied - known.keys():
         raise WorkspaceError(

@@ -27,8 +27,13 @@ class Workspace:
         _check_path(self.folder)
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-        except OSError as error:
+        except (FileExistsError, NotADirectoryError) as error:
             raise WorkspaceError(with_advice(error)) from error
+        except OSError as error:
+            raise WorkspaceError(
+                f"Cannot make the workspace {self.folder}: {error.strerror}. Name a folder that "
+                f"you can write to, with --workspace or {WORKSPACE_VARIABLE}."
+            ) from error
         self.pictures = Pictures(self.folder / "pictures")
         self.cache = Cache(self.folder / "cache.sqlite")
         path = self.folder / "workspace.duckdb"

@@ -1,10 +1,14 @@
 """Plain text: counts and times in words, and keeping users' text inert."""
 
 import re
+import shlex
+import sys
 from collections.abc import Iterable
 
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]")
 _UNSAFE_IN_A_NAME = re.compile(r'[\x00-\x1f\ud800-\udfff/\\:*?"<>|]|^\.|[. ]$')
+_DEVICE_NAME = re.compile(r"^(con|prn|aux|nul|con(in|out)\$|(com|lpt)[0-9¹²³])(?= *(\.|$))", re.I)
+_POWERSHELL_QUOTE = re.compile(r"['\u2018-\u201b]")
 _MOST_NAMES = 10
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
@@ -20,8 +24,19 @@ def spreadsheet_text(text: str) -> str:
 
 
 def portable_name(name: str) -> str:
-    """Put an underscore for each character that some file system refuses in a file's name."""
-    return _UNSAFE_IN_A_NAME.sub("_", name)
+    """Put an underscore for each character that some file system refuses in a file's name.
+
+    One also follows a name that Windows keeps for a device: ``nul.jpg`` becomes ``nul_.jpg``.
+    """
+    return _DEVICE_NAME.sub(r"\1_", _UNSAFE_IN_A_NAME.sub("_", name))
+
+
+def shell_command(arguments: Iterable[str]) -> str:
+    """Return `arguments` as they are typed in a POSIX shell, or on Windows in PowerShell."""
+    if sys.platform != "win32":
+        return shlex.join(arguments)
+    quoted = ((text, _POWERSHELL_QUOTE.sub(r"\g<0>\g<0>", text)) for text in arguments)
+    return " ".join(text if re.fullmatch(r"[-\w=]+", text) else f"'{q}'" for text, q in quoted)
 
 
 def counted(number: int, noun: str) -> str:

@@ -193,6 +193,8 @@ def shown(value: object) -> str:
 def _load(image: Image.Image, name: str) -> None:
     try:
         image.load()
+    except MemoryError:
+        raise
     except Exception as error:  # a closed file, or any decoder's kind of failure
         raise InputError(
             f"{name} cannot be loaded: {str(error) or 'its file is closed'}."

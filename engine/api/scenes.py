@@ -5,6 +5,7 @@ from pathlib import Path
 from ..arrays import Bools, Pixels
 from ..errors import InputError
 from ..masks.legend import DEFAULT_CLASSES, YES
+from ..photos.batch import is_empty
 from ..scenes import scene
 from .arguments import PathLike, as_integer, as_path
 
@@ -65,7 +66,7 @@ def write_scenes(folder: PathLike, count: int, *, seed: int = 0) -> Path:
     """
     path = as_path(folder, "folder")
     count, seed = as_integer(count, "count", most=_MOST_SCENES), as_integer(seed, "seed", 0)
-    if path.exists() and (not path.is_dir() or any(path.iterdir())):
+    if path.exists() and (not path.is_dir() or not is_empty(path)):
         raise InputError(f"{path} is not an empty folder. Name a new one.")
     try:
         return scene.write_scenes(path, count, seed)

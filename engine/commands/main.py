@@ -3,6 +3,7 @@
 Command modules import the heavy libraries inside their functions, so that ``--help`` is quick.
 """
 
+import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -12,9 +13,10 @@ from typing import Annotated
 
 import typer
 
-from ...db.errors import WorkspaceError, with_advice
+from ...db.errors import OUT_OF_MEMORY, WorkspaceError, with_advice
 from ..errors import InputError
 from ..runtime.process import tune_process
+from ..runtime.progress import JOB_VARIABLE
 from . import (
     audit,
     classify,
@@ -97,7 +99,8 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8")
     # Twice, so that the job has its message in the log before it shows as ended.
     with _messages_for_faults(), detached_job(), _messages_for_faults():
-        app(prog_name="eigenregions")
+        # Typer expands *, ~ and %NAME% on Windows, as a shell would. A page's text stays as it is.
+        app(prog_name="eigenregions", windows_expand_args=JOB_VARIABLE not in os.environ)
 
 
 @contextmanager
@@ -106,4 +109,7 @@ def _messages_for_faults() -> Iterator[None]:
         yield
     except (InputError, WorkspaceError, OSError) as error:
         complain(with_advice(error) if isinstance(error, OSError) else str(error))
+        sys.exit(1)
+    except MemoryError:
+        complain(f"The command {OUT_OF_MEMORY}")
         sys.exit(1)

@@ -1,4 +1,4 @@
-"""Unpacking zip and tar archives, and naming uploaded files, without ever leaving one folder."""
+"""Unpacking zip and tar archives without ever leaving one folder."""
 
 import shutil
 import stat
@@ -8,11 +8,12 @@ import zlib
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import IO
 
 from ..errors import InputError
-from ..photos.batch import MAX_DEPTH, is_stray
+from ..photos.batch import is_stray
+from .places import Parts, places, safe_parts
 
 MAX_UNPACKED_BYTES = 50_000_000_000
 MAX_FILES = 500_000
@@ -28,21 +29,6 @@ Member = tuple[str, int, Callable[[], IO[bytes] | None]]
 def is_archive(path: Path) -> bool:
     """Say whether `path` is a file named like an archive."""
     return path.name.lower().endswith(_SUFFIXES) and not path.is_dir()
-
-
-def safe_path(folder: Path, name: str) -> Path:
-    """Return the place of the file `name` inside `folder`. Refuse a name that leads elsewhere."""
-    given = PureWindowsPath(name)  # which knows both kinds of slash, and drives
-    if (
-        given.anchor
-        or not given.parts
-        or "\0" in name
-        or any(p.strip(" .") == "" for p in given.parts)
-    ):
-        raise InputError(f"'{name}' would lie outside its folder")
-    if len(given.parts) > MAX_DEPTH:
-        raise InputError(f"'{name[:80]}...' is over the limit of {MAX_DEPTH} nested folders")
-    return folder.joinpath(*(part.replace(":", "_") for part in given.parts))
 
 
 def unpack(archive: Path, folder: Path) -> None:
@@ -89,20 +75,22 @@ def _tar_members(tar: tarfile.TarFile) -> Iterator[Member]:
 
 def _write(members: Iterator[Member], archive: Path, folder: Path) -> None:
     limit = min(MAX_UNPACKED_BYTES, max(FREE_BYTES, MAX_RATIO * archive.stat().st_size))
-    planned: dict[Path, Callable[[], IO[bytes] | None]] = {}
+    planned: dict[Parts, Callable[[], IO[bytes] | None]] = {}
     total = 0
     for name, size, open_member in members:
-        path = safe_path(folder, name)
+        parts = safe_parts(name)
         total += size
         if total > limit:
             raise InputError(f"it unpacks to over {limit // 10**6:,} MB, the limit for its size")
         if len(planned) >= MAX_FILES:
             raise InputError(f"it is over the limit of {MAX_FILES:,} files")
-        if not any(map(is_stray, path.relative_to(folder).parts)):
-            planned[path] = open_member
+        if not any(map(is_stray, parts)):
+            planned[parts] = open_member
     if total > shutil.disk_usage(folder).free:
         raise InputError(f"it unpacks to {total // 10**6:,} MB, more than the disk has free")
-    for path, open_member in planned.items():
+    paths = places(folder, planned)
+    for parts, open_member in planned.items():  # in the archive's order: a tar cannot seek back
+        path = paths[parts]
         path.parent.mkdir(parents=True, exist_ok=True)
         if source := open_member():
             with source, path.open("xb") as target:

@@ -1,12 +1,12 @@
 """What a user can decide about how files are read, and the error that asks for a decision."""
 
 import re
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 from ..errors import InputError
+from ..text import shell_command
 
 Split = Literal["train", "val", "test"]
 SplitChoice = Literal["train", "val", "test", "none"]
@@ -138,4 +138,4 @@ class AmbiguityError(InputError):
 
 
 def _typed(choices: Choices) -> str:
-    return shlex.join(part for argument in choices.arguments() for part in argument.split("=", 1))
+    return shell_command(part for text in choices.arguments() for part in text.split("=", 1))

@@ -88,7 +88,9 @@ def read_model_file(path: Path, builders: Mapping[str, Callable[[ModelFile], Mod
         raise
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}.") from error
-    except (*_NOT_A_MODEL, AttributeError, RecursionError, MemoryError) as error:
+    except MemoryError as error:
+        raise InputError(f"{path}: there is not enough memory for this model.") from error
+    except (*_NOT_A_MODEL, AttributeError, RecursionError) as error:
         raise InputError(f"{path} is not a model that `eigenregions train` wrote.") from error
 
 

@@ -39,6 +39,11 @@ def is_stray(name: str) -> bool:
     return name.startswith(".") or name.lower() in _SYSTEM_NAMES
 
 
+def is_empty(folder: Path) -> bool:
+    """Say whether a folder holds only strays, such as the ``.DS_Store`` that the Finder leaves."""
+    return all(is_stray(path.name) for path in folder.iterdir())
+
+
 def walk(folder: Path, warn: Callable[[str], object] | None = None) -> Iterator[str]:
     """Yield the paths of the files inside `folder`, with ``/``, in order and without strays.
 

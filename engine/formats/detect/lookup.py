@@ -7,6 +7,7 @@ from functools import lru_cache
 from posixpath import basename, commonprefix
 
 from ...photos.batch import folded
+from ...text import portable_name
 from ..dataset import GIVEN, Found, some
 from .folder import Folder
 from .names import (
@@ -75,7 +76,8 @@ class Lookup:
             key = pairing_key(path, self._pair_by)
             return [] if key is None else [key]
         name = folded(basename(path))
-        return [(name,), _plain_stem(name), _plain_stem(_UPLOAD_PREFIX.sub("", name))]
+        stems = _plain_stem(name), _plain_stem(_UPLOAD_PREFIX.sub("", name))
+        return [(portable_name(name),), *stems]  # as it may have been unpacked
 
     def _is_elsewhere(
         self, file: str, reference: str, near: str, listed_folders: Collection[str]

@@ -72,6 +72,8 @@ def _matlab_list(path: Path) -> Classes:
     data = read_bytes(path, MAX_LEGEND_BYTES)
     try:
         names = list(map(class_name, name_list(data)))
+    except MemoryError:
+        raise
     except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{path}: holds no readable list of classes") from error
     values = _numbered([OTHER_NAME if name == "null" else name for name in names])

@@ -90,6 +90,8 @@ def read_rasters(path: Path, matrix: str | None = None) -> dict[str, Raster]:
             arrays = {"": _npy(data) if suffix == ".npy" else _text(data)}
         for array in arrays.values():
             _check_size(array.shape)
+    except MemoryError as error:
+        raise InputError(f"{path}: there is not enough memory for this mask") from error
     except Exception as error:  # a damaged file fails in many ways
         raise InputError(f"{path}: cannot be read as a mask ({error})") from error
     return {

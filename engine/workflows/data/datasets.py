@@ -8,6 +8,7 @@ from itertools import chain, count
 
 from filelock import ReadWriteLock, Timeout
 
+from ....db.files import delete_file
 from ....db.queries import catalogue, members, removals
 from ....db.queries.members import Place
 from ....db.workspace import Workspace
@@ -172,7 +173,7 @@ def _erase_unused(workspace: Workspace) -> None:
     unused = [path for path in workspace.pictures.files() if path.name not in in_use]
     workspace.cache.forget(path.name for path in unused)
     for path in unused:
-        path.unlink(missing_ok=True)
+        delete_file(path)
     with workspace.write() as cursor:
         removals.clear_pending(cursor)
 

@@ -24,7 +24,7 @@ from ...formats import writers
 from ...formats.sidecar import PhotoNote, fingerprint, write_sidecar
 from ...masks.encoding import decode_legend
 from ...outputs import Outputs
-from ...photos.batch import PhotoFile, output_paths
+from ...photos.batch import PhotoFile, is_empty, output_paths
 from ...photos.depth import FULL_WHITE
 from ...photos.pictures import read_bytes
 from ...photos.read import decode_photo, full_pixels
@@ -238,7 +238,7 @@ def _file_names(names: Sequence[str]) -> list[str]:
 @contextmanager
 def _new_folder(workspace: Workspace, out: Path) -> Iterator[Path]:
     """Yield a folder whose content moves into `out`, or is zipped to it, once it is complete."""
-    if out.is_file() or (out.is_dir() and any(p.name != _UNFINISHED for p in out.iterdir())):
+    if out.is_file() or (out.is_dir() and not is_empty(out)):
         raise InputError(f"{out} already holds something. Name a new folder or .zip file.")
     if out.suffix.lower() == ".zip":
         with scratch_folder(workspace) as folder:

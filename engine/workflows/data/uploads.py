@@ -6,21 +6,23 @@ from pathlib import Path
 
 from ....db.workspace import Workspace
 from ...errors import InputError
-from ...formats.archives import safe_path
+from ...formats.places import Parts, places, safe_parts
 from ..jobs.job import Job
 from ..jobs.scratch import new_scratch_folder
 
 
 def stage(workspace: Workspace, files: Iterable[tuple[str, bytes]]) -> Path:
     """Write uploaded files into a scratch folder, by their names, and return that folder."""
-    folder = new_scratch_folder(workspace)
+    contents: dict[Parts, bytes] = {}
     for name, data in files:
-        path = safe_path(folder / "upload", name)
-        if path.exists():
-            shutil.rmtree(folder)
+        if (parts := safe_parts(name)) in contents:
             raise InputError(f"Two files are called {name}. Upload their folder, or a zip of it.")
+        contents[parts] = data
+    folder = new_scratch_folder(workspace)
+    (folder / "upload").mkdir()
+    for parts, path in places(folder / "upload", contents).items():
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(data)
+        path.write_bytes(contents[parts])
     return folder
 
 

@@ -11,24 +11,22 @@ import shutil
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from ....db.files import once_free
 from ...errors import InputError
 from ...runtime.progress import JOB_VARIABLE, Progress, silent
 
 _PROGRAM = (sys.executable, "-P", Path(__file__).parents[3] / "eigenregions.py")
 _START_SECONDS = 30
 _POLL_SECONDS = 0.25
-_BUSY_SECONDS = 5
-
-Result = TypeVar("Result")
 
 
 class CancelledError(InputError):
@@ -86,10 +84,11 @@ class Job:
                 raise InputError(f"{state.title} is already under way.")
             (self.folder / "cancel").unlink(missing_ok=True)
             self._save(JobState(title, "starting", time.time()))
+        variables = {JOB_VARIABLE: str(self.folder) if wrapped else "", "PYTHONIOENCODING": "utf-8"}
         with (self.folder / "output").open("wb") as out, (self.folder / "log").open("wb") as log:
             subprocess.Popen(
                 [*_PROGRAM, f"--workspace={self.folder.parents[1]}", *arguments],
-                env=os.environ | {JOB_VARIABLE: str(self.folder) if wrapped else ""},
+                env=os.environ | variables,
                 stdin=subprocess.DEVNULL,
                 stdout=out,
                 stderr=log,
@@ -109,7 +108,7 @@ class Job:
     def log(self) -> str:
         """Return what a detached job wrote to stderr: its warnings and errors."""
         path = self.folder / "log"
-        return path.read_text(errors="replace") if path.exists() else ""
+        return path.read_text("utf-8", errors="replace") if path.exists() else ""
 
     def cancel(self) -> None:
         """Ask the job to stop. What it has committed stays."""
@@ -164,8 +163,9 @@ class Job:
     def _wait_turn(self, state: JobState, progress: Progress) -> None:
         self._save(replace(state, status="queued"))
         while True:
-            others = (Job(folder).state() for folder in self.folder.parent.iterdir())
-            ahead = [o for o in others if o and o.active and o.queued_at < state.queued_at]
+            others = ((Job(folder).state(), folder) for folder in self.folder.parent.iterdir())
+            place = state.queued_at, self.folder  # Windows' clock ticks every 15.6 ms: times tie
+            ahead = [o for o, folder in others if o and o.active and (o.queued_at, folder) < place]
             if not ahead:
                 break
             for report in (self.report, progress):
@@ -182,27 +182,14 @@ class Job:
 
     def _load(self) -> JobState | None:
         try:
-            return JobState(**json.loads(_once_free((self.folder / "state.json").read_bytes)))
-        except (FileNotFoundError, json.JSONDecodeError):
+            return JobState(**json.loads(once_free((self.folder / "state.json").read_bytes)))
+        except (FileNotFoundError, NotADirectoryError, json.JSONDecodeError):
             return None
 
     def _save(self, state: JobState) -> None:
         scratch = self.folder / f"state.{os.getpid()}"
         scratch.write_text(json.dumps(asdict(state)), encoding="ascii")
-        _once_free(partial(scratch.replace, self.folder / "state.json"))
-
-
-def _once_free(use: Callable[[], Result]) -> Result:
-    """Call `use` again while its file is busy.
-
-    Windows refuses to replace a file that is open, and to open one that is being replaced.
-    """
-    deadline = time.monotonic() + _BUSY_SECONDS
-    while time.monotonic() < deadline:
-        with suppress(PermissionError):
-            return use()
-        time.sleep(0.005)
-    return use()
+        once_free(partial(scratch.replace, self.folder / "state.json"))
 
 
 def _detached() -> dict[str, Any]:

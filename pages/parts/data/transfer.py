@@ -1,6 +1,5 @@
 """The Data page's public data sets, and its export. Owner only."""
 
-import shlex
 from collections.abc import Sequence
 from functools import partial
 
@@ -10,6 +9,7 @@ from ....db.queries.catalogue import DatasetSummary
 from ....db.queries.exports import count_exported
 from ....db.queries.masks import has_segmentations
 from ....engine.formats.downloads import PUBLIC_SETS
+from ....engine.text import shell_command
 from ....engine.workflows.data.export_masks import exported_zip
 from ..cache import current_workspace, read
 from ..widgets.actions import action
@@ -62,7 +62,7 @@ def export_form(datasets: Sequence[DatasetSummary]) -> None:
         command += ["export", "masks", "--out=masks.zip"]
         if coco:
             command.append("--format=coco")
-        st.code(shlex.join(command + [f"--dataset={name}" for name in names]), wrap_lines=True)
+        st.code(shell_command(command + [f"--dataset={name}" for name in names]), wrap_lines=True)
     else:
         st.download_button(
             f"Download {count:,} masks",

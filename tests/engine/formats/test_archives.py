@@ -10,15 +10,13 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.io import savemat
 from typer.testing import CliRunner
 
 from eigenregions.engine.commands.main import app
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.formats import archives
-from eigenregions.engine.formats.archives import safe_path, unpack
+from eigenregions.engine.formats.archives import unpack
 from eigenregions.engine.formats.downloads import PUBLIC_SETS, content_digest, fetch
 
 
@@ -60,15 +58,6 @@ def test_links_are_left_out(tmp_path):
         tar.addfile(tarfile.TarInfo("link/a"), io.BytesIO())
     unpack(tmp_path / "x.tar.gz", tmp_path / "tar")
     assert listing(tmp_path) == ["tar/link/a", "x.tar.gz", "x.zip", "zip/a"]
-
-
-@given(st.text("a./\\: \0", max_size=8))
-def test_a_name_stays_inside_or_is_refused(tmp_path_factory, name):
-    folder = tmp_path_factory.getbasetemp()
-    try:
-        assert folder in safe_path(folder, name).resolve().parents
-    except InputError as error:
-        assert "outside" in str(error)
 
 
 def test_too_many_files_and_a_cut_archive(tmp_path, monkeypatch):

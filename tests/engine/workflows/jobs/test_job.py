@@ -103,3 +103,32 @@ def test_a_state_file_that_windows_holds_for_a_moment_is_waited_for(workspace, m
         job.report("Counting", 1, 2)
         assert job.state().done == 1
     assert job.state().status == "done"
+
+
+def test_what_the_finder_leaves_among_the_jobs_is_no_job(workspace):
+    job = Job.named(workspace.folder, "a")
+    job.folder.mkdir(parents=True)
+    job.folder.with_name(".DS_Store").touch()
+    with job.working("The job"):
+        assert job.state().status == "running"
+
+
+def test_of_jobs_queued_in_one_tick_of_the_clock_one_waits(workspace, launches, monkeypatch):
+    coarse = SimpleNamespace(time=lambda: 1e9, sleep=time.sleep)
+    monkeypatch.setattr(job_module, "time", coarse)
+    first, second = (Job.named(workspace.folder, name) for name in "ab")
+
+    def cancel(stage, *_):
+        assert stage == "Waiting for The first"
+        second.cancel()
+
+    with first.working("The first"), pytest.raises(CancelledError):
+        second.working("The second", cancel).__enter__()
+
+
+def test_a_log_keeps_its_letters_under_a_windows_code_page(workspace, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "cp1252")
+    job = Job.named(workspace.folder, "a")
+    job.start("Restore", ["restore", "é天.zip"])
+    wait_for(job, "failed")
+    assert "é天.zip" in job.log()
