@@ -9,6 +9,7 @@ from typing import Any
 
 from ..errors import InputError
 from .progress import Progress, silent
+from .spare_folder import spare_folder
 
 WEIGHTS_VARIABLE = "EIGENREGIONS_WEIGHTS"
 """Names the weights' folder, or their file. While it is set, nothing is downloaded."""
@@ -57,10 +58,25 @@ class PinnedWeights:
         """Tell whether `read` would find a file without a download."""
         if path := self._named_file():
             return path.is_file()
+        return self._is_in(self._cache())
+
+    def _is_in(self, cache: Path) -> bool:
         from huggingface_hub import try_to_load_from_cache
 
-        found = try_to_load_from_cache(self.repository, self.filename, revision=self.revision)
+        found = try_to_load_from_cache(self.repository, self.filename, cache, self.revision)
         return isinstance(found, str)
+
+    def _cache(self) -> Path:
+        """Return Hugging Face's cache, unless that lacks the file and cannot be written."""
+        from huggingface_hub import constants
+
+        usual = Path(constants.HF_HUB_CACHE)
+        nearest = next(filter(os.path.exists, (usual, *usual.parents)), usual)
+        if os.access(nearest, os.W_OK) or (os.access(usual, os.R_OK) and self._is_in(usual)):
+            return usual
+        spare = spare_folder()
+        os.environ.setdefault("HF_XET_CACHE", str(spare / "xet"))  # the client's logs and chunks
+        return spare / "hub"
 
     def _named_file(self) -> Path | None:
         if not (named := os.environ.get(WEIGHTS_VARIABLE)):
@@ -83,6 +99,7 @@ class PinnedWeights:
                     self.repository,
                     self.filename,
                     revision=self.revision,
+                    cache_dir=self._cache(),
                     force_download=again,
                     token=False,
                     tqdm_class=bar,

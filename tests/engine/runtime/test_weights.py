@@ -1,6 +1,8 @@
 """Fetching weights from a folder, and from a stand-in for the hub on this machine."""
 
 import hashlib
+import os
+import tempfile
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -125,3 +127,25 @@ def test_a_named_folder_is_checked_and_nothing_is_downloaded(hub, tmp_path, monk
     monkeypatch.setenv(WEIGHTS_VARIABLE, str(tmp_path / "w.bin"))
     assert (WEIGHTS.is_here(), WEIGHTS.read()) == (True, DATA)
     assert hub.tokens == []
+
+
+@pytest.fixture
+def lock_home(tmp_path, monkeypatch):
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setenv("HF_XET_CACHE", str(tmp_path / "xet"))
+    return lambda: monkeypatch.setattr(os, "access", lambda path, mode: mode != os.W_OK)
+
+
+def test_without_a_writable_home_one_download_is_enough(hub, lock_home, tmp_path):
+    lock_home()
+    assert WEIGHTS.read() == WEIGHTS.read() == DATA
+    assert WEIGHTS.is_here()
+    assert hub.downloads == 1
+    assert not (tmp_path / "hub").exists()
+
+
+def test_a_read_only_home_that_has_the_weights_is_used(hub, lock_home):
+    WEIGHTS.read()
+    lock_home()
+    assert WEIGHTS.read() == DATA
+    assert hub.downloads == 1
