@@ -58,11 +58,11 @@ def test_turns_cannot_be_nested(workspace):
         count_tags(workspace)
 
 
-def test_a_newer_workspace_is_refused_untouched(workspace, cli):
+def test_a_newer_workspace_is_refused_untouched(workspace, cli_process):
     with workspace.write() as cursor:
         cursor.execute("INSERT INTO migrations VALUES (999)")
     before = workspace.database.path.read_bytes()
-    assert "Upgrade Eigenregions" in cli("results", "masks", check=False).stderr
+    assert "Upgrade Eigenregions" in cli_process("results", "masks", check=False).stderr
     assert workspace.database.path.read_bytes() == before
 
 
