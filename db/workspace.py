@@ -13,6 +13,7 @@ from .errors import WorkspaceError, with_advice
 from .files import Pictures
 
 WORKSPACE_VARIABLE = "EIGENREGIONS_WORKSPACE"
+_NAME_ANOTHER = f"Name a folder that you can write to, with --workspace or {WORKSPACE_VARIABLE}."
 
 _databases: dict[Path, Database] = {}
 _databases_lock = threading.Lock()
@@ -22,18 +23,19 @@ class Workspace:
     """The folder given, else ``$EIGENREGIONS_WORKSPACE``, else the user's data folder."""
 
     def __init__(self, folder: Path | None = None) -> None:
-        chosen = folder or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("eigenregions")
-        self.folder = Path(chosen).expanduser().resolve()
+        try:
+            chosen = folder or os.environ.get(WORKSPACE_VARIABLE) or user_data_path("eigenregions")
+            self.folder = Path(chosen).expanduser().resolve()
+        except RuntimeError as error:  # there is no home folder, or a link leads to itself
+            raise WorkspaceError(f"Cannot find the workspace: {error}. {_NAME_ANOTHER}") from error
         _check_path(self.folder)
         try:
             self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
         except (FileExistsError, NotADirectoryError) as error:
             raise WorkspaceError(with_advice(error)) from error
         except OSError as error:
-            raise WorkspaceError(
-                f"Cannot make the workspace {self.folder}: {error.strerror}. Name a folder that "
-                f"you can write to, with --workspace or {WORKSPACE_VARIABLE}."
-            ) from error
+            cause = f"Cannot make the workspace {self.folder}: {error.strerror}"
+            raise WorkspaceError(f"{cause}. {_NAME_ANOTHER}") from error
         self.pictures = Pictures(self.folder / "pictures")
         self.cache = Cache(self.folder / "cache.sqlite")
         path = self.folder / "workspace.duckdb"

@@ -126,6 +126,11 @@ def test_registered_rows_may_hold_a_rare_value(workspace):
         assert cursor.execute("FROM new").fetchall() == rows
 
 
+def test_a_workspace_in_a_home_that_does_not_exist_asks_for_another():
+    with pytest.raises(WorkspaceError, match="with --workspace"):
+        Workspace(Path("~no such user/workspace"))
+
+
 def test_a_missing_picture_says_what_to_do(workspace):
     key = workspace.pictures.put(b"pixels")
     assert workspace.pictures.get(key) == b"pixels"

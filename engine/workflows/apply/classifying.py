@@ -26,13 +26,13 @@ from ...photos.read import decode_photo
 from ...photos.write import encode_png, map_outputs, save_map
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers
+from ...text import portable_name
 
 Row = dict[str, str | float]
 _Classified = tuple[list[float], list[bytes]]
 """A photo's score for each class, and the PNG files of its maps."""
 _LONGEST_FOLDER = 60
 _UNSAFE = re.compile(r"[^\w +&(),-]|^ | $|^(?=(con|prn|aux|nul|com\d|lpt\d)$).")
-_UNSAFE_IN_FILE = re.compile(r'[\x00-\x1f<>:"|?*]|^$')
 _LEGEND_SYNTAX = re.compile(r" [+#] |[-=]>|\N{RIGHTWARDS ARROW}")
 LEGEND_FILE = "classes.csv"
 BUILTIN, TRAINED, DEMO = "builtin", "trained", "demo"
@@ -86,7 +86,7 @@ def all_maps_zip(model: Model, photos: Sequence[tuple[str, Pixels, SizeWH]]) -> 
 
     Each of `photos` is a file's name, its pixels, and the size that its maps are to have.
     """
-    stems = [_UNSAFE_IN_FILE.sub("_", PureWindowsPath(name).stem) for name, _, _ in photos]
+    stems = [portable_name(PureWindowsPath(name).stem) or "_" for name, _, _ in photos]
     names = output_paths([PhotoFile(Path(), Path(f"{stem}.png")) for stem in stems], Path("labels"))
 
     def files() -> Iterator[tuple[str, bytes]]:
