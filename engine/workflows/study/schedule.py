@@ -6,7 +6,7 @@ therefore run beside the others.
 """
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
@@ -45,21 +45,29 @@ def run_analyses(study: Study, analyses: Sequence[Analysis]) -> dict[str, Tables
     others = {each.name: each.stage() for each in analyses if not each.per_photo}
     if study.photo_workers is study.threads:
         return _one_by_one(study, others | waiting)
-    front, back, relay = copy(study), copy(study), _Relay()
-    back.progress = relay.record
-    count = max(1, study.threads.count // 2)
-    with ThreadPoolExecutor(1) as background, ThreadPoolExecutor(count) as executor:
-        front.threads = front.photo_workers = Workers(executor, count)
+    relays, count = {name: _Relay() for name in waiting}, max(1, study.threads.count // 2)
+    with ThreadPoolExecutor(len(analyses)) as background, ThreadPoolExecutor(count) as executor:
+        here = Workers(executor, count)
         try:
             with study.photo_workers.elsewhere():
-                later = background.submit(_one_by_one, back, waiting)
-                results = _one_by_one(front, others)
-            while wait([later], _REPORT_SECONDS).not_done:
-                relay.pass_on(study.progress)
-            relay.pass_on(study.progress)
-            return results | later.result()
+                later = {
+                    name: background.submit(stage, _changed(study, progress=relays[name].record))
+                    for name, stage in waiting.items()
+                }
+                results = _one_by_one(_changed(study, threads=here, photo_workers=here), others)
+            return results | {
+                name: relays[name].follow(later[name], study.progress) for name in later
+            }
         finally:
-            relay.stopped = True
+            for relay in relays.values():
+                relay.stopped = True
+
+
+def _changed(study: Study, **changes: object) -> Study:
+    """Like `dataclasses.replace`, but share what the study has read already."""
+    changed = copy(study)
+    vars(changed).update(changes)
+    return changed
 
 
 def _one_by_one(study: Study, stages: Stages) -> dict[str, Tables]:
@@ -78,6 +86,11 @@ class _Relay:
             raise CancelledError("Cancelled.")
         self._unreported[stage] = done, total
 
-    def pass_on(self, progress: Progress) -> None:
-        for stage in list(self._unreported):
-            progress(stage, *self._unreported.pop(stage))
+    def follow(self, future: Future[Tables], progress: Progress) -> Tables:
+        """Pass the progress on until that thread's result is there, and return it."""
+        running = True
+        while running:
+            running = bool(wait([future], _REPORT_SECONDS).not_done)
+            for stage in list(self._unreported):
+                progress(stage, *self._unreported.pop(stage))
+        return future.result()
