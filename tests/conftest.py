@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import sys
@@ -8,15 +9,29 @@ from filelock import FileLock
 from hypothesis import settings
 from playwright.sync_api import expect
 
-from eigenregions.db.connection import Database
 from eigenregions.db.workspace import Workspace
 from eigenregions.engine.features import dinov2
 from eigenregions.engine.runtime.workers import Workers
+from tests import once
 from tests.command_line import in_a_new_process, in_this_process
 from tests.pages.browser.driver import PATIENCE_SECONDS, Visitor, chromium
 from tests.tasks import checked_map
 
 ROOT = Path(__file__).parents[1]
+LONGEST_FIRST = [
+    "test_wheel.py",
+    # The manual compiles most kernels. Meanwhile other workers take long files that need none.
+    "test_docs.py",
+    "engine/workflows/data/",
+    "engine/workflows/audit/",
+    "engine/workflows/",
+    "engine/api/",
+    "engine/models/",
+    "pages/",
+    "releases/",
+    "engine/segmenters/",
+]
+"""Workers take files in this order, and then the rest, which are short: so they end together."""
 
 settings.register_profile("seeded", derandomize=True, max_examples=25, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -28,6 +43,16 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker(pytest.mark.browser)
+    items.sort(key=_place_in_queue)
+
+
+def _place_in_queue(item):
+    path = item.nodeid.removeprefix("tests/")
+    return next(place for place, start in enumerate([*LONGEST_FIRST, ""]) if path.startswith(start))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk through every library again
 
 
 @pytest.fixture(autouse=True)
@@ -121,17 +146,9 @@ def _tasks_pickle():
 
 
 @pytest.fixture(autouse=True, scope="session")
-def _migrate_once(tmp_path_factory):
-    """A new database starts as a copy of one that was migrated at the start of the session."""
-    first = Database(tmp_path_factory.mktemp("migrated") / "workspace.duckdb")
-    with first.read():
-        pass
-
-    def connect_to_copy(database, connect=Database._connect):
-        if not database.path.exists():
-            shutil.copy(first.path, database.path)
-        return connect(database)
-
+def _repeat_no_pure_work(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Database, "_connect", connect_to_copy)
+        once.migrate_once(patch, tmp_path_factory.mktemp("migrated"))
+        once.paint_once(patch)
+        once.draw_once(patch)
         yield

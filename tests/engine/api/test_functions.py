@@ -13,7 +13,7 @@ from eigenregions.engine.workflows.data.datasets import remove_dataset
 from eigenregions.engine.workflows.explore.evidence import open_evidence
 from eigenregions.engine.workflows.study.plan import pinned_sources
 
-QUICK = {"classes": "sky", "folds": 2}
+QUICK = {"classes": "sky", "folds": 2, "analyses": "scores"}
 
 
 def fits(run):
@@ -29,7 +29,7 @@ def test_a_function_scores_as_the_segmenter_that_it_wraps(library):
         image[:] = 0
         return regions * -7
 
-    run = library.run(segmenters={"kmeans": "kmeans:k=4", "mine": mine}, **QUICK)
+    run = library.run(segmenters={"kmeans": "kmeans:k=4", "mine": mine}, classes="sky", folds=2)
     assert fits(run)["mine"] == fits(run)["kmeans"] > 0
     assert run.table("scores").set_index("segmenter")["ms_per_photo"]["mine"] > 0
     assert list(fits(library.open_run()).index) == ["human", "kmeans", "mine"]

@@ -138,7 +138,7 @@ def test_an_import_warns_of_what_it_skipped(library, tmp_path):
 
 def test_imported_maps_are_ranked(library, _imported):
     library.import_maps(_imported.parent / "scenes/masks", "copy")
-    scores = library.run(classes="sky", segmenters="copy", folds=2).table("scores")
+    scores = library.run(classes="sky", segmenters="copy", analyses="scores").table("scores")
     assert scores.set_index("segmenter")["fit"]["copy"] == pytest.approx(1)
 
 

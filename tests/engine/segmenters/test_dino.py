@@ -64,8 +64,8 @@ def test_a_run_a_file_and_a_deleted_cache_give_the_same_regions(workspace, tmp_p
     need_dinov2()
     library = er.Workspace(workspace.folder)
     library.import_photos(er.write_scenes(tmp_path / "scenes", 2))
-    scores = library.run(classes=["sky"], segmenters=["dino", "dino:merge=0.6"]).table("scores")
-    times = scores.set_index("segmenter")["ms_per_photo"]
+    run = library.run(classes="sky", segmenters=["dino", "dino:merge=0.6"], analyses="scores")
+    times = run.table("scores").set_index("segmenter")["ms_per_photo"]
     assert times["dino:merge=0.6"] == pytest.approx(times["dino"], rel=0.5)  # features included
 
     sources = pinned_sources(workspace, 1)[1]

@@ -72,7 +72,7 @@ def test_a_run_sees_an_edit_and_outlives_the_plugin(install, tmp_path):
     counts = []
     for source in BANDS, BANDS.replace("* count", "* 0"):
         install(source)
-        run = workspace.run(classes="sky", segmenters="bands", folds=2)
+        run = workspace.run(classes="sky", segmenters="bands", folds=2, analyses="scores")
         counts.append(run.table("scores").set_index("segmenter")["all_regions_per_photo"]["bands"])
     assert counts[0] > counts[1] == 1
     install("raise ImportError")

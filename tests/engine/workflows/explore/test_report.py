@@ -54,7 +54,7 @@ def open_study_pages():
 @pytest.fixture(scope="module")
 def study(tmp_path_factory):
     folder = tmp_path_factory.mktemp("study")
-    return studied(folder, 30, segmenters=["kmeans", "grid"], classes=["sky"])
+    return studied(folder, 30, segmenters=["kmeans", "grid"], classes=["sky"], folds=3)
 
 
 def test_a_report_names_settings_and_data_but_no_photo_unless_asked(study, cli, tmp_path):
@@ -116,7 +116,7 @@ def test_a_tiny_run_has_a_report_and_pages(tmp_path, photos):
 
 
 def test_the_pages_outlive_the_photos(tmp_path, cli):
-    workspace, run = studied(tmp_path, 12, segmenters=["grid"])
+    workspace, run = studied(tmp_path, 12, segmenters=["grid"], classes=["sky", "skin"], folds=2)
     open_study_pages()
     cli("datasets", "remove", "garden", "--yes")
     for app in open_study_pages():
@@ -126,7 +126,7 @@ def test_the_pages_outlive_the_photos(tmp_path, cli):
 
 
 def test_only_the_runs_own_data_sets_move_on(tmp_path):
-    workspace, run = studied(tmp_path, 2, segmenters=["grid"])
+    workspace, run = studied(tmp_path, 2, segmenters=["grid"], analyses=["scores"])
     import_paths(workspace, [write_scenes(tmp_path / "other", 1, seed=5)])
     with workspace.read() as cursor:
         assert changes_since(cursor, run.run_id).summary() == ""

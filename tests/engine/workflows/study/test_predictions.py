@@ -80,6 +80,6 @@ def test_three_real_networks(shared, tmp_path, cli):
     for name in expected:
         folder = root / "predictions" / name
         cli("import", folder, "--as-segmenter", name, "--classes", tmp_path / "black.csv")
-    cli("run", *(f"--segmenter={name}" for name in expected))
+    cli("run", "--analysis=predictions", *(f"--segmenter={name}" for name in expected))
     rows = json.loads(cli("results", "predictions", "--format=json").stdout)
     assert {r["segmenter"]: r["pooled_iou"] for r in rows} == pytest.approx(expected, abs=0.005)
