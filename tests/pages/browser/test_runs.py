@@ -109,6 +109,25 @@ def test_a_killed_run_shows_as_interrupted_and_resumes(scenes, serve, visit):
     assert fits(scenes, 1) == fits(scenes, again.run_id) != []
 
 
+def test_a_left_out_analysis_is_added_from_its_page_by_the_owner_alone(scenes, serve, visit):
+    finish(scenes, segmenters=["grid"], classes=["sky"], folds=2, analyses=["scores"])
+    scenes.cache.path.unlink()
+    server = serve(scenes.folder, "--share")
+    viewer, owner = (visit(server.links[role]) for role in ("viewer", "owner"))
+    for visitor in viewer, owner:
+        visitor.open(f"{server.url}/subsets").wait_for("Run 1 left out the subset curves.")
+    assert viewer.main.get_by_role("button", name="Add the").count() == 0
+    add = owner.main.get_by_role("button", name="Add the subset curves")
+    with held_mid_run(scenes, add.dblclick):
+        owner.wait_for("Adding the subset curves to run 1")
+        (pid,) = job_processes(scenes)
+        os.kill(pid, signal.SIGKILL)
+        owner.wait_for("was interrupted")
+    add.click()
+    owner.wait_for("To know fit within")
+    assert "left out" not in viewer.open(f"{server.url}/subsets").text()
+
+
 def test_a_run_is_named_repeated_from_its_manifest_and_deleted(scenes, serve, visit):
     finish(scenes, segmenters=["grid"], classes=["sky"], folds=2)
     with scenes.write() as cursor:

@@ -16,7 +16,9 @@ SEGMENTERS = ["kmeans", "grid", "grid:columns=1,rows=1"]
 
 
 def finish(workspace, **settings):
-    run_id = queue_run(workspace, Settings.checked(**{"analyses": ["classifiers"]} | settings))
+    run_id = queue_run(
+        workspace, Settings.checked(**{"analyses": ["classifiers"]} | settings), afresh=True
+    )
     execute_run(workspace, run_id, jobs=1)
     with workspace.read() as cursor:
         return get_run(cursor, run_id)

@@ -9,9 +9,12 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
 
 import duckdb
+import numpy as np
+from PIL import Image
 
 from eigenregions.db.queries.results import view_records
 from eigenregions.db.queries.runs import all_runs
@@ -22,8 +25,21 @@ from eigenregions.engine.workflows.label.labelling import Labeller
 from eigenregions.engine.workflows.study.status import run_status
 
 ROOT = Path(__file__).parents[4]
-KINDS = ("import", "run", "labelling", "migration")
+RELEASED = ROOT / "tests/releases/v1_0_0/workspace.tar.xz"
+KINDS = (
+    "import", "run", "addition", "evaluation", "audit", "training", "labelling", "migration",
+    "upgrade",
+)  # fmt: skip
 RUN = ["run", "--class=sky", "--segmenter=kmeans", "--segmenter=meanshift", "--grid=4x3"]
+TRAIN = ["train", "--class=sky", "--features=classic"]
+COMMANDS = {
+    "addition": ["runs", "add", "1", "subsets", "network"],
+    "evaluation": ["evaluate", "scenes", "kmeans", "grid"],
+    "audit": ["audit"],
+    "training": [*TRAIN, "--seed=1"],
+}
+EARLIER = {"addition": [*RUN, "--analysis=scores"], "audit": ["audit"], "training": TRAIN}
+"""The commands whose results a kill must leave whole."""
 LABEL = """
 import sys, numpy as np
 from pathlib import Path
@@ -73,8 +89,22 @@ def kill(command, seconds):
 def table(folder, name):
     with Workspace(folder).read() as cursor:
         rows = view_records(cursor, name)
-    ignored = ("run_id", "photo_id", "ms_per_photo")
+    ignored = ("run_id", "photo_id", "ms_per_photo", "evaluation_id", "created", "seconds")
     return [{key: value for key, value in row.items() if key not in ignored} for row in rows]
+
+
+def tables(folder, names):
+    return [table(folder, name) for name in names]
+
+
+def model(folder):
+    with np.load(folder / "models/trained.npz") as arrays:
+        return {name: array.tobytes() for name, array in arrays.items()}
+
+
+def migrations(folder):
+    with duckdb.connect(folder / "workspace.duckdb") as connection:
+        return connection.execute("FROM migrations ORDER BY version").fetchall()
 
 
 class Trials:
@@ -89,22 +119,54 @@ class Trials:
         self.seconds["run"] = finish(command_line(self.studied, *RUN))
         self.migrations = shutil.copytree(ROOT / "db/migrations", folder / "migrations")
         (self.migrations / "900_later.sql").write_text(LATER_MIGRATION)
-        self.seconds["labelling"] = finish(self.label(self.copy()))
-        self.seconds["migration"] = finish(self.migrate(self.copy()))
+        self.before = dict.fromkeys(KINDS, self.imported)
+        self.after = {}
 
-    def label(self, folder):
-        return [sys.executable, "-c", LABEL, folder]
+    def command(self, kind, folder):
+        scripts = {
+            "labelling": [LABEL, folder],
+            "migration": [MIGRATE, folder, self.migrations],
+            "upgrade": [MIGRATE, folder, ROOT / "db/migrations"],
+        }
+        if kind in scripts:
+            return [sys.executable, "-c", *scripts[kind]]
+        return command_line(folder, *COMMANDS[kind])
 
-    def migrate(self, folder):
-        return [sys.executable, "-c", MIGRATE, folder, self.migrations]
-
-    def copy(self):
+    def copy(self, folder=None):
         self.count += 1
-        return shutil.copytree(self.imported, self.folder / str(self.count))
+        return shutil.copytree(folder or self.imported, self.folder / str(self.count))
+
+    def rehearse(self, kind):
+        """Make the workspace that the work starts on, and the one that it leaves if not killed."""
+        before = self.before[kind] = self.copy()
+        if kind in EARLIER:
+            finish(command_line(before, *EARLIER[kind]))
+        if kind == "audit":
+            damaged = shutil.copytree(self.scenes, self.folder / "damaged")
+            path = min((damaged / "masks").iterdir())
+            Image.open(path).transpose(Image.Transpose.FLIP_TOP_BOTTOM).save(path)
+            finish(command_line(before, "import", damaged, "--name=scenes"))
+        if kind == "upgrade":
+            self.before[kind] = self.folder / "released"
+            shutil.unpack_archive(RELEASED, self.before[kind], filter="data")
+        self.after[kind] = self.copy(self.before[kind])
+        self.seconds[kind] = finish(self.command(kind, self.after[kind]))
 
     def check(self, kind, seed):
+        if kind not in self.seconds:
+            self.rehearse(kind)
         moment = random.Random(f"{kind} {seed}").uniform(0.25, 1) * self.seconds[kind]
-        getattr(self, f"kill_{kind}")(self.copy(), moment)
+        getattr(self, f"kill_{kind}")(self.copy(self.before[kind]), moment)
+
+    def all_or_nothing(self, kind, folder, moment, state):
+        """Kill the work, find `state` as it was before or after, and let the work finish."""
+        before, after = state(folder), state(self.after[kind])
+        assert before != after
+        kill(self.command(kind, folder), moment)
+        if (found := state(folder)) != after:
+            assert found == before
+            finish(self.command(kind, folder))
+        assert state(folder) == after
 
     def kill_import(self, folder, moment):
         folder, expected = folder.with_suffix(".new"), table(self.imported, "masks")
@@ -126,8 +188,28 @@ class Trials:
         for name in ("scores", "distances", "rates"):
             assert table(folder, name) == table(self.studied, name)
 
+    def kill_addition(self, folder, moment):
+        state = partial(tables, names=["runs", "scores", "subsets", "rates"])
+        self.all_or_nothing("addition", folder, moment, state)
+        assert table(folder, "rates") == table(self.studied, "rates")
+
+    def kill_evaluation(self, folder, moment):
+        state = partial(tables, names=["evaluations", "evaluation_region_scores"])
+        self.all_or_nothing("evaluation", folder, moment, state)
+
+    def kill_audit(self, folder, moment):
+        self.all_or_nothing("audit", folder, moment, partial(table, name="suspects"))
+
+    def kill_training(self, folder, moment):
+        self.all_or_nothing("training", folder, moment, model)
+
+    def kill_upgrade(self, folder, moment):
+        self.all_or_nothing("upgrade", folder, moment, migrations)
+        names = ["masks", "runs", "scores", "rates", "tunings"]
+        assert tables(folder, names) == tables(self.after["upgrade"], names)
+
     def kill_labelling(self, folder, moment):
-        acknowledged = len(kill(self.label(folder), moment))
+        acknowledged = len(kill(self.command("labelling", folder), moment))
         rows = (Labeller(Workspace(folder), "").open(1)[2].truth("sky") == YES).mean(axis=1)
         assert set(rows) <= {0, 1}
         assert rows[:acknowledged].all()
@@ -140,9 +222,9 @@ class Trials:
                 return connection.execute(query).fetchall()[0]
 
         before = state()
-        kill(self.migrate(folder), moment)
+        kill(self.command("migration", folder), moment)
         assert state() in (before, (900, before[1] / 2))
-        finish(self.migrate(folder))
+        finish(self.command("migration", folder))
         assert state() == (900, before[1] / 2)
 
 

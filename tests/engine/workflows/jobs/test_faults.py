@@ -10,6 +10,7 @@ import pytest
 
 from eigenregions.engine.scenes.scene import write_scenes
 from tests.engine.workflows.jobs.kills import KINDS, RUN, Trials, command_line, table
+from tests.pretrained import need_dinov2
 
 SHORT_RUN = [*RUN, "--analysis=classifiers"]
 
@@ -23,6 +24,8 @@ def trials(tmp_path_factory):
 @pytest.mark.parametrize("seed", range(2))
 @pytest.mark.parametrize("kind", KINDS)
 def test_a_kill_loses_nothing_and_shows_no_half_result(trials, kind, seed):
+    if kind == "audit":
+        need_dinov2()
     trials.check(kind, seed)
 
 
