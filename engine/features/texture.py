@@ -169,20 +169,24 @@ def _describe_matrix(
     if pairs == 0:
         features[0] = features[2] = features[3] = 1
         return
-    energy = contrast = homogeneity = moment = entropy = shade = prominence = 0.0
+    # The cells that are not empty, listed without a branch that the processor would have to guess.
+    cells, held = np.empty((LEVELS * LEVELS, 3), np.int32), 0
     for i in range(low, high):
         for j in range(i, high):
             count = counts[i, j] + (counts[j, i] if j > i else 0)
-            if count:
-                mass = count / pairs
-                p = mass / 2 if j > i else mass
-                gap, offset = j - i, i + j - level_sum / pairs
-                energy += mass * p
-                contrast += mass * gap * gap
-                homogeneity += mass / (1 + gap)
-                moment += mass / (1 + gap * gap)
-                entropy -= mass * np.log2(np.float32(p))
-                shade += mass * offset**3
-                prominence += mass * offset**4
+            cells[held, 0], cells[held, 1], cells[held, 2] = count, j - i, i + j
+            held += count > 0
+    energy = contrast = homogeneity = moment = entropy = shade = prominence = 0.0
+    for cell in range(held):
+        mass, gap = cells[cell, 0] / pairs, np.int64(cells[cell, 1])
+        offset = cells[cell, 2] - level_sum / pairs
+        p = mass / 2 if gap else mass
+        energy += mass * p
+        contrast += mass * gap * gap
+        homogeneity += mass / (1 + gap)
+        moment += mass / (1 + gap * gap)
+        entropy -= mass * np.log2(np.float32(p))
+        shade += mass * offset**3
+        prominence += mass * offset**4
     for k, value in enumerate((energy, contrast, homogeneity, moment, entropy, shade, prominence)):
         features[k] = value

@@ -115,7 +115,10 @@ def _luv(colours: Pixels) -> NDArray[np.float32]:
     planes = np.empty((3, len(colours)), np.float32)
     m = _LEVELS_TO_XYZ
     for i in range(len(colours)):
-        red, green, blue = colours[i, 0], colours[i, 1], colours[i, 2]
+        for channel in range(3):
+            planes[channel, i] = colours[i, channel]
+    for i in range(len(colours)):
+        red, green, blue = planes[0, i], planes[1, i], planes[2, i]
         x = m[0, 0] * red + m[0, 1] * green + m[0, 2] * blue
         y = m[1, 0] * red + m[1, 1] * green + m[1, 2] * blue
         z = m[2, 0] * red + m[2, 1] * green + m[2, 2] * blue

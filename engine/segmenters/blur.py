@@ -19,6 +19,23 @@ def blur(picture: NDArray[np.float32], sigma: float) -> NDArray[np.float32]:
     """
     import cv2
 
-    size = 2 * int(4 * sigma + 0.5) + 1
+    size = 2 * _radius(sigma) + 1
     blurred = cv2.GaussianBlur(picture, (size, size), sigma, borderType=cv2.BORDER_REFLECT)
     return np.asarray(blurred, np.float32).reshape(picture.shape)
+
+
+def blur_planes(planes: NDArray[np.float32], sigma: float) -> NDArray[np.float32]:
+    """`blur` each of `planes`, shape (planes, height, width).
+
+    They are blurred as one tall picture, with mirrored rows between them: for small planes, setting
+    up OpenCV's filter costs more than running it.
+    """
+    _, height, width = planes.shape
+    radius = _radius(sigma)
+    rows = np.arange(-radius, height + radius) % (2 * height)
+    padded = planes.take(np.minimum(rows, 2 * height - 1 - rows), axis=1)
+    return blur(padded.reshape(-1, width), sigma).reshape(padded.shape)[:, radius : radius + height]
+
+
+def _radius(sigma: float) -> int:
+    return int(4 * sigma + 0.5)

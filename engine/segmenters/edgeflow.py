@@ -8,12 +8,13 @@ from numpy.typing import NDArray
 from ..arrays import Pixels, Regions
 from ..photos.colour import lab_planes
 from ..runtime.kernels import kernel
-from .blur import blur
+from .blur import blur_planes
 from .labels import (
     Means,
     Pairs,
     contract,
     join,
+    merged_regions,
     region_graph,
     set_numbers,
     singletons,
@@ -63,7 +64,7 @@ def edgeflow(working: Pixels, *, sigma: float, merge: float) -> Regions:
     basins = _close_boundaries(settle(edge_flow(working, texture, sigma)))
     appearance = np.concatenate([lab, texture.sum(axis=0, keepdims=True) / len(FREQUENCIES)])
     parents = _merge_alike(*region_graph(basins, appearance), merge * merge * basins.size / 100)
-    return set_numbers(parents).take(basins)
+    return merged_regions(basins, parents)
 
 
 def _close_boundaries(flow: NDArray[np.float32]) -> Regions:
@@ -71,29 +72,36 @@ def _close_boundaries(flow: NDArray[np.float32]) -> Regions:
     import cv2
 
     across, down = flow
-    left, above = boundaries = np.zeros((2, len(down) + 1, down.shape[1] + 1), np.bool_)
-    left[:-1, 1:-1] = (across[:, :-1] > 0) & (across[:, 1:] < 0)
-    above[1:-1, :-1] = (down[:-1] > 0) & (down[1:] < 0)
-    clear = ~(left[:-1, :-1] | left[:-1, 1:] | above[:-1, :-1] | above[1:, :-1])
-    depth = np.asarray(cv2.distanceTransform(clear.view(np.uint8), cv2.DIST_L2, 5), np.float32)
-    return set_numbers(_watershed(boundaries, depth)).reshape(down.shape)
+    right, below = boundaries = np.zeros(flow.shape, np.bool_)
+    right[:, :-1] = (across[:, :-1] > 0) & (across[:, 1:] < 0)
+    below[:-1] = (down[:-1] > 0) & (down[1:] < 0)
+    beside = right | below
+    beside[:, 1:] |= right[:, :-1]
+    beside[1:] |= below[:-1]
+    right[:, -1] = True  # nothing leads from the end of a row to the start of the next
+    depth = cv2.distanceTransform((~beside).view(np.uint8), cv2.DIST_L2, 5)
+    parents = _watershed(boundaries.reshape(2, -1), np.asarray(depth, np.float32))
+    return set_numbers(parents).reshape(down.shape)
 
 
 @kernel
-def _watershed(boundaries: NDArray[np.bool_], depth: NDArray[np.float32]) -> NDArray[np.uint32]:
-    """Join each pixel to its neighbour furthest from any boundary, without crossing one."""
-    height, width = depth.shape
-    parents = singletons(height * width)
-    for y in range(height):
-        for x in range(width):
-            deepest, chosen = depth[y, x], y * width + x
-            for to_y, to_x in ((y - 1, x), (y, x - 1), (y + 1, x), (y, x + 1)):
-                if not (0 <= to_x < width and 0 <= to_y < height):
-                    continue
-                blocked = boundaries[abs(to_y - y), max(y, to_y), max(x, to_x)]
-                if depth[to_y, to_x] >= deepest and not blocked:
-                    deepest, chosen = depth[to_y, to_x], to_y * width + to_x
-            join(parents, np.uint32(y * width + x), np.uint32(chosen))
+def _watershed(boundaries: NDArray[np.bool_], depths: NDArray[np.float32]) -> NDArray[np.uint32]:
+    """Join each pixel to its neighbour furthest from any boundary, without crossing one.
+
+    `boundaries`, of shape (2, pixels), marks those to the right of each pixel and below it.
+    """
+    count, width = depths.size, depths.shape[1]
+    depth = depths.reshape(count)
+    parents, chosen, deepest = singletons(count), singletons(count), np.empty(count, np.float32)
+    for pixel in range(count):
+        deepest[pixel] = depth[pixel]
+    for step, side in ((-width, 1), (-1, 0), (+width, 1), (+1, 0)):
+        for i in range(np.uint64(count - abs(step))):
+            here, there = i + np.uint64(max(-step, 0)), i + np.uint64(max(step, 0))
+            if (depth[there] >= deepest[here]) & (not boundaries[side, i]):
+                deepest[here], chosen[here] = depth[there], there
+    for pixel in range(count):
+        join(parents, np.uint32(pixel), chosen[pixel])
     return parents
 
 
@@ -142,9 +150,9 @@ def edge_flow(working: Pixels, texture: Planes, sigma: float) -> Planes:
     """
     height, width = working.shape[:2]
     energies, probabilities = np.zeros((2, 4, height, width), np.float32)
-    colour = np.moveaxis(working, 2, 0).astype(np.float32)
+    colour = working.transpose(2, 0, 1).astype(np.float32, order="C")
     for cues, weight in ((colour, 1 - _TEXTURE_WEIGHT), (texture, _TEXTURE_WEIGHT)):
-        blurred = np.stack([blur(cue, sigma) for cue in cues])
+        blurred = blur_planes(cues, sigma)
         _add_energy_and_probability(blurred, max(4.0 * sigma, 1.0), weight, energies, probabilities)
     return _likeliest_half_circle(energies, probabilities)
 
@@ -226,29 +234,36 @@ def settle(flow: Planes) -> Planes:
     `flow`, float32 of shape (2, height, width), is changed in place and returned.
     """
     _, height, width = flow.shape
-    moves = np.empty((height * width, 4), np.int32)
+    vectors = flow.reshape(2, height * width)
+    # Only a pixel that has a vector can receive one, so this list of them never grows.
+    holders = np.empty((height * width, 2), np.int32)
+    for y in range(height):
+        for x in range(width):
+            holders[y * width + x, 0], holders[y * width + x, 1] = y, x
+    moves = np.empty((height * width, 2), np.uint32)
     carried = np.empty((height * width, 2), np.float32)
     for _ in range(height + width):
-        count = 0
-        for y in range(height):
-            for x in range(width):
-                across, down = flow[0, y, x], flow[1, y, x]
-                if across == 0 and down == 0:
-                    continue
-                to_x = x + (across > _TAN_22_5 * abs(down)) - (-across > _TAN_22_5 * abs(down))
-                to_y = y + (down > _TAN_22_5 * abs(across)) - (-down > _TAN_22_5 * abs(across))
-                if 0 <= to_x < width and 0 <= to_y < height:
-                    moves[count, 0], moves[count, 1] = y, x
-                    moves[count, 2], moves[count, 3] = to_y, to_x
-                    carried[count, 0], carried[count, 1] = across, down
-                    count += across * flow[0, to_y, to_x] + down * flow[1, to_y, to_x] > 0
+        kept = count = np.uint64(0)
+        for i in range(len(holders)):
+            y, x = holders[i, 0], holders[i, 1]
+            across, down = flow[0, y, x], flow[1, y, x]
+            holders[kept, 0], holders[kept, 1] = y, x
+            kept += np.uint64((across != 0) | (down != 0))
+            to_x = x + (across > _TAN_22_5 * abs(down)) - (-across > _TAN_22_5 * abs(down))
+            to_y = y + (down > _TAN_22_5 * abs(across)) - (-down > _TAN_22_5 * abs(across))
+            if 0 <= to_x < width and 0 <= to_y < height:
+                to = np.uint32(to_y * width + to_x)
+                moves[count, 0], moves[count, 1] = y * width + x, to
+                carried[count, 0], carried[count, 1] = across, down
+                count += np.uint64(across * vectors[0, to] + down * vectors[1, to] > 0)
         if count == 0:
             break
+        holders = holders[:kept]
         for i in range(count):
-            flow[0, moves[i, 0], moves[i, 1]] = flow[1, moves[i, 0], moves[i, 1]] = 0
+            vectors[0, moves[i, 0]] = vectors[1, moves[i, 0]] = 0
         for i in range(count):
-            flow[0, moves[i, 2], moves[i, 3]] += carried[i, 0]
-            flow[1, moves[i, 2], moves[i, 3]] += carried[i, 1]
+            vectors[0, moves[i, 1]] += carried[i, 0]
+            vectors[1, moves[i, 1]] += carried[i, 1]
     return flow
 
 
@@ -264,10 +279,13 @@ def gabor_magnitudes(lightness: NDArray[np.float32]) -> NDArray[np.float32]:
     magnitudes : ndarray of float32, shape (12, height, width)
         A plane for each of `FREQUENCIES` and `ORIENTATIONS`, in the units of `lightness`.
     """
+    import cv2
     from scipy import fft
 
     height, width = lightness.shape
-    padded = np.pad(lightness - lightness.mean(), _MARGIN, mode="symmetric")
+    padded = cv2.copyMakeBorder(
+        lightness - lightness.mean(), _MARGIN, _MARGIN, _MARGIN, _MARGIN, cv2.BORDER_REFLECT
+    )
     bands = fft.ifft2(fft.fft2(padded) * _bank(*padded.shape), overwrite_x=True)
     inner = bands[:, _MARGIN : _MARGIN + height, _MARGIN : _MARGIN + width]
     return np.asarray(np.abs(inner), np.float32)

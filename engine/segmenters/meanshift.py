@@ -5,12 +5,14 @@ from numpy.typing import NDArray
 
 from ..arrays import Pixels, Regions
 from ..photos.colour import luv_planes
+from ..runtime.aligned import SPARE, aligned
 from ..runtime.kernels import kernel
 from .labels import (
     Means,
     Pairs,
     contract,
     join,
+    merged_regions,
     region_graph,
     root,
     set_numbers,
@@ -53,7 +55,7 @@ def meanshift(working: Pixels, *, spatial: int, range: float, min_size: int) -> 
     modes = find_modes(luv_planes(working), spatial, float(range), _SHORTCUT * range)
     regions = set_numbers(_flood(modes)).reshape(working.shape[:2])
     parents = _fuse(*region_graph(regions, modes), range / 2, min_size)
-    return set_numbers(parents).take(regions)
+    return merged_regions(regions, parents)
 
 
 @kernel
@@ -65,15 +67,18 @@ def _strips(luv: Planes, spatial: int) -> Planes:
     _, height, width = luv.shape
     side = 2 * spatial
     strips = np.empty((width, 3, (height + side) * side + 16), np.float32)
-    strips[:] = _OUTSIDE
-    for x in range(width):
-        left = x - spatial + 1
+    strips[0] = _OUTSIDE
+    for right in range(width + spatial):
+        # A strip is the one before it, moved on by one place, with a new column on the right.
+        x = max(right - spatial, 0)
         for plane in range(3):
-            for y in range(height):
-                row = strips[x, plane, (y + spatial - 1) * side + max(-left, 0) :]
-                source = luv[plane, y, max(left, 0) : left + side]
-                for i in range(len(source)):
-                    row[i] = source[i]
+            strip, before = strips[x, plane], strips[max(x - 1, 0), plane, 1:]
+            for i in range(len(before)):
+                strip[i] = before[i]
+            strip[-1] = _OUTSIDE
+            for y in range(-1, height):  # the margin's last row has been moved into, too
+                inside = y >= 0 and right < width
+                strip[(y + spatial) * side - 1] = luv[plane, y, right] if inside else _OUTSIDE
     return strips
 
 
@@ -97,7 +102,8 @@ def find_modes(luv: Planes, spatial: int, colour_radius: float, shortcut: float)
     _, height, width = luv.shape
     strips, side = _strips(luv, spatial), 2 * spatial
     length = (side * side + 15) // 16 * 16
-    across, down = np.empty(length, np.float32), np.empty(length, np.float32)
+    across = aligned(np.empty(length + SPARE, np.float32))
+    down = aligned(np.empty(length + SPARE, np.float32))
     for i in range(length):
         across[i], down[i] = i % side - spatial + 1, i // side - spatial + 1
     near, alike = np.float32(spatial * spatial), np.float32(colour_radius * colour_radius)
@@ -122,15 +128,10 @@ def find_modes(luv: Planes, spatial: int, colour_radius: float, shortcut: float)
                     dx, dy = across[i] - off_x, down[i] - off_y
                     dl = strips[column, 0, first + i] - light
                     du, dv = strips[column, 1, first + i] - u, strips[column, 2, first + i] - v
-                    inside = np.float32(
-                        (dx * dx + dy * dy < near) & (weight * dl * dl + du * du + dv * dv < alike)
-                    )
-                    count += inside
-                    sum_x += inside * dx
-                    sum_y += inside * dy
-                    sum_l += inside * dl
-                    sum_u += inside * du
-                    sum_v += inside * dv
+                    if (dx * dx + dy * dy < near) & (weight * dl * dl + du * du + dv * dv < alike):
+                        count += np.float32(1)
+                        sum_x, sum_y = sum_x + dx, sum_y + dy
+                        sum_l, sum_u, sum_v = sum_l + dl, sum_u + du, sum_v + dv
                 share = np.float32(1) / max(count, np.float32(1))
                 x, y = x + sum_x * share, y + sum_y * share
                 light, u, v = light + sum_l * share, u + sum_u * share, v + sum_v * share
@@ -148,12 +149,8 @@ def find_modes(luv: Planes, spatial: int, colour_radius: float, shortcut: float)
                     earlier = path_starts[at]
                     light, u, v = modes[0, earlier], modes[1, earlier], modes[2, earlier]
                     break
-                path_colours[at, 0], path_colours[at, 1], path_colours[at, 2], path_starts[at] = (
-                    light,
-                    u,
-                    v,
-                    pixel,
-                )
+                path_colours[at, 0], path_colours[at, 1], path_colours[at, 2] = light, u, v
+                path_starts[at] = pixel
             modes[0, pixel], modes[1, pixel], modes[2, pixel] = light, u, v
     return modes.reshape(luv.shape)
 

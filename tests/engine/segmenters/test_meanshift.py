@@ -21,7 +21,7 @@ def modes_by_definition(luv, spatial, reach):
     return np.transpose(modes).reshape(luv.shape)
 
 
-@pytest.mark.parametrize(("spatial", "reach"), [(6, 15.0), (3, 30.0)])
+@pytest.mark.parametrize(("spatial", "reach"), [(6, 15.0), (3, 30.0), (1, 15.0)])
 def test_modes_follow_the_definition(workings, spatial, reach):
     luv = luv_planes(workings[0][:20, 20:50])
     assert luv[0].max() > 80
