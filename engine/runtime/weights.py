@@ -71,8 +71,11 @@ class PinnedWeights:
         from huggingface_hub import constants
 
         usual = Path(constants.HF_HUB_CACHE)
+        has_home = not constants.HF_HUB_CACHE.startswith("~")
         nearest = next(filter(os.path.exists, (usual, *usual.parents)), usual)
-        if os.access(nearest, os.W_OK) or (os.access(usual, os.R_OK) and self._is_in(usual)):
+        if has_home and os.access(nearest, os.W_OK):
+            return usual
+        if os.access(usual, os.R_OK) and self._is_in(usual):
             return usual
         spare = spare_folder()
         os.environ.setdefault("HF_XET_CACHE", str(spare / "xet"))  # the client's logs and chunks

@@ -149,3 +149,8 @@ def test_a_read_only_home_that_has_the_weights_is_used(hub, lock_home):
     lock_home()
     assert WEIGHTS.read() == DATA
     assert hub.downloads == 1
+
+
+def test_a_user_without_any_home_gets_the_weights(hub, lock_home, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_CACHE", "~no such user/.cache/huggingface/hub")
+    assert WEIGHTS.read() == DATA
