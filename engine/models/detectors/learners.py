@@ -130,8 +130,9 @@ def _fit_logistic(features: Floats, positive: Bools) -> CastDetector:
     from sklearn.linear_model import LogisticRegression
 
     mean, spread = features.mean(axis=0), features.std(axis=0) + _LEAST_SPREAD
-    learner = LogisticRegression(C=0.03, class_weight="balanced", tol=1e-3, max_iter=1000)
-    learner.fit((features - mean) / spread, positive)
+    learner = LogisticRegression(class_weight="balanced", tol=1e-3, max_iter=1000)
+    # As C=0.03, which scikit-learn 1.10 deprecates for a parameter that 1.9 lacks.
+    learner.fit((features - mean) / spread, positive, sample_weight=np.full(len(positive), 0.03))
     weights = learner.coef_[0] / spread
     return CastDetector(weights, float(learner.intercept_[0] - mean @ weights))
 
