@@ -3,7 +3,8 @@
 import io
 import stat
 import struct
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
@@ -43,6 +44,7 @@ UNREADABLE_KINDS = {
 """The suffixes of pictures that cannot be read, and what each format is called."""
 
 _FORMATS = ("JPEG", "PNG", "GIF", "BMP", "PPM", "TIFF", "WEBP", "AVIF")
+_lifting_limit = threading.Lock()
 _HEIC_BRANDS = (b"heic", b"heix", b"heim", b"heis", b"hevc", b"hevx", b"mif1", b"msf1")
 
 
@@ -111,7 +113,9 @@ def _identify(data: bytes, name: str) -> ImageFile.ImageFile:
         factory, accepts = Image.OPEN[kind]
         if accepts and accepts(data[:16]) is True:
             with suppress(SyntaxError, IndexError, TypeError, struct.error):
-                image = factory(io.BytesIO(data), "")
+                image = (
+                    _open_jpeg(factory, data) if kind == "JPEG" else factory(io.BytesIO(data), "")
+                )
                 if kind == "TIFF" and (cause := unreadable_cause(_tiff_name(image, name))):
                     raise InputError(f"{name}: {cause}")
                 return image
@@ -122,6 +126,19 @@ def _identify(data: bytes, name: str) -> ImageFile.ImageFile:
     raise InputError(
         f"{name}: {unreadable_cause(name) or damaged if data else 'the file is empty'}"
     )
+
+
+def _open_jpeg(factory: Callable[..., ImageFile.ImageFile], data: bytes) -> ImageFile.ImageFile:
+    """Since Pillow 13.1 the plugin applies the host's limit too: lift it to read a large header."""
+    try:
+        return factory(io.BytesIO(data), "")
+    except Image.DecompressionBombError:
+        with _lifting_limit:
+            hosts_limit, Image.MAX_IMAGE_PIXELS = Image.MAX_IMAGE_PIXELS, None
+            try:
+                return factory(io.BytesIO(data), "")
+            finally:
+                Image.MAX_IMAGE_PIXELS = hosts_limit
 
 
 def _tiff_name(image: Image.Image, name: str) -> str:

@@ -48,6 +48,7 @@ def test_the_limit_of_size_is_ours_whatever_the_hosts(monkeypatch, hosts_limit):
         assert image.width == 14_000
     with pytest.raises(InputError, match="over the limit of 210"):
         decode_photo(sized(15_000), "a")
+    assert hosts_limit == Image.MAX_IMAGE_PIXELS
 
 
 def test_a_missing_heic_decoder_is_named(monkeypatch):
