@@ -36,7 +36,7 @@ def _parts(value: Any, names: tuple[str, ...], package: str, seen: set[object]) 
             seen.add((value, names))
             yield from _parts(_named(vars(value), names), names, package, seen)
     elif not callable(value):
-        is_constant = isinstance(value, int | float | complex | str | np.generic | np.dtype)
+        is_constant = isinstance(value, int | float | complex | str | slice | np.generic | np.dtype)
         yield repr(value) if is_constant else type(value).__name__
     elif inspect.isfunction(inner := inspect.unwrap(value)) and _is_ours(inner.__module__, package):
         if inner not in seen:
