@@ -2,18 +2,13 @@
 
 from __future__ import annotations
 
+import json
 from typing import TYPE_CHECKING, Any
 
 from ..connection import Cursor
 from ..errors import WorkspaceError
 from .rows import column, insert, records, value
 
-if TYPE_CHECKING:
-    import pandas as pd
-if TYPE_CHECKING:
-    import pandas as pd
-if TYPE_CHECKING:
-    import pandas as pd
 if TYPE_CHECKING:
     import pandas as pd
 
@@ -25,26 +20,42 @@ def view_names(cursor: Cursor) -> list[str]:
     )
 
 
-def view_columns(cursor: Cursor, name: str) -> list[str]:
-    """Return the columns of the view `name`, refusing a name that is no view."""
+def view_columns(cursor: Cursor, name: str) -> dict[str, str]:
+    """Return the columns of the view `name` and their types, refusing a name that is no view."""
     if name not in (names := view_names(cursor)):
         raise WorkspaceError(f"There is no table {name!r}. Choose from: {', '.join(names)}.")
-    return column(cursor, f"DESCRIBE results.{name}")
+    return {row[0]: row[1] for row in cursor.execute(f"DESCRIBE results.{name}").fetchall()}
 
 
 def view(cursor: Cursor, name: str, run_id: int | None = None) -> pd.DataFrame:
     """Return a view's rows: all of them, or those of one run."""
-    return cursor.execute(*_select(name, run_id)).df()
+    return cursor.execute(*view_query(name, run_id)).df()
 
 
 def view_records(cursor: Cursor, name: str, run_id: int | None = None) -> list[dict[str, Any]]:
     """Return what `view` does, as plain Python values."""
-    return records(cursor, *_select(name, run_id))
+    return records(cursor, *view_query(name, run_id))
 
 
-def _select(name: str, run_id: int | None) -> tuple[str, list[int]]:
+def view_query(name: str, run_id: int | None) -> tuple[str, list[int]]:
+    """Return the query of `view`, and its parameters."""
     query = 'FROM results."{}"'.format(name.replace('"', '""'))
     return (query, []) if run_id is None else (f"{query} WHERE run_id = ?", [run_id])
+
+
+def kept_breakdown(cursor: Cursor, run_id: int, name: str, by: str) -> list[dict[str, Any]] | None:
+    """Return the rows of a run's table `name`, broken down `by` something, if they were kept."""
+    query = "SELECT content FROM breakdowns WHERE run_id = ? AND name = ? AND split_by = ?"
+    content = value(cursor, query, [run_id, name, by])
+    return None if content is None else list(json.loads(content))
+
+
+def keep_breakdown(
+    cursor: Cursor, run_id: int, name: str, by: str, rows: list[dict[str, Any]]
+) -> None:
+    """Store what `kept_breakdown` returns."""
+    query = "INSERT INTO breakdowns VALUES (?, ?, ?, ?)"
+    cursor.execute(query, [run_id, name, by, json.dumps(rows)])
 
 
 def extreme_photos(

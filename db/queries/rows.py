@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from ..connection import Cursor
 
@@ -36,6 +36,12 @@ def registered(
     cursor.register(name, dict(zip(columns, arrays, strict=True)))
     yield
     cursor.unregister(name)
+
+
+def plain_records(table: pd.DataFrame) -> list[dict[str, Any]]:
+    """Return a table as `records` would, with None for what is missing."""
+    rows = table.astype(object).where(table.notna(), None).to_dict("records")
+    return cast("list[dict[str, Any]]", rows)
 
 
 def value(cursor: Cursor, query: str, parameters: Sequence[object] = ()) -> Any:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import csv
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -18,9 +19,12 @@ from ..runtime.progress import JOB_VARIABLE, Progress
 from ..text import group_by_cause, printable, spreadsheet_text
 
 if TYPE_CHECKING:
+    from ...db.queries.printing import Layout
     from ...db.queries.runs import Run
     from ...db.workspace import Workspace
     from ..workflows.jobs.job import Job
+
+_NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
 class RowFormat(StrEnum):
@@ -149,6 +153,36 @@ def print_rows(
         lines += [[_table_cell(row[name]) for name in columns] for row in rows]
         widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
         print("\n".join("  ".join(map(str.ljust, line, widths)).rstrip() for line in lines))
+
+
+def print_view(workspace: Workspace, name: str, run_id: int | None, row_format: RowFormat) -> None:
+    """Print a view of the schema ``results`` as `print_rows` would, but quickly at any length."""
+    from ...db.queries.printing import PRINTABLE_TYPES, view_lines
+    from ...db.queries.results import view_columns, view_records
+
+    escapes = {"table": _table_cell, "csv": _csv_text, "json": _json_text}
+    layout: Layout = row_format.value
+    with workspace.read() as cursor:
+        types = view_columns(cursor, name)
+        if quick := PRINTABLE_TYPES.issuperset(types.values()):
+            lines = view_lines(cursor, name, run_id, types, layout, escapes[layout])
+        else:
+            rows = view_records(cursor, name, run_id)
+    if not quick:
+        print_rows(list(types), rows, row_format)
+    elif row_format is RowFormat.JSON:
+        print("[", ", ".join(lines), "]", sep="")
+    else:
+        print("\n".join(lines if row_format is RowFormat.CSV else map(str.rstrip, lines)))
+
+
+def _json_text(text: str) -> str:
+    return json.dumps(text)[1:-1]
+
+
+def _csv_text(text: str) -> str:
+    text = spreadsheet_text(text)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def _csv_cell(value: object) -> object:

@@ -2,14 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from enum import StrEnum
-from typing import TYPE_CHECKING, Annotated, Any, cast
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..errors import InputError
-from .console import FormatOption, RowFormat, RunOption, open_run, open_workspace, print_rows, say
+from .console import (
+    FormatOption,
+    RowFormat,
+    RunOption,
+    open_run,
+    open_workspace,
+    print_rows,
+    print_view,
+    say,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -45,20 +53,19 @@ def results(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Print a table of results."""
-    from ...db.queries.results import view_columns, view_records
+    from ...db.queries.results import view_columns
     from ...db.queries.runs import finished_run
 
     table, workspace = table.lower(), open_workspace(context)
     with workspace.read() as cursor:
         columns = view_columns(cursor, table)
         run = finished_run(cursor, run_id) if "run_id" in columns and table != "runs" else None
-        rows = [] if by else view_records(cursor, table, run.run_id if run else None)
     if run:
         say_if_generated(run)
     if by:
-        print_table(_broken_down(workspace, run, table, by.value), row_format)
+        _print_breakdown(workspace, run, table, by.value, row_format)
     else:
-        print_rows(columns, rows, row_format)
+        print_view(workspace, table, run.run_id if run else None, row_format)
 
 
 def say_if_generated(run: Run) -> None:
@@ -69,26 +76,40 @@ def say_if_generated(run: Run) -> None:
 
 def print_table(table: pd.DataFrame, row_format: RowFormat) -> None:
     """Print a DataFrame. For reading on a terminal, its empty columns are left out."""
-    if row_format is RowFormat.TABLE and len(table):
-        table = table.dropna(axis="columns", how="all")
-    rows = table.astype(object).where(table.notna(), None).to_dict("records")
-    print_rows(list(table.columns), cast("list[dict[str, object]]", rows), row_format)
+    from ...db.queries.rows import plain_records
+
+    _print_filled(list(table.columns), plain_records(table), row_format)
+
+
+def _print_filled(columns: list[str], rows: list[dict[str, Any]], row_format: RowFormat) -> None:
+    if row_format is RowFormat.TABLE and rows:
+        columns = [name for name in columns if any(row[name] is not None for row in rows)]
+    print_rows(columns, rows, row_format)
+
+
+def _print_breakdown(
+    workspace: Workspace, run: Run | None, table: str, by: By, row_format: RowFormat
+) -> None:
+    from ...db.queries.results import kept_breakdown
+
+    with workspace.read() as cursor:
+        kept = kept_breakdown(cursor, run.run_id, table, by) if run else None
+    if run and kept:
+        rows = [{"run_id": run.run_id} | row for row in kept]
+        _print_filled(list(rows[0]), rows, row_format)
+    else:
+        print_table(_broken_down(workspace, run, table, by), row_format)
 
 
 def _broken_down(workspace: Workspace, run: Run | None, table: str, by: By) -> pd.DataFrame:
-    from ..workflows.explore.breakdown import predictions_by, rates_by, scores_by
+    from ..workflows.explore.breakdown import BREAKDOWNS
 
-    makers: dict[str, Callable[[Workspace, Run, By], pd.DataFrame]] = {
-        "scores": scores_by,
-        "predictions": predictions_by,
-        "rates": rates_by,
-    }
-    if run is None or table not in makers:
+    if run is None or table not in BREAKDOWNS:
         advice = (
             f" For {table}, narrow a run: `run --like {run.run_id} --{by} NAME`." if run else ""
         )
         raise InputError(f"Only scores, predictions and rates can be broken down.{advice}")
-    rows = makers[table](workspace, run, by)
+    rows = BREAKDOWNS[table](workspace, run, by)
     rows.insert(0, "run_id", run.run_id)
     return rows
 

@@ -4,14 +4,15 @@ Nothing is computed from pictures again: each photo's part in a score was stored
 classifiers are the run's own, trained on all parts and tested on held-out photos of one.
 """
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 import numpy as np
 import pandas as pd
 
-from ....db.queries.photo_figures import By, ResultKey, photo_figures, photo_parts
-from ....db.queries.results import view_records
-from ....db.queries.runs import Run
+from ....db.queries.photo_figures import By, ResultKey, part_sizes, photo_figures, photo_parts
+from ....db.queries.results import keep_breakdown, view_records
+from ....db.queries.rows import plain_records
+from ....db.queries.runs import Run, finished_run
 from ....db.workspace import Workspace
 from ...arrays import Floats, Ints
 from ...stats.ranking import rank, rank_by_fit
@@ -20,6 +21,8 @@ from ...stats.tallies import Tallies
 from ..study.left_out import require_view
 from ..study.settings import Settings, settings_of
 
+KEPT_FROM_PHOTOS = 3000
+_MOST_KEPT_PARTS = 50
 _RANKING = ["low", "high", "verdict", "gap", "gap_low", "gap_high"]
 _SCORES = ["fit", *_RANKING, "matched_iou", "missed"]
 _KEYS = ["class", "segmenter", "eigenregions", "classifier"]
@@ -95,6 +98,27 @@ def rates_by(
                 rows.append(dict(zip([by, *_KEYS], keys, strict=True), photos=len(groups)) | row)
     columns = [by, *_KEYS, "rate", "low", "high", *COUNTS, "photos", "reason"]
     return pd.DataFrame(rows, columns=columns)
+
+
+BREAKDOWNS: dict[str, Callable[[Workspace, Run, By], pd.DataFrame]] = {
+    "scores": scores_by,
+    "predictions": predictions_by,
+    "rates": rates_by,
+}
+"""The tables that can be broken down."""
+
+
+def keep_breakdowns(workspace: Workspace, run_id: int) -> None:
+    """Store the breakdowns of a finished run that is large, where each takes seconds to compute."""
+    with workspace.read() as cursor:
+        run = finished_run(cursor, run_id)
+        sizes = part_sizes(cursor, run_id) if run.photos >= KEPT_FROM_PHOTOS else {}
+    for by in (by for by, parts in sizes.items() if len(parts) <= _MOST_KEPT_PARTS):
+        tables = {name: make(workspace, run, by) for name, make in BREAKDOWNS.items()}
+        with workspace.write() as cursor:
+            for name, table in tables.items():
+                if len(table):
+                    keep_breakdown(cursor, run_id, name, by, plain_records(table))
 
 
 def narrowed_settings(run: Run, by: By, part: str, present: Collection[str]) -> Settings:

@@ -17,6 +17,7 @@ from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...runtime.progress import Progress, silent
+from ..explore.breakdown import keep_breakdowns
 from ..jobs.job import CancelledError
 from .plan import pinned_sources
 from .repeating import why_not_extendable, why_not_resumable
@@ -144,8 +145,10 @@ def _analyse(
             results |= _compute(study, remaining, milliseconds)
     key_rows = {"analysis_keys": pd.DataFrame(keys.items(), columns=["analysis", "key"])}
     with _storing(workspace, run.run_id, [*(results[name] for name in names), key_rows]) as cursor:
+        delete_rows(cursor, run.run_id, "breakdowns", "true")  # added analyses can change them
         _record_done(cursor, run.run_id, names, time.monotonic() - started)
     shutil.rmtree(folder, ignore_errors=True)
+    keep_breakdowns(workspace, run.run_id)
     return taken_from
 
 

@@ -7,8 +7,10 @@ from eigenregions.db.queries.photo_figures import NO_TAG
 from eigenregions.db.queries.results import view
 from eigenregions.engine.figures.explore.breakdown import parts_answer
 from eigenregions.engine.stats.rates import COUNTS
+from eigenregions.engine.workflows.explore import breakdown
 from eigenregions.engine.workflows.explore.breakdown import narrowed_settings, rates_by, scores_by
 from eigenregions.engine.workflows.study.settings import settings_of
+from tests.engine.workflows.explore.studied import SEGMENTERS, copy_of, finish
 
 KEYS = ["class", "segmenter"]
 
@@ -93,3 +95,26 @@ def test_the_command_line_breaks_down(studied, cli):
     refused = cli(*results, "distances", "--run", 1, "--by", "dataset", check=False)
     assert refused.returncode == 1
     assert "run --like 1 --dataset NAME" in refused.stderr
+
+
+def test_a_large_run_keeps_the_breakdowns_that_would_be_computed(
+    studied, cli, tmp_path, monkeypatch
+):
+    workspace = copy_of(studied[0], tmp_path)
+    results = ["--workspace", workspace.folder, "results", "--run"]
+    asked = [("rates", "tag", "json"), ("scores", "dataset", "table"), ("rates", "dataset", "csv")]
+
+    def printed(run_id):
+        return [
+            cli(*results, run_id, name, "--by", by, "--format", form).stdout
+            for name, by, form in asked
+        ]
+
+    monkeypatch.setattr(breakdown, "KEPT_FROM_PHOTOS", 1)
+    again = finish(workspace, segmenters=SEGMENTERS)
+    with monkeypatch.context() as patch:
+        patch.setattr(breakdown, "BREAKDOWNS", {})
+        kept = printed(again.run_id)
+    with workspace.write() as cursor:
+        cursor.execute("DELETE FROM breakdowns")
+    assert kept == printed(again.run_id)
