@@ -12,6 +12,7 @@ from eigenregions.engine.runtime.process import tune_process
 from eigenregions.pages.parts.navigation import HOME, show_page
 from eigenregions.pages.parts.server.access import require_visitor
 from eigenregions.pages.parts.server.gate import Gate
+from eigenregions.pages.parts.server.warming import WarmUp
 from eigenregions.pages.parts.widgets.text import explain_error
 
 
@@ -30,4 +31,9 @@ async def preload(app: st.App) -> AsyncIterator[None]:
     yield
 
 
-app = st.App(main, lifespan=preload, middleware=[Middleware(Gate)], on_script_error=explain_error)
+app = st.App(
+    main,
+    lifespan=preload,
+    middleware=[Middleware(Gate), Middleware(WarmUp)],
+    on_script_error=explain_error,
+)

@@ -7,13 +7,14 @@ import streamlit as st
 
 from ..db.queries.photo_figures import Narrowing, ResultKey, cell_photos, cell_totals
 from ..db.queries.runs import Run
+from ..db.workspace import Workspace
 from ..engine.figures.explore import photos
 from ..engine.figures.explore.measures import BROKEN_DOWN, MEANINGS, MEASURES, NAMES, NOUNS
 from ..engine.figures.study.results import rows_of
 from ..engine.names import HUMAN
 from ..engine.workflows.explore.evidence import changed_algorithms, open_evidence
 from ..engine.workflows.study.settings import Settings, settings_of
-from .parts.cache import current_workspace, read_run
+from .parts.cache import from_workspace, read_run
 from .parts.explore.filters import pick_classifier, pick_photos
 from .parts.navigation import link
 from .parts.runs.adding import require_analysis
@@ -22,7 +23,7 @@ from .parts.study.shared import pick_class
 from .parts.widgets.controls import pager, select
 from .parts.widgets.empty import stop_with
 from .parts.widgets.header import Header, header
-from .parts.widgets.panels import colour_key, panel_style, show_panels
+from .parts.widgets.panels import colour_key, panel_style
 from .parts.widgets.text import bold, listed, plain
 
 PANELS_PER_PAGE = 48
@@ -120,13 +121,28 @@ def _photo_rows(run: Run, number: Number, narrowing: Narrowing, order: str, coun
     offset = per_page * (pager("page", math.ceil(count / per_page)) - 1)
     places = range(offset, offset + per_page)
     shown = read_run(run, cell_photos, cell, narrowing, order, places, measure)
-    evidence = open_evidence(current_workspace(), run, cell, [row["photo_id"] for row in shown])
-    for place, (row, photo) in enumerate(zip(shown, evidence, strict=True), offset + 1):
+    segmenters = {row["photo_id"]: row["regions_of"] for row in shown}
+    drawn = from_workspace(_strips, run, cell, segmenters, number.row.get("reference", HUMAN))
+    for place, (row, (panels, address)) in enumerate(zip(shown, drawn, strict=True), offset + 1):
         facts = [*map(plain, (row["dataset"], *row["tags"])), photos.photo_remark(row, measure)]
         title = f"{place:,}\\. {bold(row['photo'])} &nbsp;:small[{' · '.join(facts)}]"
         with strips.container(gap="xxsmall"):
             with st.container(horizontal=True, vertical_alignment="center"):
                 st.markdown(title, width="stretch")
-                if photo.work:
-                    link("playground", "Play", photo.playground_address(row["regions_of"]))
-            show_panels(photo.panels(number.row.get("reference", HUMAN)))
+                if address:
+                    link("playground", "Play", address)
+            st.html(panels)
+
+
+def _strips(
+    workspace: Workspace, run: Run, cell: ResultKey, segmenters: dict[int, str], reference: str
+) -> list[tuple[str, dict[str, object] | None]]:
+    """Return each photo's panels as HTML, and its address in the playground unless it is erased."""
+    evidence = open_evidence(workspace, run, cell, list(segmenters))
+    return [
+        (
+            photos.panels_html(photo.panels(reference)),
+            photo.playground_address(segmenter) if photo.work else None,
+        )
+        for photo, segmenter in zip(evidence, segmenters.values(), strict=True)
+    ]

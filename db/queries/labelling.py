@@ -62,18 +62,18 @@ def queue(
     If `unfinished` names classes, only photos on which nobody has looked for one of those.
     """
     query = """
-        WITH looked AS (
-            SELECT photo_id, flatten(list(looked_for)) AS classes FROM current_masks
-            WHERE kind <> 'segmenter' GROUP BY photo_id
+        WITH finished AS (
+            SELECT photo_id FROM current_masks, (SELECT unnest($2::VARCHAR[]) AS class)
+            WHERE kind <> 'segmenter' AND list_contains(looked_for, class)
+            GROUP BY photo_id HAVING count(DISTINCT class) = list_unique($2::VARCHAR[])
         )
-        SELECT photo_id FROM photos LEFT JOIN looked USING (photo_id)
+        SELECT photo_id FROM photos ANTI JOIN finished USING (photo_id)
         WHERE picture IS NOT NULL
           AND photo_id IN (
               SELECT photo_id FROM photo_names WHERE list_contains($1::INTEGER[], dataset_id)
               -- Labels made on the demo's scenes must not bring those among real photos.
               AND (kind <> 'labelled' OR photo_id NOT IN (FROM generated_photos))
           )
-          AND (len($2::VARCHAR[]) = 0 OR NOT list_has_all(coalesce(classes, []), $2::VARCHAR[]))
         ORDER BY md5($3 || digest)
     """
     return column(cursor, query, [list(dataset_ids), list(unfinished), shuffle])

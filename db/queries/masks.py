@@ -45,25 +45,38 @@ WITH chosen AS (
     SELECT dataset_id FROM datasets
     WHERE NOT removed AND kind <> 'segmenter'
       AND ($datasets::INTEGER[] IS NULL OR list_contains($datasets::INTEGER[], dataset_id))
-), candidates AS (
-    SELECT photo_id, class, mask_id, dataset_id, dataset, kind, origin,
-           list_contains(looked_for, class) AS looked
-    FROM current_masks, (SELECT DISTINCT unnest($classes::VARCHAR[]) AS class)
+), by_name AS (
+    SELECT dataset_id,
+           row_number() OVER (ORDER BY regexp_replace(name, ' [(][0-9]+[)]$', ''), origin, name)
+               AS place
+    FROM datasets
+), sources AS MATERIALIZED (
+    SELECT photo_id, mask_id, dataset_id, dataset, kind, looked_for, place,
+           count(*) OVER (PARTITION BY photo_id) > 1 AS rivalled
+    FROM current_masks JOIN by_name USING (dataset_id)
     WHERE (kind = 'labelled' OR dataset_id IN (FROM chosen))
       AND mask_id NOT IN (FROM left_out_masks)
       AND photo_id IN (SELECT photo_id FROM dataset_photos WHERE dataset_id IN (FROM chosen))
       AND ($photos::INTEGER[] IS NULL OR photo_id IN (SELECT unnest($photos::INTEGER[])))
 ), marking AS (
-    SELECT mask_id, sum(share::DECIMAL(18, 9)) AS marked FROM mask_shares GROUP BY mask_id
+    SELECT mask_id, sum(share::DECIMAL(18, 9)) AS marked FROM mask_shares
+    WHERE mask_id IN (SELECT mask_id FROM sources WHERE rivalled) GROUP BY mask_id
+), candidates AS MATERIALIZED (
+    SELECT sources.* EXCLUDE (looked_for), class, list_contains(looked_for, class) AS looked, share
+    FROM sources CROSS JOIN (SELECT DISTINCT unnest($classes::VARCHAR[]) AS class)
+    LEFT JOIN (FROM mask_shares WHERE class IN (SELECT unnest($classes::VARCHAR[])))
+        USING (mask_id, class)
 )
-SELECT photo_id, class, mask_id, dataset_id, dataset, looked, coalesce(share, 0) AS share
-FROM candidates LEFT JOIN mask_shares USING (mask_id, class) LEFT JOIN marking USING (mask_id)
-QUALIFY 1 = row_number() OVER (
-    PARTITION BY photo_id, class
-    ORDER BY looked DESC, mask_shares.share IS NULL,
-             CASE WHEN NOT looked THEN marked END DESC NULLS LAST,
-             CASE WHEN looked AND kind = 'labelled' THEN mask_id END DESC NULLS LAST,
-             regexp_replace(dataset, ' [(][0-9]+[)]$', ''), origin, dataset
+SELECT photo_id, class, mask_id, dataset_id, dataset, looked, coalesce(share, 0) AS share FROM (
+    FROM candidates WHERE NOT rivalled
+    UNION ALL
+    SELECT candidates.* FROM candidates LEFT JOIN marking USING (mask_id) WHERE rivalled
+    QUALIFY 1 = row_number() OVER (
+        PARTITION BY photo_id, class
+        ORDER BY looked DESC, share IS NULL,
+                 CASE WHEN NOT looked THEN marked END DESC NULLS LAST,
+                 CASE WHEN looked AND kind = 'labelled' THEN mask_id END DESC NULLS LAST, place
+    )
 )
 ORDER BY photo_id, class
 """

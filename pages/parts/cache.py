@@ -6,6 +6,7 @@ one more argument. ``st.session_state`` is for what a visitor has chosen or uplo
 """
 
 from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
 from types import FunctionType
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
@@ -20,6 +21,8 @@ from .server.access import require_visitor
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+_BACKGROUND = ThreadPoolExecutor(1)
 
 
 def current_workspace() -> Workspace:
@@ -47,9 +50,24 @@ def read(
 ) -> Result:
     """Return ``query(cursor, *args, **kwargs)``, cached until anything writes to the database."""
     workspace = current_workspace()
-    path = workspace.database.path
-    state = (_file_state(path), _file_state(path.with_name(f"{path.name}.wal")))
+    state = _database_state(workspace)
     return cast(Result, cached(_run_query, workspace, state, query, args, kwargs))
+
+
+def from_workspace(
+    function: Callable[Concatenate[Workspace, Arguments], Result],
+    *args: Arguments.args,
+    **kwargs: Arguments.kwargs,
+) -> Result:
+    """Return ``function(workspace, *args, **kwargs)``, cached until the database is written to."""
+    workspace = current_workspace()
+    state = _database_state(workspace)
+    return cast(Result, _cached_call(function, (workspace, *args), kwargs, state))
+
+
+def in_background(function: Callable[..., Result], *args: object) -> Future[Result]:
+    """Start what `cached` would compute, once for all visitors, and do not wait for it."""
+    return cast(Future[Result], _started_call(function, args))
 
 
 def read_run(
@@ -71,17 +89,27 @@ def _qualified_name(function: Callable[..., object]) -> str:
     return name
 
 
-@st.cache_data(
-    max_entries=1024,
-    show_spinner=False,
-    hash_funcs={
-        FunctionType: _qualified_name,
-        Workspace: lambda workspace: str(workspace.folder),
-        Results: lambda results: results.version,
-    },
-)
-def _cached_call(function: Callable[..., object], args: Any, kwargs: Any) -> object:
+_KEYS: dict[Any, Callable[[Any], object]] = {
+    FunctionType: _qualified_name,
+    Workspace: lambda workspace: str(workspace.folder),
+    Results: lambda results: results.version,
+}
+
+
+@st.cache_data(max_entries=1024, show_spinner=False, hash_funcs=_KEYS)
+def _cached_call(
+    function: Callable[..., object], args: Any, kwargs: Any, state: object = None
+) -> object:
     return function(*args, **kwargs)
+
+
+def _has_not_failed(call: Future[object]) -> bool:
+    return not (call.done() and call.exception())
+
+
+@st.cache_resource(max_entries=256, show_spinner=False, hash_funcs=_KEYS, validate=_has_not_failed)
+def _started_call(function: Callable[..., object], args: Any) -> Future[object]:
+    return _BACKGROUND.submit(function, *args)
 
 
 def _run_query(
@@ -89,6 +117,11 @@ def _run_query(
 ) -> object:
     with workspace.read() as cursor:
         return query(cursor, *args, **kwargs)
+
+
+def _database_state(workspace: Workspace) -> object:
+    path = workspace.database.path
+    return _file_state(path), _file_state(path.with_name(f"{path.name}.wal"))
 
 
 def _file_state(path: Path) -> tuple[int, int] | None:

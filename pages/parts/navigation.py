@@ -11,6 +11,17 @@ import streamlit as st
 FOLDER = Path(__file__).parents[1]
 HOME = "overview"
 _SCRIPT = (FOLDER / "parts/page.js").read_text("utf-8")
+ELEMENTS = (
+    "ArrowVegaLiteChart", "embed", "DataFrame", "BidiComponent", "Button", "ButtonGroup",
+    "Checkbox", "DownloadButton", "FileUploader", "ImageList", "Multiselect", "PageLink",
+    "Pagination", "Progress", "Selectbox", "Slider", "Spinner", "TextArea", "TextInput",
+)  # fmt: skip
+LAZY_MODULES = [
+    path.name
+    for name in ELEMENTS
+    for path in Path(st.__file__).parent.glob(f"static/static/js/{name}.*.js")
+]
+"""Streamlit's scripts for the elements that we use, which it would fetch only on first use."""
 
 
 class Entry(NamedTuple):
@@ -93,7 +104,8 @@ def show_page() -> None:
     st.set_page_config(f"{page.title} · Eigenregions")
     st.logo(FOLDER / "parts/logo.svg", icon_image=FOLDER / "parts/icon.svg")
     st.html(FOLDER / "parts/style.css")
-    st.html(f'<script id="page-script">{_SCRIPT}</script>', unsafe_allow_javascript=True)
+    script = f'<script id="page-script" data-modules="{" ".join(LAZY_MODULES)}">{_SCRIPT}</script>'
+    st.html(script, unsafe_allow_javascript=True)
     url = page.url_path or HOME
     if st.session_state.get("page") != url:
         st.session_state.update({"visit": visit_number() + 1, "page": url})

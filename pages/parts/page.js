@@ -44,8 +44,17 @@ function reloadOnceRefused() {
   new MutationObserver(check).observe(app, { attributeFilter: ["data-test-connection-state"] });
 }
 
+// Streamlit's scripts for charts, tables and controls take half a second: spend it before the click.
+function loadLazyModules() {
+  const streamlit = document.querySelector('script[type="module"][src]').src;
+  for (const name of document.getElementById("page-script").dataset.modules.split(" ")) {
+    import(new URL(name, streamlit));
+  }
+}
+
 if (!Object.hasOwn(history, "pushState")) {
   keepOneHistoryEntryPerPage();
   dropSecondClickOnActions();
   reloadOnceRefused();
+  loadLazyModules();
 }

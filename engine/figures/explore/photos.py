@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from html import escape
-from typing import Any
+from typing import Any, Literal
 
 import cv2
 import numpy as np
@@ -119,9 +119,11 @@ def mean_colours(working: Pixels, regions: Regions, shape: tuple[int, ...]) -> P
     return _enlarged(means[regions], shape)
 
 
-def panels_html(panels: Iterable[Panel], large: bool = False) -> str:
+def panels_html(
+    panels: Iterable[Panel], layout: Literal["strip", "large", "tiles"] = "strip"
+) -> str:
     """Return panels as one piece of HTML, which a browser draws far sooner than many elements."""
-    return f'<div class="panels {"large" if large else ""}">{"".join(map(_figure, panels))}</div>'
+    return f'<div class="panels {layout}">{"".join(map(_figure, panels))}</div>'
 
 
 def _enlarged(picture: Pixels, shape: tuple[int, ...]) -> Pixels:

@@ -7,7 +7,7 @@ import re
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cache, partial
 from pathlib import Path, PureWindowsPath
 
 import cv2
@@ -239,9 +239,16 @@ def model_names(workspace: Workspace) -> list[str]:
     return [name for name in (TRAINED, BUILTIN, DEMO) if model_path(workspace, name).is_file()]
 
 
+@cache
+def _builtin() -> ChosenModel:
+    return ChosenModel(BUILTIN, read_model(BUILTIN_PATH))
+
+
 def choose_model(workspace: Workspace, name: str | None = None) -> ChosenModel:
     """Load ``builtin``, ``trained``, ``demo`` or a file; by default, the first of `model_names`."""
     name = name or model_names(workspace)[0]
+    if name == BUILTIN:
+        return _builtin()
     if name in model_names(workspace):
         return ChosenModel(name, read_model(model_path(workspace, name)))
     if name in (TRAINED, DEMO):

@@ -6,6 +6,7 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
+import pandas as pd
 
 from ....db.connection import Cursor
 from ....db.queries.catalogue import datasets, photo_pictures
@@ -134,9 +135,21 @@ def least_certain(
 
 def finished_masks(cursor: Cursor, name: str, dataset_ids: Sequence[int]) -> dict[int, int]:
     """Return the mask id of each photo that is in a class's sample by now."""
-    winners = winning_masks(cursor, [name], dataset_ids)
-    sample = winners[winners["looked"] & (winners["share"] >= Settings.checked().min_share)]
+    sample = _samples(cursor, [name], dataset_ids)
     return dict(zip(sample["photo_id"].tolist(), sample["mask_id"].tolist(), strict=True))
+
+
+def finished_counts(
+    cursor: Cursor, classes: Sequence[str], dataset_ids: Sequence[int]
+) -> dict[str, int]:
+    """Return the number of `finished_masks` of each class."""
+    counts = _samples(cursor, classes, dataset_ids)["class"].value_counts()
+    return {name: int(counts.get(name, 0)) for name in classes}
+
+
+def _samples(cursor: Cursor, classes: Sequence[str], dataset_ids: Sequence[int]) -> pd.DataFrame:
+    winners = winning_masks(cursor, classes, dataset_ids)
+    return winners[winners["looked"] & (winners["share"] >= Settings.checked().min_share)]
 
 
 def photos_wanted(workspace: Workspace, name: str, dataset_ids: Sequence[int]) -> int | None:

@@ -1,17 +1,14 @@
 """How the masks of two data sets or tags differ."""
 
 from collections.abc import Sequence
-from uuid import UUID, uuid4
 
 import streamlit as st
 
-from ....db.connection import Cursor
 from ....db.queries.catalogue import DatasetRecord, datasets
 from ....db.queries.tags import tag_counts
-from ....db.workspace import Workspace
 from ....engine.figures.audit import shift as figures
 from ....engine.workflows.audit.shifting import compare_sides
-from ..cache import cached, current_workspace, read
+from ..cache import from_workspace, read
 from ..widgets.controls import select
 from ..widgets.display import chart, table
 from ..widgets.empty import stop_with
@@ -38,7 +35,7 @@ def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
     first, second = (f"dataset:{known[key].name}" if key in known else key for key in keys)
     names = [dataset.name for dataset in within]
     with st.spinner("Comparing the masks"):
-        shift = cached(_compare, current_workspace(), read(_new_token), first, second, names)
+        shift = from_workspace(compare_sides, first, second, names)
     page.answer(figures.shift_answer(shift))
     if shift.notes:
         page.notices.info("  \n".join(map(plain, shift.notes)), icon=":material/info:")
@@ -53,14 +50,3 @@ def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
         with charts.container():
             chart(title, figures.shift_dots, shift.table[:_MOST_CLASSES], shift.sides, aspect)
     table("Every class", shift.table.dropna(axis=1, how="all"), caption=figures.TABLE_MEANING)
-
-
-def _new_token(cursor: Cursor) -> UUID:
-    """Through `read`, this stays the same until anything writes to the database."""
-    return uuid4()
-
-
-def _compare(
-    workspace: Workspace, state: object, first: str, second: str, within: Sequence[str]
-) -> figures.Shift:
-    return compare_sides(workspace, first, second, within)

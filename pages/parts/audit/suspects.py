@@ -9,18 +9,20 @@ import streamlit as st
 
 from ....db.queries import audits
 from ....db.queries.audits import FINE, LEFT_OUT, AuditRecord
+from ....db.workspace import Workspace
 from ....engine.figures.audit.masks import SCORE_MEANING, cautions, suspects_answer
 from ....engine.figures.colours import class_colour
+from ....engine.figures.explore.photos import panels_html
 from ....engine.workflows.audit.auditing import choose
 from ....engine.workflows.audit.pictures import mask_panels
-from ..cache import current_workspace, read
+from ..cache import current_workspace, from_workspace, read
 from ..navigation import link
 from ..server.access import is_owner
 from ..widgets.actions import action
 from ..widgets.controls import paged, select
 from ..widgets.display import table
 from ..widgets.header import Header
-from ..widgets.panels import panel_style, show_panels
+from ..widgets.panels import panel_style
 from ..widgets.text import bold, colour_chip, plain
 
 _LISTS = {"ranked": "All, by score", "open": "Undecided", "decided": "Fine or left out"}
@@ -54,9 +56,14 @@ def suspects_view(page: Header, records: Sequence[AuditRecord]) -> None:
     table("Every mask", ranked.drop(columns=["photo_id", "mask_id"]), folded=True)
 
 
+def _panels(workspace: Workspace, photo_id: int, mask_id: int) -> tuple[str, list[str]]:
+    panels, classes = mask_panels(workspace, photo_id, mask_id)
+    return panels_html(panels), classes
+
+
 def _card(row: Mapping[str, Any]) -> None:
     workspace, mask_id = current_workspace(), row["mask_id"]
-    panels, classes = mask_panels(workspace, row["photo_id"], mask_id)
+    panels, classes = from_workspace(_panels, row["photo_id"], mask_id)
     title, about = bold(row["photo"]), [plain(row["dataset"])]
     if pd.notna(row["score"]):
         title += f": {plain(row['reason'])}"
@@ -66,7 +73,7 @@ def _card(row: Mapping[str, Any]) -> None:
     if row["relabelled"]:
         about.append("labelled since")
     st.markdown(f"{title}  \n:small[{' · '.join(about)}]")
-    show_panels(panels)
+    st.html(panels)
     keys = (
         colour_chip(class_colour(name, classes), plain(name)) for name in classes[:_MOST_CLASSES]
     )

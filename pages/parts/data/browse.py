@@ -11,23 +11,25 @@ import streamlit as st
 from ....db.queries import catalogue
 from ....db.queries.catalogue import DatasetSummary
 from ....db.queries.masks import mask_records
+from ....db.workspace import Workspace
 from ....engine.arrays import Pixels
 from ....engine.figures.colours import class_colour
+from ....engine.figures.explore.photos import Panel, panels_html
 from ....engine.figures.overlays import fitted, is_bare, mask_overlay, scaled
 from ....engine.masks.mask import Mask
 from ....engine.photos.read import decode_photo
 from ....engine.workflows.data.datasets import remove_dataset, remove_photos, rename_dataset
 from ....engine.workflows.photo_sources import load_mask
-from ..cache import current_workspace, read
+from ..cache import current_workspace, from_workspace, read
 from ..server.access import is_owner
 from ..widgets.actions import action
 from ..widgets.controls import pager, select, toggle
 from ..widgets.display import table
+from ..widgets.panels import panel_style
 from ..widgets.text import bold, colour_chip, plain
 
 _PER_PAGE = 18
-_TILE = 166  # two fit across a phone
-_SIDE = 300
+_SIDE = 224
 _MOST_KEYS = 40
 _KINDS = {
     "imported": "imported", "generated": "generated demo",
@@ -69,38 +71,47 @@ def browse(datasets: Sequence[DatasetSummary]) -> None:
             _remove(dataset)
             _remove_photos(dataset, members)
     with pictures:
-        picture_grid(_pictures(members, with_masks))
+        _show_grid(*from_workspace(_members_grid, members, with_masks))
     if len(counts):
         table("Classes", counts, columns=CLASS_COLUMNS)
 
 
 def picture_grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> None:
     """Draw photos under their masks, each above its file's name, after a key to the colours."""
-    masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
-    classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
+    _show_grid(*_grid(pictures))
+
+
+def _show_grid(classes: Sequence[str], html: str) -> None:
     keys = [colour_chip(class_colour(name, classes), plain(name)) for name in classes[:_MOST_KEYS]]
     if keys:
         st.markdown(" &nbsp; ".join(keys))
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        for path, pixels, mask in pictures:
-            width = max(60, round(pixels.shape[1] * _TILE / max(pixels.shape[:2])))
-            shown = mask_overlay(pixels, mask, among=classes) if mask else pixels
-            with st.container(width=_TILE, horizontal_alignment="center"):
-                st.image(shown, plain(path.rpartition("/")[2]), width=width, alt=path)
+    panel_style()
+    st.html(html)
 
 
-def _pictures(
-    members: Sequence[catalogue.Member], with_masks: bool
-) -> list[tuple[str, Pixels, Mask | None]]:
-    store = current_workspace().pictures
-    records = read(mask_records, [member.mask_id for member in members if member.mask_id])
-    pictures = []
+def _grid(pictures: Sequence[tuple[str, Pixels, Mask | None]]) -> tuple[list[str], str]:
+    """Return the classes that the masks mark, and the pictures as HTML."""
+    masks = [mask for _, _, mask in pictures if mask and not is_bare(mask)]
+    classes = sorted({name for mask in masks for name, share in mask.shares().items() if share})
+    panels = []
+    for path, pixels, mask in pictures:
+        shown = mask_overlay(pixels, mask, among=classes) if mask else pixels
+        panels.append(Panel(path.rpartition("/")[2], "", shown))
+    return classes, panels_html(panels, "tiles")
+
+
+def _members_grid(
+    workspace: Workspace, members: Sequence[catalogue.Member], with_masks: bool
+) -> tuple[list[str], str]:
+    with workspace.read() as cursor:
+        records = mask_records(cursor, [member.mask_id for member in members if member.mask_id])
+    store, pictures = workspace.pictures, []
     for _, path, picture, mask_id in members:
         if picture:
             pixels = scaled(decode_photo(store.get(picture), path).pixels, _SIDE)
             mask = load_mask(store, records[mask_id]) if mask_id and with_masks else None
             pictures.append((path, pixels, mask and fitted(mask, pixels)))
-    return pictures
+    return _grid(pictures)
 
 
 def _rename(dataset: DatasetSummary) -> None:

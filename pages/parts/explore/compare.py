@@ -1,6 +1,6 @@
 """The Compare page's choice of sides, and the photos that gained and lost most."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,20 +9,22 @@ import streamlit as st
 
 from ....db.queries.photo_figures import ResultKey
 from ....db.queries.runs import Run
+from ....db.workspace import Workspace
 from ....engine.figures.explore.compare import PAIRING, clearest_change, pair_names
 from ....engine.figures.explore.measures import NOUNS
+from ....engine.figures.explore.photos import panels_html
 from ....engine.workflows.explore.compare import Side
 from ....engine.workflows.explore.evidence import open_evidence
 from ....engine.workflows.explore.paired import photo_changes
 from ....engine.workflows.study.settings import settings_of
-from ..cache import cached, current_workspace
+from ..cache import cached, current_workspace, from_workspace
 from ..navigation import link
 from ..runs.choice import generated_notice, pick_run, run_label
 from ..widgets.controls import new_click, select, select_many
 from ..widgets.display import table
 from ..widgets.empty import stop_with
 from ..widgets.header import Header
-from ..widgets.panels import colour_key, panel_style, show_panels
+from ..widgets.panels import colour_key, panel_style
 from ..widgets.subject import note_choice
 from ..widgets.text import plain
 
@@ -129,19 +131,29 @@ def _distance_links(*sides: tuple[Run, ResultKey]) -> None:
 
 def _before_and_after(photos: pd.DataFrame, digits: int, *sides: tuple[Run, ResultKey]) -> None:
     """Draw the photos that gained on the left, and those that lost on the right."""
-    photo_ids = photos["photo_id"].tolist()
-    old, new = (open_evidence(current_workspace(), run, cell, photo_ids) for run, cell in sides)
+    strips = from_workspace(_strips, photos["photo_id"].tolist(), sides)
     grid = st.grid(2, min_column_width=460, gap="medium")
     gained, lost = grid.container(gap="xsmall"), grid.container(gap="xsmall")
-    for photo, was, now in zip(photos.to_dict("records"), old, new, strict=True):
+    for photo, panels in zip(photos.to_dict("records"), strips, strict=True):
         with gained if photo["gain"] > 0 else lost:
             st.markdown(
                 f"**{photo['difference']:+.{digits}f}** &nbsp;{plain(photo['photo'])} &nbsp;:small["
                 f"{plain(photo['dataset'])} · "
                 f"{photo['before']:.{digits}f} to {photo['after']:.{digits}f}]"
             )
-            outcomes = [
-                replace(side.outcome(), title=f"{when}: {side.settings.label(side.cell.segmenter)}")
-                for when, side in (("Before", was), ("After", now))
-            ]
-            show_panels([now.photo(), now.mask(), *outcomes])
+            st.html(panels)
+
+
+def _strips(
+    workspace: Workspace, photo_ids: list[int], sides: Sequence[tuple[Run, ResultKey]]
+) -> list[str]:
+    """Return each photo, its mask and both sides' outcomes as HTML."""
+    old, new = (open_evidence(workspace, run, cell, photo_ids) for run, cell in sides)
+    strips = []
+    for was, now in zip(old, new, strict=True):
+        outcomes = [
+            replace(side.outcome(), title=f"{when}: {side.settings.label(side.cell.segmenter)}")
+            for when, side in (("Before", was), ("After", now))
+        ]
+        strips.append(panels_html([now.photo(), now.mask(), *outcomes]))
+    return strips

@@ -1,6 +1,7 @@
 """Beside the photo: its tags, its history, and whether each class has enough photos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from concurrent.futures import Future
 from functools import partial
 
 import streamlit as st
@@ -11,9 +12,9 @@ from ....db.workspace import Workspace
 from ....engine.masks.legend import class_name
 from ....engine.names import BLUISH_CAST, PURE_BLUE_SKY
 from ....engine.text import counted
-from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_masks, photos_wanted
+from ....engine.workflows.label.aids import ESTIMATE_FROM, finished_counts, photos_wanted
 from ....engine.workflows.label.labelling import Labeller
-from ..cache import cached, current_workspace, read
+from ..cache import current_workspace, in_background, read
 from ..widgets.actions import action
 from ..widgets.text import bold, plain
 
@@ -62,15 +63,24 @@ def history(labeller: Labeller, photo_id: int) -> None:
 
 def enough_photos(classes: Sequence[str], dataset_ids: Sequence[int]) -> None:
     """Say, for each class, how many photos show it and how many it needs."""
-    for name in classes:
-        count = len(read(finished_masks, name, dataset_ids))
+    workspace, counts = current_workspace(), read(finished_counts, classes, dataset_ids)
+    estimates = {
+        name: in_background(_photos_wanted, workspace, name, dataset_ids, count // 10)
+        for name, count in counts.items()
+        if count >= ESTIMATE_FROM
+    }
+    waiting = not all(estimate.done() for estimate in estimates.values())
+    st.fragment(_progress_bars, run_every=1 if waiting else None)(counts, estimates)
+
+
+def _progress_bars(counts: Mapping[str, int], estimates: Mapping[str, Future[int | None]]) -> None:
+    for name, count in counts.items():
         wanted = None
-        if count >= ESTIMATE_FROM:
-            with st.spinner("Estimating how many photos are needed"):
-                wanted = cached(_photos_wanted, current_workspace(), name, dataset_ids, count // 10)
-        if count < ESTIMATE_FROM:
+        if name not in estimates:
             verdict = f"too few; an estimate needs {ESTIMATE_FROM}"
-        elif wanted is None:
+        elif not estimates[name].done():
+            verdict = "estimating how many it needs"
+        elif (wanted := estimates[name].result()) is None:
             verdict = "not enough to tell how many it needs"
         else:
             verdict = "enough" if count >= wanted else f"about {wanted - count:,} more are needed"

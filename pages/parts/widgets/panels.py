@@ -28,4 +28,4 @@ def panel_style() -> None:
 
 def show_panels(panels: Iterable[Panel], *, large: bool = False) -> None:
     """Draw panels in rows that wrap."""
-    st.html(panels_html(panels, large))
+    st.html(panels_html(panels, "large" if large else "strip"))

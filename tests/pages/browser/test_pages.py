@@ -2,13 +2,16 @@
 
 import io
 import json
+import re
+import time
 from xml.etree import ElementTree
 
 import pandas as pd
 import pytest
+from playwright.sync_api import expect
 
 from eigenregions.pages.parts.navigation import PAGES
-from tests.pages.browser.driver import Server, assert_is_page
+from tests.pages.browser.driver import PATIENCE_SECONDS, Server, assert_is_page
 
 URLS = [entry.url for entry in PAGES]
 
@@ -16,6 +19,21 @@ URLS = [entry.url for entry in PAGES]
 def test_a_deep_link_to_a_server_that_has_just_started_opens(visit, demo_folder):
     with Server(demo_folder) as server:
         assert_is_page(visit(f"{server.url}/errors"), "errors")
+
+
+def test_a_server_fills_its_cache_before_anyone_comes(demo_folder):
+    with Server(demo_folder) as server:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while b"st_cache_data" not in server.request("/_stcore/metrics").body:
+            assert time.monotonic() < deadline, server.log()
+            time.sleep(0.2)
+        assert "Traceback" not in server.log()
+
+
+def test_the_label_page_estimates_the_photos_needed_while_it_is_open(demo_server, visit):
+    visitor = visit(f"{demo_server.url}/label?classes=sky")
+    verdicts = "enough|more are needed"
+    expect(visitor.main.get_by_test_id("stProgress")).to_contain_text(re.compile(verdicts))
 
 
 def test_every_page_opens_on_the_demo_and_says_so(demo_server, visit):
