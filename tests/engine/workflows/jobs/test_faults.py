@@ -1,5 +1,4 @@
 import os
-import resource
 import shutil
 import subprocess
 from itertools import count
@@ -11,6 +10,8 @@ import pytest
 from eigenregions.engine.scenes.scene import write_scenes
 from tests.engine.workflows.jobs.kills import KINDS, RUN, Trials, command_line, table
 from tests.pretrained import need_dinov2
+
+resource = pytest.importorskip("resource", reason="these faults are made by POSIX means")
 
 SHORT_RUN = [*RUN, "--analysis=classifiers"]
 
