@@ -126,14 +126,12 @@ def _analyse(
     analyses = [ANALYSES[name] for name in names]
     photos, sources = pinned_sources(workspace, run.run_id)
     keys = analysis_keys(analyses, settings, photos, sources, milliseconds)
-    with workspace.read() as cursor:
-        reusable = [] if is_fresh(cursor, run.run_id) else analyses
     results: dict[str, Tables] = {}
     taken_from: dict[str, int] = {}
-    for analysis in reusable:
-        report("Looking for earlier results", 0, 1)
-        if found := earlier_rows(workspace, analysis, keys[analysis.name]):
-            taken_from[analysis.name], results[analysis.name] = found
+    with workspace.read() as cursor:
+        for analysis in () if is_fresh(cursor, run.run_id) else analyses:
+            if found := earlier_rows(cursor, analysis, keys[analysis.name]):
+                taken_from[analysis.name], results[analysis.name] = found
     folder = run_folder(workspace, run.run_id)
     if remaining := [analysis for analysis in analyses if analysis.name not in results]:
         needed = {name for analysis in remaining for name in analysis.segmenters(settings)}

@@ -7,9 +7,9 @@ from functools import cache
 
 import pandas as pd
 
+from ....db.connection import Cursor
 from ....db.queries.analyses import run_with_key, stored_rows
 from ....db.queries.masks import MaskRecord
-from ....db.workspace import Workspace
 from ...features.table import EXTRACTORS
 from ...models.detectors.described import RECIPE
 from ..photo_sources import PhotoSource
@@ -58,15 +58,14 @@ def analysis_keys(
     return keys
 
 
-def earlier_rows(workspace: Workspace, analysis: Analysis, key: str) -> tuple[int, Tables] | None:
+def earlier_rows(cursor: Cursor, analysis: Analysis, key: str) -> tuple[int, Tables] | None:
     """Return a finished run that has `key` and a copy of its rows, which outlives that run."""
-    with workspace.read() as cursor:
-        if (run_id := run_with_key(cursor, analysis.name, key)) is None:
-            return None
-        return run_id, {
-            table: stored_rows(cursor, run_id, table, condition)
-            for table, condition in analysis.rows.items()
-        }
+    if (run_id := run_with_key(cursor, analysis.name, key)) is None:
+        return None
+    return run_id, {
+        table: stored_rows(cursor, run_id, table, condition)
+        for table, condition in analysis.rows.items()
+    }
 
 
 def _hash(value: object) -> str:

@@ -43,7 +43,7 @@ def run_analyses(study: Study, analyses: Sequence[Analysis]) -> dict[str, Tables
     """
     waiting = {each.name: each.stage() for each in analyses if each.per_photo}
     others = {each.name: each.stage() for each in analyses if not each.per_photo}
-    if study.photo_workers is study.threads:
+    if study.photo_workers is study.threads or not waiting:
         return _one_by_one(study, others | waiting)
     relays, count = {name: _Relay() for name in waiting}, max(1, study.threads.count // 2)
     with ThreadPoolExecutor(len(analyses)) as background, ThreadPoolExecutor(count) as executor:

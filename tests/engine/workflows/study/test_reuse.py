@@ -128,7 +128,9 @@ def test_the_analyses_declare_every_row_once(studied):
     declared = dict.fromkeys(tables, 0)
     for name, analysis in ANALYSES.items():
         assert set(analysis.ignores) <= set(Settings.model_fields)
-        for table, rows in reuse.earlier_rows(studied, analysis, keys[name])[1].items():
+        with studied.read() as cursor:
+            _, found = reuse.earlier_rows(cursor, analysis, keys[name])
+        for table, rows in found.items():
             declared[table] += len(rows)
     assert declared == {table: len(rows) for table, rows in tables.items()}
     empty = {table for table, count in declared.items() if not count}
@@ -209,17 +211,16 @@ def test_a_run_that_takes_everything_opens_no_photo_and_outlives_its_source(stud
     assert_same(stored(studied, 2), expected)
 
 
-@pytest.mark.parametrize("stage", ["Looking for earlier results", "Segmenting photos"])
-def test_the_source_can_be_deleted_during_a_run(studied, stage):
+def test_the_source_can_be_deleted_during_a_run(studied):
     expected = queue(studied, afresh=True, matching="any", analyses=["subsets"])
     sources = [1]
 
-    def delete_source(now, done, total):
-        if now == stage and sources:
+    def delete_source(stage, done, total):
+        if sources:
             delete_run(studied, sources.pop())
 
     run_id = queue(studied, matching="any", analyses=["subsets"])
-    execute_run(studied, run_id, progress=delete_source)
+    assert execute_run(studied, run_id, progress=delete_source)["subsets"] == 1
     execute_run(studied, expected)
     assert not sources
     assert_same(stored(studied, run_id), stored(studied, expected))
