@@ -55,6 +55,7 @@ def results(
     """Print a table of results."""
     from ...db.queries.results import view_columns
     from ...db.queries.runs import finished_run
+    from ..workflows.study.left_out import left_out_advice, left_out_of_view
 
     table, workspace = table.lower(), open_workspace(context)
     with workspace.read() as cursor:
@@ -62,6 +63,8 @@ def results(
         run = finished_run(cursor, run_id) if "run_id" in columns and table != "runs" else None
     if run:
         say_if_generated(run)
+    if run and not by and (names := left_out_of_view(run, table)):
+        say(left_out_advice(run, names))
     if by:
         _print_breakdown(workspace, run, table, by.value, row_format)
     else:
