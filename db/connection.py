@@ -78,7 +78,7 @@ class Database:
         finally:
             self._lingering_blocks.remove(block)
             for user in self._users.copy():
-                if isinstance(user, threading.Timer):
+                if isinstance(user, threading.Timer) and not self._lingering_blocks:
                     user.cancel()
                     self._leave(user)
 

@@ -2,6 +2,7 @@ import gc
 import os
 import shutil
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
@@ -79,6 +80,21 @@ def shared():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace(tmp_path / "workspace")
+
+
+@pytest.fixture
+def linger():
+    """Let a workspace's transactions share their openings until the test ends, as pages do.
+
+    Not for a workspace that the test copies or restores into, or whose database it opens itself.
+    """
+    with ExitStack() as stack:
+
+        def start(workspace):
+            stack.enter_context(workspace.database.lingering())
+            return workspace
+
+        yield start
 
 
 @pytest.fixture

@@ -53,7 +53,8 @@ def run_in_bash(script):
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh")], ids=lambda p: p.name)
-def test_commands_run(page, folders, cli, tmp_path, monkeypatch):
+def test_commands_run(page, folders, cli, workspace, linger, tmp_path, monkeypatch):
+    linger(workspace)
     monkeypatch.chdir(shutil.copytree(folders, tmp_path / "reader"))
     for part in PLAIN_COMMAND.split("".join(blocks(page, "sh"))):
         if PLAIN_COMMAND.fullmatch(part):

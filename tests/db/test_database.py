@@ -114,6 +114,8 @@ def test_lingering_opens_the_file_once_and_closes_it_at_the_end(workspace, monke
     monkeypatch.setattr("eigenregions.db.connection._LINGER_SECONDS", 60)
     monkeypatch.setattr(duckdb, "connect", connect := Mock(wraps=duckdb.connect))
     with workspace.database.lingering():
+        with workspace.database.lingering():
+            assert count_tags(workspace) == 0
         assert count_tags(workspace) == count_tags(workspace) == 0
     assert connect.call_count == 1
     FileLock(workspace.database.path.with_suffix(".lock")).acquire(timeout=0).lock.release()

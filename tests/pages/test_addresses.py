@@ -16,8 +16,8 @@ from tests.engine.workflows.explore.studied import copy_of, finish
 
 
 @pytest.fixture
-def copied(studied, tmp_path, monkeypatch):
-    workspace = copy_of(studied, tmp_path)
+def copied(studied, tmp_path, monkeypatch, linger):
+    workspace = linger(copy_of(studied, tmp_path))
     monkeypatch.setenv("EIGENREGIONS_WORKSPACE", str(workspace.folder))
     monkeypatch.setattr(Job, "start", lambda *arguments, **options: None)
     for name in ("page_link", "switch_page", "Page"):

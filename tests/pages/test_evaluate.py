@@ -41,7 +41,8 @@ def folder(tmp_path_factory):
 
 
 @pytest.fixture
-def opened(folder, monkeypatch):
+def opened(folder, monkeypatch, linger):
+    linger(Workspace(folder))
     monkeypatch.setenv("EIGENREGIONS_WORKSPACE", str(folder))
     for name in ("page_link", "switch_page", "Page"):
         monkeypatch.setattr(f"streamlit.{name}", lambda *arguments, **options: None)

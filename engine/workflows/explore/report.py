@@ -139,8 +139,9 @@ def report(
         evaluated += audit_sections(workspace, with_photos=with_photos)
     if run is None:
         return report_html("Eigenregions", lead, evaluated).encode()
-    sections = [section for make in SECTIONS for section in make(workspace, run)]
-    sections += [_comparison(workspace, baseline, Side(run)) for baseline in baselines]
+    with workspace.database.lingering():
+        sections = [section for make in SECTIONS for section in make(workspace, run)]
+        sections += [_comparison(workspace, baseline, Side(run)) for baseline in baselines]
     if with_photos:
         sections.append(_photos(workspace, run))
     sections += [*evaluated, _settings(run)]
@@ -195,10 +196,12 @@ def export_tables(
         names = [name for name in view_names(cursor) if "run_id" in view_columns(cursor, name)]
     outputs, paths = export_outputs(workspace, overwrite=overwrite), []
     outputs.check(*(out / f"{name}.{end}" for name in names for end in suffixes))
-    for name in names:
-        with workspace.read() as cursor:
-            table = view(cursor, name, run.run_id)
-        paths += [outputs.write(out / f"{name}.{end}", table_file(table, end)) for end in suffixes]
+    with workspace.database.lingering():
+        for name in names:
+            with workspace.read() as cursor:
+                table = view(cursor, name, run.run_id)
+            for end in suffixes:
+                paths.append(outputs.write(out / f"{name}.{end}", table_file(table, end)))
     return paths
 
 

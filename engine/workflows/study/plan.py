@@ -58,10 +58,11 @@ def queue_run(
     workspace: Workspace, settings: Settings, name: str = "", *, afresh: bool = False
 ) -> int:
     """Record a run of `settings` on the data as they are now, and return its id."""
-    group_photos(workspace)
-    with workspace.read() as cursor:
-        plan = plan_run(cursor, settings)
-    return queue_plan(workspace, replace(plan, afresh=afresh), name)
+    with workspace.database.lingering():
+        group_photos(workspace)
+        with workspace.read() as cursor:
+            plan = plan_run(cursor, settings)
+        return queue_plan(workspace, replace(plan, afresh=afresh), name)
 
 
 def queue_plan(

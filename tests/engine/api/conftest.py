@@ -3,6 +3,7 @@ import shutil
 import pytest
 
 import eigenregions as er
+from eigenregions.db.workspace import Workspace
 
 
 @pytest.fixture(scope="session")
@@ -18,6 +19,7 @@ def _imported(tmp_path_factory):
 
 
 @pytest.fixture
-def library(_imported, tmp_path):
+def library(_imported, tmp_path, linger):
     """An `er.Workspace` with 16 scenes."""
-    return er.Workspace(shutil.copytree(_imported, tmp_path / "library"), jobs=1)
+    copy = linger(Workspace(shutil.copytree(_imported, tmp_path / "library")))
+    return er.Workspace(copy.folder, jobs=1)

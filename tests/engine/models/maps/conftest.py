@@ -17,10 +17,10 @@ def scenes_workspace(tmp_path_factory):
 
 
 @pytest.fixture
-def imported(workspace, scenes_workspace):
+def imported(workspace, scenes_workspace, linger):
     """The test's own workspace, holding the scenes."""
     shutil.copytree(scenes_workspace.folder, workspace.folder, dirs_exist_ok=True)
-    return workspace
+    return linger(workspace)
 
 
 @pytest.fixture

@@ -32,8 +32,8 @@ def files(built, tmp_path):
 
 
 @pytest.fixture
-def storage(built, tmp_path):
-    return Workspace(shutil.copytree(built / "workspace", tmp_path / "workspace"))
+def storage(built, tmp_path, linger):
+    return linger(Workspace(shutil.copytree(built / "workspace", tmp_path / "workspace")))
 
 
 @pytest.fixture

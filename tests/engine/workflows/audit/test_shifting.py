@@ -26,8 +26,8 @@ LOW, HIGH = range(20, 36), range(4, 20)
 
 
 @pytest.fixture
-def library(tmp_path):
-    library = er.Workspace(tmp_path / "workspace")
+def library(workspace, tmp_path):
+    library = er.Workspace(workspace.folder)
     library.import_photos(write_set(tmp_path / "low", LOW))
     return library
 

@@ -1,0 +1,6 @@
+import pytest
+
+
+@pytest.fixture
+def workspace(workspace, linger):
+    return linger(workspace)
