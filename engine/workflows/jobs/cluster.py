@@ -1,9 +1,12 @@
-"""A Dask cluster as workers. Tasks carry their own photos, and only the coordinator writes."""
+"""The workers of a job, on this machine or a Dask cluster.
+
+Tasks carry their own photos, and only the coordinator writes.
+"""
 
 import socket
 from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor, Future
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -11,18 +14,28 @@ from typing import Any
 from threadpoolctl import threadpool_limits
 
 from ...errors import InputError
+from ...runtime.processes import processes
 from ...runtime.version import __version__
 from ...runtime.workers import Workers, threads
 
+_PHOTO_WORK = "eigenregions.engine.workflows.photo_work"
 _CONNECT_SECONDS = 10
 _INSTALL = f"Install Eigenregions {__version__} on the scheduler and on every worker."
 
 
 @contextmanager
-def open_workers(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Workers, Workers]]:
-    """Yield `jobs` threads, and the workers for photos: the `scheduler`'s, else those threads."""
-    with threads(jobs) as local, cluster(scheduler) if scheduler else nullcontext(local) as workers:
-        yield local, workers
+def open_workers(
+    jobs: int | None, scheduler: str | None, *, photos: int = 0
+) -> Iterator[tuple[Workers, Workers]]:
+    """Yield `jobs` threads, and the workers for photos: the `scheduler`'s, else this machine's.
+
+    Give the number of `photos` where their tasks hold the GIL much of the time: many photos then
+    get other processes.
+    """
+    with threads(jobs) as local:
+        far = cluster(scheduler) if scheduler else processes(local, photos, _PHOTO_WORK)
+        with far as workers:
+            yield local, workers
 
 
 @contextmanager

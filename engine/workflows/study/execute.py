@@ -17,12 +17,14 @@ from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...runtime.progress import Progress, silent
+from ...runtime.workers import one_opencv_thread
 from ..explore.breakdown import keep_breakdowns
+from ..jobs.cluster import open_workers
 from ..jobs.job import CancelledError
 from .plan import pinned_sources
 from .repeating import why_not_extendable, why_not_resumable
 from .reuse import analysis_keys, earlier_rows
-from .schedule import run_analyses, study_workers
+from .schedule import run_analyses
 from .settings import settings_of
 from .stages.table import ANALYSES, Analysis, completed
 from .status import addition_title, run_folder, run_job
@@ -138,7 +140,7 @@ def _analyse(
         segmenters = tuple(name for name in settings.segmenters if name in needed)
         narrowed = settings.model_copy(update={"segmenters": segmenters})
         _keep_checkpoints_of(segmenters, folder)
-        with study_workers(jobs, scheduler, len(photos)) as workers:
+        with open_workers(jobs, scheduler, photos=len(photos)) as workers, one_opencv_thread():
             study = Study(workspace, run.run_id, narrowed, photos, sources, *workers, report)
             results |= _compute(study, remaining, milliseconds)
     key_rows = {"analysis_keys": pd.DataFrame(keys.items(), columns=["analysis", "key"])}

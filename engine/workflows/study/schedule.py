@@ -5,35 +5,20 @@ in this process, where much of their work holds the GIL. The stages that mostly 
 therefore run beside the others.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from copy import copy
 from dataclasses import dataclass, field
 
-from ...runtime.processes import processes
 from ...runtime.progress import Progress
-from ...runtime.workers import Workers, one_opencv_thread, threads
-from ..jobs.cluster import cluster
+from ...runtime.workers import Workers
 from ..jobs.job import CancelledError
-from . import measure
 from .stages.table import Analysis
 from .study import Study, Tables
 
 Stages = Mapping[str, Callable[[Study], Tables]]
 
 _REPORT_SECONDS = 0.05
-
-
-@contextmanager
-def study_workers(
-    jobs: int | None, scheduler: str | None, photos: int
-) -> Iterator[tuple[Workers, Workers]]:
-    """Yield a `Study`'s threads, and the workers for its photos."""
-    with threads(jobs) as local:
-        far = cluster(scheduler) if scheduler else processes(local, photos, measure.__name__)
-        with far as photo_workers, one_opencv_thread():
-            yield local, photo_workers
 
 
 def run_analyses(study: Study, analyses: Sequence[Analysis]) -> dict[str, Tables]:
