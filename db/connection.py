@@ -19,7 +19,8 @@ __all__ = ["Cursor", "Database", "copy_database"]
 WAIT_SECONDS = 120
 _CLIENT_SECONDS = 3
 _POLL_SECONDS = 0.002
-_LINGER_SECONDS = 0.15
+_LINGER_SECONDS = 0.05
+_MOST_LINGERS = 30
 _STORAGE_VERSION = "v1.4.0"  # the oldest DuckDB client that opens a new workspace
 _CONFIG: dict[str, str | bool | int | float | list[str]] = {
     "memory_limit": "512MB",
@@ -96,10 +97,25 @@ class Database:
                 yield cursor
         finally:
             if seconds := _LINGER_SECONDS if self._lingering_blocks else self.linger_seconds:
-                timer: threading.Timer = threading.Timer(seconds, lambda: self._leave(timer))
+                timer: threading.Timer = threading.Timer(seconds, lambda: self._expire(timer))
                 self._users.add(timer)
                 timer.start()
             self._leave(thread)
+
+    def _expire(self, timer: threading.Timer) -> None:
+        """Leave; but within `lingering`, stay a little longer while no other process waits."""
+        try:
+            for _ in range(_MOST_LINGERS if self._lingering_blocks else 0):
+                if self._users != {timer} or self._is_awaited():
+                    break
+                timer.finished.wait(_LINGER_SECONDS)
+        finally:
+            self._leave(timer)
+
+    def _is_awaited(self) -> bool:
+        with suppress(Timeout), FileLock(self._queue.lock_file, timeout=0):
+            return False
+        return True
 
     def _leave(self, user: object) -> None:
         with self._counting:

@@ -102,14 +102,12 @@ class Pictures:
 
     def put(self, data: bytes) -> str:
         """Store `data` and return its key."""
-        with self.batch() as batch:
-            return batch.put(data)
+        key = (batch := PictureBatch()).put(data)
+        self.put_batch(batch)
+        return key
 
-    @contextmanager
-    def batch(self) -> Iterator["PictureBatch"]:
-        """Yield a way to store a few pictures, which are whole and on disk once the block ends."""
-        batch = PictureBatch()
-        yield batch
+    def put_batch(self, batch: PictureBatch) -> None:
+        """Store a few pictures, in less time than one by one."""
         # Plain paths and one folder for all scratch files halve the time.
         paths = {f"{self.folder}/{key[:2]}/{key}": data for key, data in batch.contents.items()}
         _write_files({path: data for path, data in paths.items() if not os.path.exists(path)})

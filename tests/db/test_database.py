@@ -10,7 +10,9 @@ import pytest
 from filelock import FileLock
 
 from eigenregions.db import schema
+from eigenregions.db.connection import Database
 from eigenregions.db.errors import WorkspaceError
+from eigenregions.db.files import PictureBatch
 from eigenregions.db.queries.rows import registered, value
 from eigenregions.db.workspace import Workspace
 
@@ -97,16 +99,17 @@ def test_each_picture_of_a_batch_is_on_disk_before_it_has_its_name(workspace, mo
 
     monkeypatch.setattr(os, "fsync", lambda file: flushed.add(os.fstat(file).st_ino))
     monkeypatch.setattr(os, "replace", rename_if_flushed)
-    with workspace.pictures.batch() as batch:
-        keys = [batch.put(data) for data in (b"a", b"b", b"a")]
+    batch = PictureBatch()
+    keys = [batch.put(data) for data in (b"a", b"b", b"a")]
+    workspace.pictures.put_batch(batch)
     assert list(map(workspace.pictures.get, keys)) == [b"a", b"b", b"a"]
     assert len(workspace.pictures.files()) == len(flushed) == 2
 
 
 def test_a_batch_that_cannot_be_flushed_leaves_no_file(workspace, monkeypatch):
     monkeypatch.setattr(os, "fsync", Mock(side_effect=[None, OSError("full")]))
-    with pytest.raises(OSError, match="full"), workspace.pictures.batch() as batch:
-        batch.put(b"a"), batch.put(b"b")
+    with pytest.raises(OSError, match="full"):
+        workspace.pictures.put_batch(PictureBatch({"a" * 64: b"a", "b" * 64: b"b"}))
     assert workspace.pictures.files() == []
 
 
@@ -119,6 +122,15 @@ def test_lingering_opens_the_file_once_and_closes_it_at_the_end(workspace, monke
         assert count_tags(workspace) == count_tags(workspace) == 0
     assert connect.call_count == 1
     FileLock(workspace.database.path.with_suffix(".lock")).acquire(timeout=0).lock.release()
+
+
+def test_lingering_gives_way_to_another_process(workspace, monkeypatch):
+    monkeypatch.setattr("eigenregions.db.connection._MOST_LINGERS", 10**6)
+    with workspace.database.lingering():
+        assert count_tags(workspace) == 0
+        with Database(workspace.database.path).write() as cursor:  # it has locks of its own
+            cursor.execute("INSERT INTO tags VALUES (1, 'a')")
+        assert count_tags(workspace) == 1
 
 
 def test_registered_rows_may_hold_a_rare_value(workspace):

@@ -1,7 +1,8 @@
 """From the paths that a user names to data sets that are ready to read. Nothing is stored."""
 
+import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
@@ -57,6 +58,13 @@ class Item:
     def split(self) -> Split | None:
         """The data set's own split that the photo is in."""
         return self.entry.split
+
+    def digest(self) -> str:
+        """Return what the workspace knows the photo by, or "" if its file cannot be read."""
+        with suppress(InputError):  # reported when the photo is read
+            digest = hashlib.sha256(self.entry.read_bytes()).hexdigest()
+            return self.note.identity(digest) if self.note else digest
+        return ""
 
     def read_segmentations(self, photo: Frame) -> list[Mask]:
         """Return the photo's segmentations without classes, one for each annotator."""

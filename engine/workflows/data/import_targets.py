@@ -84,7 +84,7 @@ def find_target(
         if source.origin and dataset.origin == source.origin:
             return into(dataset, kind)
     namesakes = [dataset for dataset in alike if _may_be_version(source, dataset)]
-    digests = list(workers.map(_digest, source.items)) if namesakes else []
+    digests = list(workers.map(Item.digest, source.items)) if namesakes else []
     items = dict(zip(digests, source.items, strict=False))
     for dataset in namesakes:
         with workspace.read() as cursor:
@@ -145,13 +145,6 @@ def _is_another_task(
                     return False
                 differs = differs or bool(stored and mask.looked_for)
     return differs
-
-
-def _digest(item: Item) -> str:
-    with suppress(InputError):  # reported when the photo is read
-        digest = hashlib.sha256(item.entry.read_bytes()).hexdigest()
-        return item.note.identity(digest) if item.note else digest
-    return ""
 
 
 def _white_level(known: Mapping[str, PhotoRecord], item: Item) -> int | None:

@@ -4,42 +4,36 @@ A photo that the workspace has is not decoded again and an equal mask is not sto
 importing the same files adds nothing, and goes on from where an interrupted import stopped.
 """
 
-import hashlib
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import cache, partial
+from operator import call
 from pathlib import Path, PurePosixPath
 from typing import Any
 
-from ....db.cache import Key
 from ....db.connection import Cursor
 from ....db.files import PictureBatch, Pictures
 from ....db.queries import catalogue, masks, members
-from ....db.queries.catalogue import NewPhoto, PhotoRecord
-from ....db.queries.masks import NewMask
 from ....db.queries.members import Place
 from ....db.queries.tags import add_tags
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.dataset import some
-from ...formats.sidecar import fingerprint
 from ...masks.legend import class_name
-from ...photos.cicp import Cicp, read_cicp
-from ...photos.copies import signature
 from ...photos.depth import FULL_WHITE
-from ...photos.read import decode_photo
+from ...runtime.processes import processes
 from ...runtime.progress import Progress, silent
 from ...runtime.workers import Workers, threads
 from ...stats.intervals import MIN_GROUPS
 from ...text import counted, printable
 from ..jobs.scratch import as_given, is_scratch
-from ..photo_sources import store_mask
-from ..photo_work import working_entries
 from .datasets import adding_pictures, check_not_for_labels, checked_name, free_name
 from .grouping import group_photos, sequence_of, sequence_pattern
 from .import_batches import Imported, batched, in_commits
 from .import_options import ImportOptions
+from .import_reading import Read, Reader
 from .import_sources import Item, Renaming, Source, found_sources, joined
 from .import_targets import Target, choose_white_level, find_target, find_white_levels
 from .import_updates import conflict_notes, settle_earlier_photos
@@ -82,16 +76,17 @@ def import_paths(
         workspace.database.lingering(),
         adding_pictures(workspace),
         found_sources(workspace, paths, options, renaming) as (sources, problems),
-        threads(jobs) as workers,
+        threads(jobs) as local,
+        _readers(local, sources) as workers,
     ):
         for source in [joined(sources, name)] if name and sources else sources:
             try:
-                target = find_target(workspace, source, name, options.kind, workers)
-                job = _Import(workspace, source, target, options, workers)
+                target = find_target(workspace, source, name, options.kind, local)
+                job = _Import(workspace, source, target, options, local)
             except InputError as error:
                 problems.append(str(error))
             else:
-                reports.append(job.run(progress, complete=not problems))
+                reports.append(job.run(workers, progress, complete=not problems))
         group_photos(workspace)
     if problems or renaming.notes():
         reports.append(Imported("", problems=problems, notes=renaming.notes()))
@@ -100,85 +95,22 @@ def import_paths(
     return reports
 
 
-@dataclass(frozen=True)
-class _Read:
-    """An item whose pictures are stored. `photo` is None where the workspace had it.
-
-    `is_echo` marks an export's unchanged copy of a mask that the data set has, or once had.
-    """
-
-    item: Item
-    digest: str
-    photo: NewPhoto | None = None
-    mask: NewMask | None = None
-    segmentations: Sequence[NewMask] = ()
-    to_cache: Mapping[Key, bytes] = field(default_factory=dict)
-    is_echo: bool = False
-
-    @property
-    def is_annotated(self) -> bool:
-        return bool(self.mask or self.segmentations or self.is_echo)
+def _readers(local: Workers, sources: Sequence[Source]) -> AbstractContextManager[Workers]:
+    """Add processes for many photos. An import needs ten times a run's to pay for starting one."""
+    return processes(local, sum(len(source.items) for source in sources) // 10, Reader.__module__)
 
 
-@dataclass(frozen=True)
-class _Reader:
-    """Stores the pictures of items. `deep` has the paths of the 16-bit photos."""
-
-    pictures: Pictures
-    known: Mapping[str, PhotoRecord]
-    exported_from_here: frozenset[tuple[str, str]]
-    white_level: int | None
-    deep: Mapping[str, int]
-
-    def __call__(self, items: Sequence[Item]) -> list[_Read | str]:
-        """Return each item's `_Read`, or why it cannot be used."""
-        results: list[_Read | str] = []
-        with self.pictures.batch() as batch:
-            for item in items:
-                try:
-                    results.append(self._read(item, batch))
-                except InputError as error:
-                    results.append(str(error))
-        return results
-
-    def _read(self, item: Item, batch: PictureBatch) -> _Read:
-        data, note = item.entry.read_bytes(), item.note
-        file_digest = hashlib.sha256(data).hexdigest()
-        digest = note.identity(file_digest) if note else file_digest
-        is_copy = digest != file_digest
-        white_level = self.white_level if item.relative in self.deep else None
-        record = self.known.get(digest)
-        is_stored = (
-            record is not None
-            and self.pictures.path(record.picture).exists()
-            and (is_copy or (not record.from_export and record.white_level == white_level))
-        )
-        photo = None
-        has_code_points = read_cicp(data) not in (None, Cicp())  # which release 1.0.0 ignored
-        if not is_stored or is_copy or has_code_points:  # masks fit a copy, not its original
-            photo = decode_photo(data, str(item.entry.path), white=white_level or FULL_WHITE)
-            if is_stored and record and not is_copy:
-                is_stored = hashlib.sha256(photo.stored).hexdigest() == record.picture
-        frame = photo or self.known[digest]
-        mask, segmentations = item.read_mask(frame), item.read_segmentations(frame)
-        if (
-            note
-            and (digest, note.revision) in self.exported_from_here
-            and note.fingerprint == fingerprint([mask] if mask else segmentations)
-        ):
-            return _Read(item, digest, is_echo=True)
-        new_mask = store_mask(batch, mask) if mask else None
-        drawn = [replace(store_mask(batch, each), shares={}) for each in segmentations]
-        if is_stored or not photo:
-            return _Read(item, digest, None, new_mask, drawn)
-        picture = batch.put(photo.stored)
-        new_photo = NewPhoto(
-            digest, picture, *photo.size_wh, photo.orientation, signature(photo.pixels),
-            white_level, from_export=is_copy,
-        )  # fmt: skip
-        decoded = {new_mask.record: mask} if mask and new_mask else {}
-        to_cache = working_entries(picture, photo.pixels, decoded)
-        return _Read(item, digest, new_photo, new_mask, drawn, to_cache)
+def _stored(
+    pictures: Pictures, items: Sequence[Item], decoded: tuple[list[Read | str], PictureBatch]
+) -> list[Read | str]:
+    """Store the pictures of a batch, and put `items` back in place of a process's copies."""
+    results, batch = decoded
+    pictures.put_batch(batch)
+    for at, (item, result) in enumerate(zip(items, results, strict=True)):
+        if isinstance(result, Read) and result.item is not item:
+            item.renaming.met.update(result.item.renaming.met)
+            results[at] = replace(result, item=item)
+    return results
 
 
 class _Import:
@@ -190,10 +122,10 @@ class _Import:
         source: Source,
         target: Target,
         options: ImportOptions,
-        workers: Workers,
+        local: Workers,
     ) -> None:
         self.workspace, self.source, self.target = workspace, source, target
-        self.options, self.workers = options, workers
+        self.options, self.local = options, local
         self.report = Imported(target.name or source.name, source.format)
         self.report.problems += source.skipped
         self.report.notes += source.notes
@@ -206,14 +138,14 @@ class _Import:
             check_not_for_labels(target.name)
         self.group_by = (group_by if options.group_by is None else options.group_by) or None
         self.pattern = self._checked_pattern()
-        deep = find_white_levels(source, known, workers)
+        deep = find_white_levels(source, known, local)
         white = options.white_level or choose_white_level(deep, recorded_white, self.report.name)
         if deep and white != (recorded_white or FULL_WHITE):
             self.report.notes.append(
                 f"The 16-bit photos in these files are read with {white} as white. "
                 "--white-level sets another value."
             )
-        self.reader = _Reader(workspace.pictures, known, target.exported_from_here, white, deep)
+        self.reader = Reader(workspace.pictures, known, target.exported_from_here, white, deep)
         self.dataset_id: int | None = None
         self.imported: list[Place] = []
         self.annotated: set[int] = set()
@@ -222,14 +154,14 @@ class _Import:
         self._by_photo = {place.photo_id: place for place in self.earlier}
         self._lasting = cache(partial(_lasting_folder, workspace))
 
-    def run(self, progress: Progress, *, complete: bool) -> Imported:
+    def run(self, workers: Workers, progress: Progress, *, complete: bool) -> Imported:
         """Store the source. It is `complete` if no path that the user named failed."""
         report, items = self.report, self.source.items
-        seen: dict[str, _Read | None] = {}  # of each photo, the first read that was annotated
-        batches = self.workers.map(self.reader, batched(items))
+        seen: dict[str, Read | None] = {}  # of each photo, the first read that was annotated
+        batches = self._read(workers)
         for results in in_commits(batches, f"Importing {report.name}", len(items), progress):
             report.problems += [result for result in results if isinstance(result, str)]
-            reads = [_first_mask(r, seen, report) for r in results if isinstance(r, _Read)]
+            reads = [_first_mask(r, seen, report) for r in results if isinstance(r, Read)]
             if reads:
                 with self.workspace.write() as cursor:
                     self.dataset_id = self.dataset_id or self._open_dataset(cursor)
@@ -241,6 +173,15 @@ class _Import:
         if self.dataset_id:
             self._finish(self.dataset_id, complete=complete and not report.problems)
         return report
+
+    def _read(self, workers: Workers) -> Iterator[list[Read | str]]:
+        """Yield the results of each batch, once its pictures are on disk."""
+        batches = batched(self.source.items)
+        if workers is self.local:
+            decoded = workers.map(self.reader, batches)
+        else:
+            decoded = workers.map(call, self.local.map(self.reader.only_for, batches), batches)
+        return self.local.map(partial(_stored, self.workspace.pictures), batches, decoded)
 
     def _checked_pattern(self) -> re.Pattern[str] | None:
         if not self.group_by:
@@ -285,7 +226,7 @@ class _Import:
             self._by_path = {(place.photo_id, place.path): place for place in regrouped}
         return dataset_id
 
-    def _commit(self, cursor: Cursor, dataset_id: int, reads: Sequence[_Read]) -> None:
+    def _commit(self, cursor: Cursor, dataset_id: int, reads: Sequence[Read]) -> None:
         catalogue.add_photos(cursor, [read.photo for read in reads if read.photo])
         ids = catalogue.photo_ids(cursor, [read.digest for read in reads])
         # An export does not bring back a photo that was replaced since.
@@ -362,7 +303,7 @@ def _lasting_folder(workspace: Workspace, folder: Path) -> Path | None:
     return None if is_scratch(workspace, real := folder.resolve()) else real
 
 
-def _first_mask(read: _Read, seen: dict[str, _Read | None], report: Imported) -> _Read:
+def _first_mask(read: Read, seen: dict[str, Read | None], report: Imported) -> Read:
     """Where a data set has one photo twice, keep the mask of the first path, and say so."""
     first = seen.get(read.digest)
     if first is None:

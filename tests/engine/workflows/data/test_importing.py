@@ -1,14 +1,20 @@
 import json
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 import numpy as np
 import pytest
 from PIL import Image
 
 from eigenregions.db.queries.masks import mask_records
+from eigenregions.db.workspace import Workspace
+from eigenregions.engine.commands.main import main
 from eigenregions.engine.errors import InputError
-from eigenregions.engine.workflows.data import import_batches, importing
+from eigenregions.engine.runtime.processes import PHOTOS_PER_PROCESS, processes
+from eigenregions.engine.workflows.data import import_batches, import_reading, importing
 from eigenregions.engine.workflows.data.datasets import rename_dataset
 from eigenregions.engine.workflows.data.grouping import group_photos
 from eigenregions.engine.workflows.data.import_maps import import_maps
@@ -32,11 +38,42 @@ def test_shares_are_those_of_the_mask_files(workspace, scenes):
         )
 
 
+def test_another_process_stores_the_same(workspace, scenes, tmp_path, monkeypatch):
+    @contextmanager
+    def only_a_process(local, _, module):
+        with processes(local, PHOTOS_PER_PROCESS, module) as workers, workers.elsewhere():
+            yield workers
+
+    def twice(workspace):
+        renames = {"skin": "face", "typo": "x"}
+        reports = import_paths(workspace, [scenes], renames=renames, jobs=2)
+        with workspace.write() as cursor:  # shows whether a known photo is stored anew
+            cursor.execute("UPDATE photos SET signature = signature || 'x'")
+        monkeypatch.setattr(importing, "group_photos", lambda _: None)
+        reports += import_paths(workspace, [scenes], renames=renames, jobs=2)
+        rows = [query(workspace, f"FROM {table} ORDER BY ALL") for table in tables]
+        return reports, stored_files(workspace), rows
+
+    tables = "mask_shares", "dataset_photos", "(SELECT digest, picture, signature FROM photos)"
+    expected = twice(Workspace(tmp_path / "threads"))
+    monkeypatch.setattr(importing, "processes", only_a_process)
+    monkeypatch.delattr(import_reading, "decode_photo")
+    assert twice(workspace) == expected
+
+
+def test_an_import_loads_no_slow_library(scenes):
+    code = f"from {main.__module__} import main; import sys, atexit; "
+    code += "atexit.register(lambda: print(*sys.modules)); main()"
+    loaded = subprocess.check_output([sys.executable, "-c", code, "import", scenes], text=True)
+    assert "cv2" in loaded.split()
+    assert not {"numba", "pandas", "scipy", "sklearn", "altair"} & set(loaded.split())
+
+
 def test_the_same_files_add_nothing_and_are_not_decoded(workspace, scenes, monkeypatch):
     import_paths(workspace, [scenes])
     rename_dataset(workspace, "scenes", "mine")
     files = stored_files(workspace)
-    monkeypatch.delattr(importing, "decode_photo")
+    monkeypatch.delattr(import_reading, "decode_photo")
     [report] = import_paths(workspace, [scenes])
     assert (report.name, report.photos, report.new_photos, report.new_masks) == ("mine", 6, 0, 0)
     assert [count(workspace, table) for table in ("photos", "masks", "dataset_photos")] == [6, 6, 6]
