@@ -182,7 +182,7 @@ def show(
 @evaluations.command()
 def rename(context: typer.Context, evaluation_id: IdArgument, name: str) -> None:
     """Give an evaluation another name."""
-    from ..workflows.evaluate.stored import rename_evaluation
+    from ..workflows.evaluate.upkeep import rename_evaluation
 
     rename_evaluation(open_workspace(context), evaluation_id, name)
     say(f"Renamed evaluation {evaluation_id}.")
@@ -199,7 +199,7 @@ def delete(
     """Delete an evaluation, with its copies of masks and maps."""
     from ...db.queries.evaluations import views_showing
     from ..errors import InputError
-    from ..workflows.evaluate.stored import delete_evaluation
+    from ..workflows.evaluate.upkeep import delete_evaluation
 
     workspace = open_workspace(context)
     with workspace.read() as cursor:

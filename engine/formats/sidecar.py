@@ -71,7 +71,7 @@ def fingerprint(masks: Iterable[Mask]) -> str:
     digest = hashlib.sha256()
     for mask in masks:
         for name in sorted({name for names in mask.present for name in names} - {OTHER_NAME}):
-            inside = np.array([name in names for names in mask.present])[mask.regions]
+            inside = mask.painted(np.array([name in names for names in mask.present]))
             digest.update(name.encode() + np.packbits(inside).tobytes())
     return digest.hexdigest()[:32]
 

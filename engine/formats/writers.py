@@ -47,7 +47,7 @@ class Numbering:
 
     def renumbered(self, mask: Mask) -> NDArray[np.int32]:
         """Return the values of `mask` in this numbering."""
-        return np.array([self.values[names] for names in mask.present], np.int32)[mask.regions]
+        return mask.painted(np.array([self.values[names] for names in mask.present], np.int32))
 
 
 def legend_name(name: str) -> str:
@@ -90,12 +90,12 @@ def coco_annotations(mask: Mask, numbering: Numbering) -> list[Annotation]:
     annotations = []
     for name, category in numbering.categories.items():
         if (named := np.array([name in names for names in mask.present])).any():
-            inside = named[mask.regions]
+            inside = mask.painted(named)
             annotations.append(
                 {
                     "category_id": category,
                     "segmentation": pixel_polygons(inside),
-                    "area": int(inside.sum()),
+                    "area": int(np.count_nonzero(inside)),
                     "bbox": list(cv2.boundingRect(inside.view(np.uint8))),
                     "iscrowd": 0,
                 }
@@ -118,10 +118,14 @@ def pixel_polygons(inside: Bools) -> list[list[int]]:
         one line. Filling them by COCO's rule gives `inside` exactly.
     """
     # At twice the size, each pixel on a contour lies beside exactly one corner of the first grid.
-    doubled = inside.view(np.uint8).repeat(2, axis=0).repeat(2, axis=1)
-    contours, hierarchy = cv2.findContours(doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE)
-    if not contours:
+    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
+    if not width:
         return []
+    box = inside[top : top + height, left : left + width].view(np.uint8)
+    doubled = cv2.resize(box, (2 * width, 2 * height), interpolation=cv2.INTER_NEAREST)
+    contours, hierarchy = cv2.findContours(
+        doubled, cv2.RETR_CCOMP, cv2.CHAIN_APPROX_SIMPLE, offset=(2 * left, 2 * top)
+    )
     rings: dict[int, list[Ints]] = {}
     for number, parent in sorted(enumerate(hierarchy[0, :, 3].tolist()), key=lambda pair: pair[1]):
         corners = (contours[number][:, 0] + 1) // 2

@@ -1,6 +1,7 @@
 """A mask: raw values, their legend, and the classes that were looked for."""
 
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,8 @@ from ..runtime.kernels import kernel
 from ..runtime.workers import lazy
 from .encoding import encode_runs, run_lengths
 from .legend import Legend
+
+Value = TypeVar("Value", bound=np.generic)
 
 _MOST_TABULATED_AREAS = 100_000  # regions times new pixels; with more, the kernel is quicker
 
@@ -72,6 +75,10 @@ class Mask:
         else:
             winners = area_vote(self.regions, count, width, height)
         return Mask(first_values[winners], self.legend, self.looked_for)
+
+    def painted(self, by_region: NDArray[Value]) -> NDArray[Value]:
+        """Return ``by_region[self.regions]``, several times as fast on a large mask."""
+        return np.repeat(by_region[self._run_regions], self._runs[1]).reshape(self.values.shape)
 
     def encoded(self) -> bytes:
         """Return the values as they are stored."""

@@ -115,7 +115,7 @@ def scored_classes(masks: Sequence[Mask], also: Collection[str] = ()) -> Names:
 
 def labelled(mask: Mask, label: str) -> Bools:
     """Mark the pixels that a confusion matrix calls `label`."""
-    return np.array([label_name(names) == label for names in mask.present])[mask.regions]
+    return mask.painted(np.array([label_name(names) == label for names in mask.present]))
 
 
 def truth_table(truth: Mask, classes: Names) -> Truth:

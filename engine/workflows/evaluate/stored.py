@@ -12,7 +12,7 @@ from ....db.workspace import Workspace
 from ...stats.evaluation import Evaluation, Kind, slices
 from ...stats.overlap import ERROR_GRID_WH
 from ...text import printable
-from ..data.datasets import MAX_NAME_LENGTH, adding_pictures, checked_name, removing
+from ..data.datasets import MAX_NAME_LENGTH, adding_pictures, checked_name
 from .evaluating import evaluate
 from .inputs import GroundTruth, Model
 
@@ -70,19 +70,6 @@ def load_evaluation(workspace: Workspace, evaluation_id: int | None) -> Evaluati
         problems.astype("str"),
         tuple(record.notes),
     )
-
-
-def rename_evaluation(workspace: Workspace, evaluation_id: int, name: str) -> None:
-    """Give an evaluation another name."""
-    name = checked_name(name, "imported")
-    with workspace.write() as cursor:
-        evaluations.rename_evaluation(cursor, evaluation_id, name)
-
-
-def delete_evaluation(workspace: Workspace, evaluation_id: int) -> None:
-    """Delete an evaluation, its copies of masks and maps, and the saved views that show it."""
-    with removing(workspace), workspace.write() as cursor:
-        evaluations.delete_evaluation(cursor, evaluation_id)
 
 
 def file_state(path: Path) -> str | None:

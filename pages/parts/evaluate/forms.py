@@ -8,7 +8,7 @@ from ....db.queries.catalogue import datasets
 from ....db.queries.evaluations import EvaluationRecord, views_showing
 from ....engine.errors import InputError
 from ....engine.segmenters.table import SEGMENTERS
-from ....engine.workflows.evaluate.stored import delete_evaluation, rename_evaluation
+from ....engine.workflows.evaluate.upkeep import delete_evaluation, rename_evaluation
 from ....engine.workflows.explore.report import report
 from ....engine.workflows.jobs.job import Job
 from ..cache import current_workspace, read

@@ -23,7 +23,8 @@ from eigenregions.engine.workflows.data.datasets import remove_dataset
 from eigenregions.engine.workflows.data.import_maps import import_maps
 from eigenregions.engine.workflows.data.importing import import_paths
 from eigenregions.engine.workflows.evaluate.pictures import open_scored
-from eigenregions.engine.workflows.evaluate.stored import delete_evaluation, load_evaluation
+from eigenregions.engine.workflows.evaluate.stored import load_evaluation
+from eigenregions.engine.workflows.evaluate.upkeep import delete_evaluation
 from eigenregions.engine.workflows.explore.report import report
 from eigenregions.engine.workflows.label.labelling import Labeller
 from tests.engine.workflows.evaluate.streets import evaluated
