@@ -70,6 +70,8 @@ links list
 links revoke --all
 backup backup.zip
 --workspace restored restore backup.zip
+run --analysis scores
+runs add 2 subsets
 runs delete 1
 datasets rename data renamed
 datasets remove renamed --yes
@@ -124,6 +126,7 @@ workspace.compare((run, "kmeans"), (run, "meanshift"))
 workspace.sql("FROM masks")
 workspace.tune("felzenszwalb", "sky")
 workspace.train(classes="sky")
+workspace.add_analyses(workspace.run(analyses="scores"), "subsets")
 workspace.delete_run(run)
 """.strip().splitlines()
 
