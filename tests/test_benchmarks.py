@@ -1,7 +1,7 @@
-from benchmarks.commands import CALLS, COMMANDS
 from typer.main import get_command
 
 import eigenregions as er
+from benchmarks.commands import CALLS, COMMANDS
 from eigenregions.engine.commands.main import app
 
 

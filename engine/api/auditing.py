@@ -12,6 +12,7 @@ from ..basis.coverage import GRID_WH
 from ..errors import InputError
 from ..figures.audit import shift as figures
 from ..figures.audit.masks import cautions, leaks_answer, suspects_answer
+from ..figures.audit.shift_charts import shift_maps
 from ..figures.charts import Figure
 from ..figures.markdown import as_text
 from ..workflows.audit.auditing import choose, find_masks
@@ -139,7 +140,7 @@ class Shift:
 
     def plot(self, name: str) -> Figure:
         """Draw a class on each side, the difference, and the eigenregion that moved most."""
-        return notebook_chart(figures.shift_maps(name, self._class(name)))
+        return notebook_chart(shift_maps(name, self._class(name)))
 
     def __repr__(self) -> str:
         return f"<Shift: {as_text(figures.shift_answer(self._found))}>"

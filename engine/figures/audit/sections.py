@@ -8,7 +8,8 @@ import pandas as pd
 from ..markdown import plain
 from ..report import Item, Photos, Section
 from .masks import GROUPING_MEANING, SCORE_MEANING, cautions, leaks_answer, suspects_answer
-from .shift import MAPS_MEANING, TABLE_MEANING, Shift, shift_answer, shift_maps
+from .shift import MAPS_MEANING, TABLE_MEANING, Shift, shift_answer
+from .shift_charts import shift_maps
 
 _MOST_ROWS, _MOST_MAPS = 30, 3
 

@@ -7,6 +7,7 @@ import streamlit as st
 from ....db.queries.catalogue import DatasetRecord, datasets
 from ....db.queries.tags import tag_counts
 from ....engine.figures.audit import shift as figures
+from ....engine.figures.audit.shift_charts import shift_dots, shift_maps
 from ....engine.workflows.audit.shifting import compare_sides
 from ..cache import from_workspace, read
 from ..widgets.controls import select
@@ -44,9 +45,9 @@ def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
     with page.controls:
         name = select("Class", "class", classes, width=160)
     maps = shift.classes[name]
-    chart(f"Where {name} sits", figures.shift_maps, name, maps, caption=figures.MAPS_MEANING)
+    chart(f"Where {name} sits", shift_maps, name, maps, caption=figures.MAPS_MEANING)
     charts = st.grid(2, min_column_width=320, gap="medium")
     for aspect, title in ("frequency", "How often"), ("size", "How large"):
         with charts.container():
-            chart(title, figures.shift_dots, shift.table[:_MOST_CLASSES], shift.sides, aspect)
+            chart(title, shift_dots, shift.table[:_MOST_CLASSES], shift.sides, aspect)
     table("Every class", shift.table.dropna(axis=1, how="all"), caption=figures.TABLE_MEANING)
