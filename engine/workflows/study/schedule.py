@@ -1,7 +1,7 @@
 """Keeping every core busy during a run.
 
 Per-photo work goes to other processes, or to a cluster. The stages share the `Study`, so they stay
-in this process, where much of their work holds the GIL. The stages that mostly wait for photos
+in this process, where much of their work holds the GIL. The stages that mostly wait for workers
 therefore run beside the others.
 """
 
@@ -26,8 +26,8 @@ def run_analyses(study: Study, analyses: Sequence[Analysis]) -> dict[str, Tables
 
     Progress is reported from the calling thread alone, one stage after another.
     """
-    waiting = {each.name: each.stage() for each in analyses if each.per_photo}
-    others = {each.name: each.stage() for each in analyses if not each.per_photo}
+    waiting = {each.name: each.stage() for each in analyses if each.delegates}
+    others = {each.name: each.stage() for each in analyses if not each.delegates}
     if study.photo_workers is study.threads or not waiting:
         return _one_by_one(study, others | waiting)
     relays, count = {name: _Relay() for name in waiting}, max(1, study.threads.count // 2)

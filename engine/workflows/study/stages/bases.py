@@ -23,6 +23,7 @@ from ..study import Study, Tables, stack
 
 SPREAD_DRAWS = 200
 _DRAWS_PER_TASK = 25
+_MOST_SENT_BYTES = 16_000_000  # on more, products take most of the time, and threads do as well
 
 _Spreads = Mapping[str, tuple[float, float]]
 
@@ -81,7 +82,8 @@ def _spreads(study: Study, c: int) -> _Spreads:
     samples = [(rows, np.searchsorted(groups, study.groups[of])) for rows, of in by_segmenter]
     draws = list(repeats(len(groups), seed=study.settings.seed, draws=SPREAD_DRAWS))
     task = partial(resampled_distances, samples)
-    drawn = study.map("Resampling distances", task, chunks(draws, _DRAWS_PER_TASK), portable=True)
+    small = sum(rows.nbytes for rows, _ in samples) < _MOST_SENT_BYTES
+    drawn = study.map("Resampling distances", task, chunks(draws, _DRAWS_PER_TASK), portable=small)
     return dict(zip(study.settings.segmenters, map(spread, np.concatenate(drawn).T), strict=True))
 
 

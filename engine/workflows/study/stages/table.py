@@ -45,8 +45,8 @@ class Analysis:
         Gives those of a run's segmenters whose regions or label maps it reads.
     tags
         The tags of photos that it reads.
-    per_photo
-        Whether it spends most of its time on per-photo work.
+    delegates
+        Whether most of its work can go to other processes, as per-photo work can.
     required
         Whether every run has it.
     needs
@@ -64,7 +64,7 @@ class Analysis:
     ignores: tuple[str, ...] = ()
     segmenters: Callable[[Settings], tuple[str, ...]] = lambda settings: settings.segmenters
     tags: tuple[str, ...] = ()
-    per_photo: bool = False
+    delegates: bool = False
     required: bool = False
     needs: tuple[str, ...] = ()
     suits: Callable[[Settings, Collection[str]], bool] = lambda settings, tags: True
@@ -102,6 +102,7 @@ _ANALYSES = (
         function="bases:compare_bases",
         rows=_whole("bases", "eigenregions", "distances"),
         ignores=_OF_CLASSIFIERS,
+        delegates=True,
         required=True,
     ),
     Analysis(
@@ -110,7 +111,7 @@ _ANALYSES = (
         function="predictions:score_predictions",
         rows=_whole("predictions", "photo_predictions"),
         ignores=("matching", *_OF_CLASSIFIERS),
-        per_photo=True,
+        delegates=True,
         required=True,
     ),
     Analysis(
@@ -122,6 +123,7 @@ _ANALYSES = (
         # A human region lies wholly in or out of a class, so every rule matches the same ones.
         ignores=("matching", *_OF_CLASSIFIERS),
         segmenters=lambda settings: (),
+        delegates=True,
     ),
     Analysis(
         name="classifiers",
@@ -138,7 +140,7 @@ _ANALYSES = (
         rows=dict.fromkeys(_RATES, f"classifier <> '{GAUSSIAN}'"),
         ignores=("matching",),
         segmenters=lambda settings: settings.segmenters if settings.thorough else _usual(settings),
-        per_photo=True,
+        delegates=True,
         needs=("classifiers",),
     ),
     Analysis(
@@ -165,7 +167,7 @@ _ANALYSES = (
         ignores=("matching", "min_share", "purity", "threshold"),
         segmenters=lambda settings: (),
         tags=_DETECTOR_TAGS,
-        per_photo=True,
+        delegates=True,
         suits=lambda settings, tags: "sky" in settings.classes or bool({*tags} & {*_DETECTOR_TAGS}),
     ),
 )  # fmt: skip
