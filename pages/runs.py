@@ -68,7 +68,8 @@ def _new_run(page: Header) -> None:
     st.markdown(outline_text(settings))
     with st.form("start", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Name", placeholder="Optional", max_chars=200, width=320)
-        queue = partial(queue_run, current_workspace(), settings, name)
+        afresh = st.checkbox("Compute afresh", help="Takes no analysis from an earlier run.")
+        queue = partial(queue_run, current_workspace(), settings, name, afresh=afresh)
         start_run_button("Start the run", queue, in_form=True, type="primary")
     st.caption("It goes on if you close this page. What earlier runs have computed is reused.")
 

@@ -3,6 +3,7 @@
 import pytest
 
 import eigenregions as er
+from eigenregions.db.queries.analyses import is_fresh
 from eigenregions.engine.workflows.data.datasets import remove_dataset
 from eigenregions.engine.workflows.jobs.job import Job
 from eigenregions.engine.workflows.study.stages.table import ANALYSES
@@ -90,7 +91,11 @@ def test_like_keeps_chosen_analyses_and_lets_default_ones_follow_the_classes(bar
         cursor.execute(
             """UPDATE runs SET settings = json_merge_patch(settings, '{"analyses": null}')"""
         )
-    press(opened("runs", like="4"), "Start the run")
+    app = opened("runs", like="4")
+    app.checkbox[0].check()
+    press(app, "Start the run")
+    with bare.read() as cursor:
+        assert [is_fresh(cursor, run_id) for run_id in (5, 6, 7)] == [False, True, True]
     assert newest_settings(bare).analyses == tuple(ANALYSES)
     app = opened("runs", like="4")
     app.multiselect(key="address-classes").set_value(["skin"]).run()
