@@ -12,6 +12,7 @@ from ....db.queries.analyses import run_with_key, stored_rows
 from ....db.queries.masks import MaskRecord
 from ...features.table import EXTRACTORS
 from ...models.detectors.described import RECIPE
+from ...runtime.version import __version__
 from ..photo_sources import PhotoSource
 from .plan import algorithm_versions, library_versions
 from .settings import Settings
@@ -40,7 +41,7 @@ def analysis_keys(
 
     pinned = photos[["photo_id", "digest", "picture", "photo_group", "fold"]].to_numpy().tolist()
     masks = [{name: revision(mask) for name, mask in source.masks.items()} for source in sources]
-    code = [library_versions(), [*map(str, EXTRACTORS.values())], RECIPE]
+    code = [__version__, library_versions(), [*map(str, EXTRACTORS.values())], RECIPE]
     shared = _hash([pinned, masks, code])
     imported = {name for source in sources for name in source.maps}
     maps = {name: _hash([revision(source.maps[name]) for source in sources]) for name in imported}

@@ -198,8 +198,9 @@ def test_another_mask_photo_group_or_fold_redoes_everything(studied, scenes, tmp
 def test_other_versions_redo_what_they_touch(studied, monkeypatch):
     monkeypatch.setattr(SegmenterSpec, "version", property(lambda spec: 99))
     assert execute_run(studied, queue(studied, analyses=["subsets"])) == {"subsets": 1}
-    monkeypatch.setattr(reuse, "library_versions", lambda: {"numpy": "99"})
-    assert execute_run(studied, queue(studied, analyses=["subsets"])) == {}
+    for name, other in ("library_versions", lambda: {"numpy": "99"}), ("__version__", "99"):
+        monkeypatch.setattr(reuse, name, other)
+        assert execute_run(studied, queue(studied, analyses=["subsets"])) == {}
 
 
 def test_a_run_that_takes_everything_opens_no_photo_and_outlives_its_source(studied, monkeypatch):
