@@ -134,7 +134,7 @@ def test_the_analyses_declare_every_row_once(studied):
             declared[table] += len(rows)
     assert declared == {table: len(rows) for table, rows in tables.items()}
     empty = {table for table, count in declared.items() if not count}
-    assert empty == {"predictions", "photo_predictions", "picks", "picked_photos"}
+    assert empty == {"predictions", "photo_predictions", "picks", "picked_photos", "breakdowns"}
 
 
 @pytest.mark.parametrize("setting", Settings.model_fields)
