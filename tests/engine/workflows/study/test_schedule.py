@@ -61,7 +61,7 @@ def test_cancelling_ends_the_analyses_that_run_beside(imported, stage):
     run_id, before = queue_run(imported, SETTINGS), set(threading.enumerate())
     with pytest.raises(CancelledError):
         execute_run(imported, run_id, jobs=2, progress=progress)
-    assert not [thread for thread in set(threading.enumerate()) - before if not thread.daemon]
+    assert not [new for new in set(threading.enumerate()) - before if "Executor" in new.name]
     with imported.read() as cursor:
         assert get_run(cursor, run_id).status == "cancelled"
 
