@@ -18,7 +18,7 @@ from ...arrays import Floats, Ints
 from ...stats.ranking import rank, rank_by_fit
 from ...stats.rates import COUNTS, evaluate_classifiers
 from ...stats.tallies import Tallies
-from ..study.left_out import require_view
+from ..study.left_out import left_out_of_view, require_view
 from ..study.settings import Settings, settings_of
 
 KEPT_FROM_PHOTOS = 3000
@@ -113,8 +113,9 @@ def keep_breakdowns(workspace: Workspace, run_id: int) -> None:
     with workspace.read() as cursor:
         run = finished_run(cursor, run_id)
         sizes = part_sizes(cursor, run_id) if run.photos >= KEPT_FROM_PHOTOS else {}
+    names = [name for name in BREAKDOWNS if not left_out_of_view(run, name)]
     for by in (by for by, parts in sizes.items() if len(parts) <= _MOST_KEPT_PARTS):
-        tables = {name: make(workspace, run, by) for name, make in BREAKDOWNS.items()}
+        tables = {name: BREAKDOWNS[name](workspace, run, by) for name in names}
         with workspace.write() as cursor:
             for name, table in tables.items():
                 if len(table):

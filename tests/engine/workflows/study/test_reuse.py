@@ -17,6 +17,7 @@ from eigenregions.engine.scenes.scene import write_scenes
 from eigenregions.engine.segmenters.table import SegmenterSpec
 from eigenregions.engine.workflows.data.datasets import remove_dataset, rename_dataset
 from eigenregions.engine.workflows.data.importing import import_paths
+from eigenregions.engine.workflows.explore import breakdown
 from eigenregions.engine.workflows.jobs.job import CancelledError
 from eigenregions.engine.workflows.study import execute, reuse
 from eigenregions.engine.workflows.study.execute import add_analyses, execute_run
@@ -294,6 +295,14 @@ def test_an_addition_that_is_cut_off_leaves_the_run_as_it_was(studied, monkeypat
     assert stored(studied, run_id)["rates"].empty
     assert add_analyses(studied, run_id, ["all"]) == [*OPTIONAL[1:]]
     assert_same(stored(studied, run_id), stored(studied, 1))
+
+
+def test_a_large_run_keeps_the_breakdowns_of_the_analyses_that_it_has(imported, monkeypatch):
+    monkeypatch.setattr(breakdown, "KEPT_FROM_PHOTOS", 1)
+    execute_run(imported, queue(imported, analyses=["scores"]))
+    assert set(stored(imported, 1)["breakdowns"]["name"]) == {"scores"}
+    add_analyses(imported, 1, ["classifiers"])
+    assert set(stored(imported, 1)["breakdowns"]["name"]) == {"scores", "rates"}
 
 
 def test_an_addition_says_why_it_cannot_be_made(imported):
