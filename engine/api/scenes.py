@@ -1,11 +1,13 @@
 """Generated scenes with exact masks, to try the library without data."""
 
+from functools import partial
 from pathlib import Path
 
 from ..arrays import Bools, Pixels
 from ..errors import InputError
 from ..masks.legend import DEFAULT_CLASSES, YES
 from ..photos.batch import is_empty
+from ..runtime.workers import threads
 from ..scenes import scene
 from .arguments import PathLike, as_integer, as_path
 
@@ -37,11 +39,11 @@ def make_scenes(count: int, *, seed: int = 0) -> tuple[list[Pixels], dict[str, l
     count, seed = as_integer(count, "count", most=_MOST_SCENES), as_integer(seed, "seed", 0)
     images: list[Pixels] = []
     masks: dict[str, list[Bools]] = {name: [] for name in DEFAULT_CLASSES}
-    for number in range(count):
-        pixels, mask = scene.scene(number, seed)
-        images.append(pixels)
-        for name, of_class in masks.items():
-            of_class.append(mask.truth(name) == YES)
+    with threads() as workers:
+        for pixels, mask in workers.map(partial(scene.scene, seed=seed), range(count)):
+            images.append(pixels)
+            for name, of_class in masks.items():
+                of_class.append(mask.truth(name) == YES)
     return images, masks
 
 

@@ -1,5 +1,6 @@
 """Whole scenes, and folders of them."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +11,7 @@ from ..arrays import Pixels
 from ..masks.legend import OTHER_NAME, Legend
 from ..masks.mask import Mask
 from ..photos.write import encode_png
+from ..runtime.workers import threads
 from . import places
 from .canvas import HEIGHT, OTHER, SKIN, SKY, VEGETATION, WIDTH, Canvas
 
@@ -42,8 +44,8 @@ def scene(number: int, seed: int = 0) -> tuple[Pixels, Mask]:
 def write_scenes(folder: Path, count: int, seed: int = 0) -> Path:
     """Make `folder` a data set of `count` scenes, and return it."""
     start_dataset(folder)
-    for number in range(count):
-        write_scene(folder, number, seed)
+    with threads() as workers:
+        list(workers.map(partial(write_scene, folder, seed=seed), range(count)))
     return folder
 
 
