@@ -9,6 +9,7 @@ from concurrent.futures import CancelledError, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
+from pkgutil import resolve_name
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -59,7 +60,10 @@ def cluster(address: str) -> Iterator[Workers]:
         try:
             client.wait_for_workers(1, timeout=6 * _CONNECT_SECONDS)
             for run in client.run_on_scheduler, client.run:
+                run(resolve_name, f"{__name__}:__version__")  # fails where we are not installed
                 run(_check_release, __version__)
+        except TimeoutError as error:
+            raise InputError(f"The Dask scheduler at {address} has no workers.") from error
         except (OSError, ImportError, AttributeError) as error:
             advice = "" if isinstance(error, OSError) else f". {_INSTALL}"
             raise InputError(

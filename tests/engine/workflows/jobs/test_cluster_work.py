@@ -132,6 +132,20 @@ def test_a_worker_of_another_release_is_refused(running):
             client.run(_set, cluster.__module__, "__version__", er.__version__)
 
 
+def test_a_worker_without_the_package_is_refused(running):
+    local, client = running
+    name = cluster.__module__
+    client.run(exec, f"import sys; sys.modules[{name!r}] = None")
+    try:
+        with (
+            pytest.raises(er.InputError, match="Install Eigenregions"),
+            cluster(local.scheduler_address),
+        ):
+            pass
+    finally:
+        client.run(exec, f"import sys; del sys.modules[{name!r}]")
+
+
 def test_a_worker_without_the_weights_says_so(folder, tmp_path, cli):
     lacking = {"EIGENREGIONS_WEIGHTS": str(tmp_path / "nothing")}
     with LocalCluster(n_workers=1, env=lacking, **_OPTIONS) as local:
