@@ -26,7 +26,11 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.sync.client import ClientConnection, connect
 
+from eigenregions.db.workspace import Workspace
 from eigenregions.engine.workflows.jobs.job import Job
+from eigenregions.engine.workflows.study.plan import queue_run
+from eigenregions.engine.workflows.study.settings import Settings
+from eigenregions.engine.workflows.study.status import run_job, start_run
 from eigenregions.pages.parts.navigation import HOME, PAGES
 from tests.pages.browser.driver import PATIENCE_SECONDS, Server
 
@@ -113,14 +117,16 @@ def browse(server: Server, pause: float, seconds: float, seed: int) -> list[Clic
 
 
 @contextmanager
-def running_job(workspace: Path) -> Iterator[None]:
+def running_job(folder: Path) -> Iterator[Job]:
     """Keep a run going for the length of the block."""
-    job = Job.named(workspace, "benchmark")
-    job.start("A run", ["run", "--size", f"{random.randrange(96, 160)}x96"])
+    workspace = Workspace(folder)
+    run_id = queue_run(workspace, Settings.checked(size_wh=(256, 192)))
+    start_run(workspace, run_id)
+    job = run_job(workspace, run_id)
     try:
         while (state := job.state()) and state.active and not state.done:
             time.sleep(0.2)
-        yield
+        yield job
         if not ((state := job.state()) and state.active):
             raise SystemExit(f"The job ended before the readers did.\n{job.log()}")
     finally:
@@ -134,6 +140,7 @@ def main() -> None:
     parser.add_argument("--readers", type=int, default=8)
     parser.add_argument("--pause", type=float, action="append", help="Default: 3, then 0.")
     parser.add_argument("--seconds", type=float, default=30)
+    parser.add_argument("--wait", type=float, default=15, help="Before the first click.")
     parser.add_argument("--no-job", action="store_true")
     options = parser.parse_args()
     folder = options.workspace.resolve()
@@ -143,6 +150,7 @@ def main() -> None:
         nullcontext() if options.no_job else running_job(folder),
         ThreadPoolExecutor(options.readers) as pool,
     ):
+        time.sleep(options.wait)
         for turn, pause in enumerate(options.pause or [3, 0]):
             seeds = range(turn * options.readers, (turn + 1) * options.readers)
             each = pool.map(partial(browse, server, pause, options.seconds), seeds)
