@@ -35,7 +35,7 @@ def test_each_page_is_visited_until_the_server_stops():
     asyncio.run(serve())
     pages = ["", *(entry.url for entry in PAGES[1:stop_after])]
     assert [page for page, _ in visited] == pages
-    assert [page for page, role in visited if role != b"viewer"] == ["classify", "label"]
+    assert [page for page, role in visited if role != b"viewer"] == ["classify", "label", "runs"]
 
 
 def test_streamlit_has_the_scripts_that_are_loaded_ahead():

@@ -25,6 +25,7 @@ from ...errors import InputError
 from ...runtime.progress import JOB_VARIABLE, Progress, silent
 
 _PROGRAM = (sys.executable, "-P", Path(__file__).parents[3] / "eigenregions.py")
+_NICENESS = 10
 _START_SECONDS = 30
 _POLL_SECONDS = 0.25
 
@@ -202,4 +203,8 @@ def _detached() -> dict[str, Any]:
 
 def _lower_priority() -> None:
     if sys.platform != "win32":
-        os.nice(10)
+        os.nice(_NICENESS)
+    if sys.platform == "linux" and os.getsid(0) == os.getpid():
+        # Linux shares the cores between sessions first, whatever their processes' niceness.
+        with suppress(OSError):  # not every kernel does, and then there is no such file
+            Path("/proc/self/autogroup").write_text(str(_NICENESS), encoding="ascii")

@@ -20,7 +20,11 @@ from ....db.workspace import Workspace
 from ..navigation import HOME, PAGES
 from .gate import ROLE_HEADER
 
-_OWNERS_PAGES = {"classify": "", "label": "suggest=0"}  # a suggestion may download weights
+_OWNERS_PAGES = {
+    "classify": "",
+    "label": "suggest=0",  # a suggestion may download weights
+    "runs": "show=new",
+}
 _MOST_CLASSES = 3
 _QUIET_SECONDS = 1.0
 """How long after the last message to or from a visitor the next page may be drawn."""

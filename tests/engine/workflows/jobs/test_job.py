@@ -1,4 +1,5 @@
 import subprocess
+import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -70,6 +71,18 @@ def test_of_many_starts_at_once_one_is_made(workspace, launches):
     assert len(launches) == 1
     job.forget()
     assert job.state().active
+
+
+@pytest.mark.skipif(not Path("/proc/self/autogroup").exists(), reason="no scheduling by session")
+def test_on_linux_a_jobs_whole_session_yields():
+    code = f"""
+import os, {job_module.__name__} as job
+job._lower_priority()
+print(os.nice(0) >= 10, open("/proc/self/autogroup").read().split()[-1])
+"""
+    command = [sys.executable, "-P", "-c", code]
+    done = subprocess.run(command, capture_output=True, text=True, start_new_session=True)
+    assert done.stdout.split() == ["True", "10"], done.stderr
 
 
 def test_on_windows_a_job_gets_a_console_of_its_own(workspace, launches, monkeypatch):
