@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from ...db.workspace import Workspace
     from ..workflows.jobs.job import Job
 
+_PARTS_AT_ONCE = 1000
 _NEEDS_QUOTES = re.compile(r'[",\r\n]')
 
 
@@ -171,9 +172,18 @@ def print_view(workspace: Workspace, name: str, run_id: int | None, row_format: 
     if not quick:
         print_rows(list(types), rows, row_format)
     elif row_format is RowFormat.JSON:
-        print("[", ", ".join(lines), "]", sep="")
+        _print_joined(lines, ", ", start="[", end="]")
     else:
-        print("\n".join(lines if row_format is RowFormat.CSV else map(str.rstrip, lines)))
+        _print_joined(lines if row_format is RowFormat.CSV else [*map(str.rstrip, lines)], "\n")
+
+
+def _print_joined(parts: Sequence[str], separator: str, start: str = "", end: str = "") -> None:
+    """Print in pieces, which is several times quicker than as one text of many megabytes."""
+    print(start, end="")
+    for first in range(0, len(parts), _PARTS_AT_ONCE):
+        piece = separator.join(parts[first : first + _PARTS_AT_ONCE])
+        print(separator if first else "", piece, sep="", end="")
+    print(end)
 
 
 def _json_text(text: str) -> str:

@@ -6,6 +6,7 @@ import pytest
 
 from eigenregions.db.queries.printing import PRINTABLE_TYPES
 from eigenregions.db.queries.results import view_columns, view_records
+from eigenregions.engine.commands import console
 from eigenregions.engine.commands.console import RowFormat, print_rows, print_view
 
 TEXTS = ["sky", "", None, "a,b", 'say "so"', "two\nlines", "=1+1", "-x", "天空 🌤", "\x1b[2J\x00"]
@@ -25,7 +26,10 @@ def make_view(workspace, rows):
 
 @pytest.mark.parametrize("count", [0, len(TEXTS)])
 @pytest.mark.parametrize("row_format", RowFormat)
-def test_a_view_is_printed_as_python_prints_its_rows(workspace, capsys, row_format, count):
+def test_a_view_is_printed_as_python_prints_its_rows(
+    workspace, capsys, monkeypatch, row_format, count
+):
+    monkeypatch.setattr(console, "_PARTS_AT_ONCE", 4)
     rows = [
         (-(7**n) if n < 9 else None, text, NUMBERS[n % 12], [True, False, None][n % 3], TEXTS[-n])
         for n, text in enumerate(TEXTS[:count])
