@@ -25,7 +25,7 @@ from ...masks.legend import class_name
 from ...photos.depth import FULL_WHITE
 from ...runtime.processes import processes
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import Workers, threads
+from ...runtime.workers import Workers, one_opencv_thread, threads
 from ...stats.intervals import MIN_GROUPS
 from ...text import counted, printable
 from ..jobs.scratch import as_given, is_scratch
@@ -77,6 +77,7 @@ def import_paths(
         adding_pictures(workspace),
         found_sources(workspace, paths, options, renaming) as (sources, problems),
         threads(jobs) as local,
+        one_opencv_thread(),
         _readers(local, sources) as workers,
     ):
         for source in [joined(sources, name)] if name and sources else sources:
@@ -96,8 +97,8 @@ def import_paths(
 
 
 def _readers(local: Workers, sources: Sequence[Source]) -> AbstractContextManager[Workers]:
-    """Add processes for many photos. An import needs ten times a run's to pay for starting one."""
-    return processes(local, sum(len(source.items) for source in sources) // 10, Reader.__module__)
+    """Add processes for many photos. An import needs five times a run's to pay for starting one."""
+    return processes(local, sum(len(source.items) for source in sources) // 5, Reader.__module__)
 
 
 def _stored(
