@@ -10,6 +10,8 @@ import vl_convert
 from eigenregions.db.connection import Database
 from eigenregions.engine.scenes import scene
 
+_painted = cache(scene.scene)
+
 
 def migrate_once(patch, folder):
     """A new database starts as a copy of one that is migrated now."""
@@ -27,8 +29,11 @@ def migrate_once(patch, folder):
 
 def paint_once(patch):
     """`write_scenes` paints each scene once. A test that imports `scene` paints it anew."""
-    painted = cache(scene.scene)
-    patch.setattr(scene, "scene", lambda number, seed=0: deepcopy(painted(number, seed)))
+    patch.setattr(scene, "scene", _painted_copy)
+
+
+def _painted_copy(number, seed=0):
+    return deepcopy(_painted(number, seed))
 
 
 def draw_once(patch):
