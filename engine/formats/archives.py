@@ -62,6 +62,11 @@ def _zip_members(zipped: zipfile.ZipFile) -> Iterator[Member]:
         if not info.flag_bits & 0x800:  # macOS writes UTF-8 names without saying so
             with suppress(UnicodeError):
                 name = name.encode("cp437").decode("utf-8")
+        is_hidden_by_another = zipped.getinfo(info.filename).CRC != info.CRC
+        if is_hidden_by_another and not any(map(is_stray, safe_parts(name))):
+            raise InputError(
+                f"two different files are called '{name}': zip them with their folders"
+            )
         yield name, info.file_size, partial(zipped.open, info)
 
 

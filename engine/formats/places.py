@@ -1,13 +1,14 @@
 """Where the files of an archive or an upload go: inside one folder, under names that it takes."""
 
 import hashlib
-from collections import defaultdict
-from collections.abc import Collection, Iterable
-from pathlib import Path, PurePosixPath, PureWindowsPath
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from pathlib import Path, PureWindowsPath
 
 from ..errors import InputError
 from ..photos.batch import MAX_DEPTH, folded
 from ..text import portable_name
+from .detect.names import stem
 
 Parts = tuple[str, ...]
 """The folders of a path, and then the name of its file."""
@@ -49,31 +50,47 @@ def places(folder: Path, files: Collection[Parts]) -> dict[Parts, Path]:
         twins[identity(parts)].add(parts)
     # Folders that are twins may merge, as long as no files do.
     unclear = {
-        stem
+        spelling
         for group in twins.values()
         if len(group) > 1 and any(parts in files for parts in group)
-        for stem in _stems_that_differ(group)
+        for level in zip(*group, strict=True)
+        for spelling in _what_differs(set(level))
     }
+    # A mask is paired by its stem, so a?.jpg and a*.png must not both become a_.
+    stems: dict[Parts, set[str]] = defaultdict(set)
+    for *folders, name in files:
+        stems[*folders, stem(spelled(name))].add(stem(name))
+    unclear.update(*(group for group in stems.values() if len(group) > 1))
 
     def placed(part: str) -> str:
-        if unclear and (name := PurePosixPath(part)).stem in unclear:
-            tag = hashlib.sha256(name.stem.encode(errors="surrogatepass")).hexdigest()[:8]
-            part = f"{name.stem}~{tag}{name.suffix}"
-        return spelled(part)
+        spelling = next((each for each in (part, stem(part)) if each in unclear), None)
+        return spelled(_tagged(part, spelling) if spelling else part)
 
     found, taken = {}, set()
     for file in sorted(files):
         *folders, name = map(placed, file)
-        while (key := identity((*folders, name))) in taken:  # as a.jpg and a.JPG, with one stem
+        while (key := identity((*folders, name))) in taken:  # by a name that looks tagged
             name = f"~{name}"
         taken.add(key)
         found[file] = folder.joinpath(*folders, name)
     return found
 
 
-def _stems_that_differ(paths: Iterable[Parts]) -> set[str]:
-    levels = ({PurePosixPath(part).stem for part in level} for level in zip(*paths, strict=True))
-    return {stem for stems in levels if len(stems) > 1 for stem in stems}
+def tagged_names(name: str) -> list[str]:
+    """Return the names that `places` may have given to the file `name`, if it had a twin."""
+    return [portable_name(_tagged(name, spelling)) for spelling in (name, stem(name))]
+
+
+def _tagged(name: str, spelling: str) -> str:
+    tag = hashlib.sha256(spelling.encode(errors="surrogatepass")).hexdigest()[:8]
+    return f"{stem(name)}~{tag}{name.removeprefix(stem(name))}"
+
+
+def _what_differs(names: Collection[str]) -> set[str]:
+    """Return the stems that tell twins apart, and the whole names where only their suffixes do."""
+    stems = Counter(map(stem, names))
+    whole = {name for name in names if stems[stem(name)] > 1}
+    return whole.union(stems) if len(stems) > 1 else whole
 
 
 def _keeps_any_name(folder: Path) -> bool:

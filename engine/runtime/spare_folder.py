@@ -6,6 +6,7 @@ import shutil
 import stat
 import sys
 import tempfile
+from functools import cache
 from pathlib import Path
 
 
@@ -24,6 +25,13 @@ def spare_folder() -> Path:
         is_private = status.st_uid == user and status.st_mode & 0o077 == 0
         # Windows has neither such owners nor modes, and gives each user their own temporary files.
         if not (stat.S_ISDIR(status.st_mode) and (is_private or sys.platform == "win32")):
-            folder = Path(tempfile.mkdtemp(prefix=f"{folder.name}-"))
-            atexit.register(shutil.rmtree, folder, ignore_errors=True)
+            return _stand_in(folder)
+    return folder
+
+
+@cache
+def _stand_in(taken: Path) -> Path:
+    """One for the whole process, so that what it has downloaded is found again."""
+    folder = Path(tempfile.mkdtemp(prefix=f"{taken.name}-"))
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
     return folder

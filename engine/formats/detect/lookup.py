@@ -9,6 +9,7 @@ from posixpath import basename, commonprefix
 from ...photos.batch import folded
 from ...text import portable_name
 from ..dataset import GIVEN, Found, some
+from ..places import tagged_names
 from .folder import Folder
 from .names import (
     ASIDE_WORDS,
@@ -37,14 +38,20 @@ class Lookup:
         self._pair_by = pair_by
         self._by_key: dict[object, list[str]] = defaultdict(list)
         self._folders: set[str] = set()
+        self._has_tags = False
         for file in files:
+            self._has_tags |= "~" in file
             for key in self._keys(file)[:2]:
                 self._by_key[key].append(file)
             self._folders.add(_folder_name(file))
 
     def namesakes(self, reference: str) -> list[str]:
         """Return the files with the name in `reference`, else with its stem."""
-        named = (self._by_key.get(key) for key in self._keys(_slashed(reference)))
+        reference = _slashed(reference)
+        # An archive may have been unpacked with tags, and then an untagged file is another photo.
+        tagged = tagged_names(basename(reference)) if self._has_tags and not self._pair_by else []
+        keys = [key for name in (*tagged, reference) for key in self._keys(name)]
+        named = (self._by_key.get(key) for key in keys)
         return next(filter(None, named), [])
 
     def find(self, reference: str, near: str, listed_folders: Collection[str] = ()) -> list[str]:

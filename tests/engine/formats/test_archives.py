@@ -47,6 +47,19 @@ def test_nothing_is_written_outside(tmp_path, name):
     assert listing(tmp_path) == ["x.zip"]
 
 
+@pytest.mark.filterwarnings("ignore:Duplicate name")
+def test_a_file_is_not_lost_to_another_of_its_name(tmp_path):
+    def twice(name, second):
+        members = {zipfile.ZipInfo(name): "1", zipfile.ZipInfo(name): second}
+        unpack(zipped(tmp_path / "x.zip", members), tmp_path / "out")
+
+    with pytest.raises(InputError, match=r"two different files are called 'a\.jpg'"):
+        twice("a.jpg", "2")
+    twice(".DS_Store", "2")
+    twice("a.jpg", "1")
+    assert listing(tmp_path / "out") == ["a.jpg"]
+
+
 def test_links_are_left_out(tmp_path):
     link = zipfile.ZipInfo("link")
     link.external_attr = 0o120777 << 16

@@ -98,7 +98,29 @@ def test_no_photo_gets_the_mask_of_another(files, tmp_path, kind):
     files.root = tmp_path / "out"
     shares = files.shares()
     found = {re.sub(r"~\w+", "", Path(name).stem): share for name, share in shares.items() if share}
-    expected = {"b_": 0.3, "nul_": 0.4, "c": 0.5}
-    if kind == "masks":  # a list of files cannot name tagged ones
-        expected |= {"A": 0.1, "a": 0.2}
+    expected = {"A": 0.1, "a": 0.2, "b_": 0.3, "nul_": 0.4, "c": 0.5}
     assert {stem: share["sky"] for stem, share in found.items()} == expected
+
+
+@pytest.mark.parametrize("kind", ["masks", "coco"])
+@pytest.mark.parametrize(
+    "names",
+    [("a?.jpg", "a*.jpg", "a.jpg"), ("a?.jpg", "a*.png"), ("a?.jpg", "a_.png"), ("a.jpg", "a.JPG")],
+    ids=" ".join,
+)
+def test_a_photo_without_a_mask_gets_none(files, tmp_path, kind, names):
+    labelled, *unlabelled = names
+    files.photo(*(f"images/{name}" for name in unlabelled), size_wh=(160, 120))
+    for name in labelled, "c.jpg":
+        files.photo(f"images/{name}")
+        if kind == "masks":
+            files.mask(f"masks/sky/{Path(name).stem}.png")
+        else:
+            files.sky(kind, f"annotations/{name[0]}", name)
+    unpack(Path(shutil.make_archive(tmp_path / "set", "zip", files.root)), tmp_path / "out")
+    files.root = tmp_path / "out"
+    photos = [(entry, entry.read_photo()) for entry in files.dataset().entries]
+    with_mask = [photo.size_wh for entry, photo in photos if entry.read_mask(photo)]
+    is_unclear = kind == "masks" and "a.JPG" in names  # a.png could be the mask of either
+    assert len(photos) == len(names) + 1
+    assert with_mask == [(80, 60)] * (1 if is_unclear else 2)

@@ -29,4 +29,4 @@ def test_nor_is_a_link(tmp_path):
 
 def test_nor_is_that_of_another_user(monkeypatch):
     monkeypatch.setattr(os, "getuid", lambda: 2**31)
-    assert spare_folder() != spare_folder()
+    assert spare_folder() != spare_folder() == spare_folder()  # made, then seen to be foreign
