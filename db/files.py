@@ -43,9 +43,14 @@ def replacing(path: Path) -> Iterator[Path]:
         yield scratch
         with scratch.open("r+b") as file:
             os.fsync(file.fileno())
-        once_free(partial(scratch.replace, path))
+        move(scratch, path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def move(source: Path, target: Path) -> Path:
+    """Move a file or folder to `target`, replacing a file there, and return `target`."""
+    return once_free(partial(source.replace, target))
 
 
 def delete_file(path: Path) -> None:

@@ -9,6 +9,7 @@ from pathlib import Path
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile, ZipInfo
 
 from ....db.connection import copy_database
+from ....db.files import move
 from ....db.queries.catalogue import is_unused
 from ....db.queries.removals import pictures_in_use
 from ....db.workspace import Workspace
@@ -78,8 +79,8 @@ def restore_backup(file: Path, workspace: Workspace, progress: Progress = silent
                 raise InputError(f"{target} is in the way. Restore into a new folder.")
         for path, target in targets.items():
             target.parent.mkdir(parents=True, exist_ok=True)
-            path.replace(target)
-        restored.database.path.replace(workspace.database.path)
+            move(path, target)
+        move(restored.database.path, workspace.database.path)
 
 
 def _files(workspace: Workspace) -> list[Path]:

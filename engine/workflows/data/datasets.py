@@ -141,7 +141,7 @@ def adding_pictures(workspace: Workspace) -> Iterator[None]:
     finish_removals(workspace)
     with suppress(Timeout), closing(_pictures_lock(workspace)) as lock, lock.write_lock(0):
         for part in workspace.pictures.folder.glob(f"??/.{16 * '?'}.part"):
-            part.unlink()
+            delete_file(part)
     with nothing_removed(workspace):
         yield
 

@@ -13,7 +13,7 @@ import numpy as np
 from PIL import Image
 
 from ....db.connection import Cursor
-from ....db.files import Pictures
+from ....db.files import Pictures, move
 from ....db.queries import catalogue
 from ....db.queries.exports import ExportedMask, exported_masks
 from ....db.queries.masks import MaskRecord, mask_records, winning_masks
@@ -254,6 +254,6 @@ def _new_folder(workspace: Workspace, out: Path) -> Iterator[Path]:
     try:
         yield folder
         for dataset in folder.iterdir():
-            dataset.replace(out / dataset.name)
+            move(dataset, out / dataset.name)
     finally:
         shutil.rmtree(folder, ignore_errors=True)

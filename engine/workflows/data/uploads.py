@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from ....db.files import move
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...formats.places import Parts, places, safe_parts
@@ -35,7 +36,7 @@ def content_of(staged: Path) -> Path:
 def hand_over(staged: Path, job: Job) -> Path:
     """Move staged files into the folder of `job`, and return their new place."""
     (job.folder / "files").mkdir(parents=True, exist_ok=True)
-    return staged.replace(job.folder / "files" / staged.name)
+    return move(staged, job.folder / "files" / staged.name)
 
 
 def discard_files(job: Job) -> None:

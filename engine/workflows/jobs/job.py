@@ -14,13 +14,12 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass, replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 from filelock import FileLock, Timeout
 
-from ....db.files import once_free
+from ....db.files import move, once_free
 from ...errors import InputError
 from ...runtime.progress import JOB_VARIABLE, Progress, silent
 
@@ -190,7 +189,7 @@ class Job:
     def _save(self, state: JobState) -> None:
         scratch = self.folder / f"state.{os.getpid()}"
         scratch.write_text(json.dumps(asdict(state)), encoding="ascii")
-        once_free(partial(scratch.replace, self.folder / "state.json"))
+        move(scratch, self.folder / "state.json")
 
 
 def _detached() -> dict[str, Any]:
