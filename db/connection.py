@@ -49,7 +49,6 @@ class Database:
         self._users: set[object] = set()
         self._lingering_blocks: list[object] = []
         self._connection: Cursor
-        self._migrated = False
 
     @contextmanager
     def read(self) -> Iterator[Cursor]:
@@ -131,13 +130,11 @@ class Database:
         except BaseException:
             self._holder.release()
             raise
-        if not self._migrated:
-            try:
-                migrate(self._connection)
-            except BaseException:
-                self._close()
-                raise
-            self._migrated = True
+        try:
+            migrate(self._connection)  # the file can have been deleted or replaced meanwhile
+        except BaseException:
+            self._close()
+            raise
 
     def _connect(self) -> Cursor:
         """Open the file, giving another DuckDB client a moment to finish its query."""

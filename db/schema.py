@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from duckdb import CatalogException
 from duckdb import DuckDBPyConnection as Cursor
 
 from .errors import WorkspaceError
@@ -31,7 +32,7 @@ def migrate(connection: Cursor) -> None:
 
 
 def _applied(connection: Cursor) -> set[int]:
-    tables = connection.execute("SHOW TABLES").fetchall()
-    if ("migrations",) not in tables:
+    try:
+        return {version for (version,) in connection.execute("FROM migrations").fetchall()}
+    except CatalogException:
         return set()
-    return {version for (version,) in connection.execute("FROM migrations").fetchall()}

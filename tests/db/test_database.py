@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
@@ -58,6 +59,12 @@ def test_a_failed_write_leaves_nothing(workspace):
 def test_turns_cannot_be_nested(workspace):
     with workspace.read(), pytest.raises(RuntimeError, match="nested"):
         count_tags(workspace)
+
+
+def test_a_workspace_that_is_deleted_starts_again_in_the_same_process(workspace):
+    assert count_tags(workspace) == 0
+    shutil.rmtree(workspace.folder)
+    assert count_tags(Workspace(workspace.folder)) == 0
 
 
 def test_a_newer_workspace_is_refused_untouched(workspace, cli_process):
