@@ -47,6 +47,11 @@ class _Table(Mapping[str, Segmenter]):
     def plugins(self) -> Plugins:
         return load_plugins(reserved=(*BUILT_IN, HUMAN, BEST))
 
+    def loaded_versions(self) -> dict[str, int]:
+        """Return the version of each plug-in that this process has loaded, and load none."""
+        loaded = self.plugins.segmenters if "plugins" in vars(self) else {}
+        return {name: segmenter.version for name, segmenter in loaded.items()}
+
     def __getitem__(self, name: str) -> Segmenter:
         return BUILT_IN.get(name) or self.plugins.segmenters[name]
 

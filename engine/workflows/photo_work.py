@@ -19,6 +19,7 @@ from ...db.cache import Key
 from ...db.queries.masks import MaskRecord
 from ...db.workspace import Workspace
 from ..arrays import Pixels, Regions, SizeWH, Truth
+from ..errors import InputError
 from ..features.dinov2 import (
     DEFAULT_OPTIONS,
     Dinov2Options,
@@ -37,7 +38,7 @@ from ..runtime.progress import Progress, silent
 from ..runtime.stopwatch import Stopwatch
 from ..runtime.workers import Workers, chunks, lazy
 from ..segmenters.labels import renumber
-from ..segmenters.table import SegmenterSpec
+from ..segmenters.table import SEGMENTERS, SegmenterSpec
 from .photo_sources import PhotoSource, mask_of
 
 _WORKING = "working"
@@ -80,6 +81,8 @@ class PhotoWork:
     pretrained_options: Collection[Dinov2Options] = ()
     fresh: dict[Key, bytes] = field(default_factory=dict)
     _working_masks: dict[MaskRecord, Mask] = field(default_factory=dict)
+    _plugin_versions: Mapping[str, int] = field(default_factory=SEGMENTERS.loaded_versions)
+    """Those of the process that opened the photo. Another one loads the plug-ins for itself."""
 
     @lazy
     def pixels(self) -> Pixels:
@@ -127,6 +130,11 @@ class PhotoWork:
             segment = partial(self._drawn_regions, records)
         else:
             spec = SegmenterSpec.parse(segmenter)
+            if spec.version != self._plugin_versions.get(spec.name, spec.version):
+                raise InputError(
+                    f"A worker has another version of the plug-in {spec.name!r}. After an edit, "
+                    "restart Python; on a cluster, install the same version on every worker."
+                )
             recipe, segment = f"{spec} v{spec.version}", partial(self._computed_regions, spec)
 
         def compute() -> bytes:

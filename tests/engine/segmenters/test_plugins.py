@@ -1,5 +1,6 @@
 """Segmenters that installed packages register."""
 
+import pickle
 import sys
 
 import numpy as np
@@ -79,6 +80,21 @@ def test_a_run_sees_an_edit_and_outlives_the_plugin(install, tmp_path):
     photo_ids = run.table("photo_scores")["photo_id"][:1].tolist()
     (photo,) = open_evidence(run._storage, run._record, ResultKey("sky", "bands"), photo_ids)
     assert [panel.pixels is None for panel in photo.panels()] == [False, False, True]
+
+
+def test_a_worker_that_loads_an_edited_plugin_refuses_to_mix_the_two(install):
+    from eigenregions.engine.workflows.photo_sources import PhotoSource
+    from eigenregions.engine.workflows.photo_work import PhotoWork
+
+    install()
+    spec = str(SegmenterSpec.parse("bands"))
+    photo = PhotoWork(PhotoSource(1, "picture"), (6, 4), {}, {}, {})
+    photo.working = np.dstack([IMAGE] * 3)
+    sent = pickle.dumps(photo)
+    assert pickle.loads(sent).segmentation(spec).regions.max() == 3
+    install(BANDS.replace("* count", "* 0"))
+    with pytest.raises(er.InputError, match="another version of the plug-in 'bands'"):
+        pickle.loads(sent).segmentation(spec)
 
 
 def test_built_in_segmenters_load_no_plugin(install):
