@@ -33,10 +33,10 @@ _START = (
     "loader, *sys.path = sys.argv[1:]; runpy.run_path(loader); "
     f"from {__name__} import serve; serve()"
 )
-_ONE_THREAD = dict.fromkeys(
-    ["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "VECLIB_MAXIMUM_THREADS"],
-    "1",
-)
+_THREAD_COUNTS = (
+    "MKL_NUM_THREADS", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM",
+    "VECLIB_MAXIMUM_THREADS",
+)  # fmt: skip
 
 
 @contextmanager
@@ -71,7 +71,7 @@ class _Process:
     def __init__(self) -> None:
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-c", _START, _LOADER, *sys.path],
-            env=os.environ | _ONE_THREAD,
+            env=os.environ | dict.fromkeys(_THREAD_COUNTS, "1"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
         )
@@ -148,11 +148,15 @@ class _Pool(ThreadPoolExecutor):
 def serve() -> None:
     """Be a worker process: run each task that comes in, until the coordinator is gone."""
     tune_process()
-    replies = os.fdopen(os.dup(1), "wb")
-    os.dup2(2, 1)  # what a task prints is no reply
-    with suppress(EOFError, OSError, pickle.UnpicklingError), replies:
+    # The pipes are not for tasks, nor for programs that they start: those read nothing, and what
+    # they print goes to stderr, a line at a time, as this process ends by being killed.
+    requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    sys.stdout = sys.stderr
+    with suppress(EOFError, OSError, pickle.UnpicklingError), requests, replies:
         while True:
-            pickle.dump(_reply(pickle.load(sys.stdin.buffer)), replies, pickle.HIGHEST_PROTOCOL)
+            pickle.dump(_reply(pickle.load(requests)), replies, pickle.HIGHEST_PROTOCOL)
             replies.flush()
 
 

@@ -54,6 +54,13 @@ def test_what_a_task_prints_or_raises_does_not_harm_the_next(workers):
         assert list(workers.map(abs, [-1])) == [1]
 
 
+def test_a_task_has_no_input_to_wait_for_and_what_it_prints_is_not_lost(capfd):
+    with threads(2) as local, processes(local, 1000, "math") as workers, workers.elsewhere():
+        assert list(workers.map(os.read, [0], [1])) == [b""]
+        list(workers.map(print, ["noise"]))
+    assert capfd.readouterr().err.splitlines() == ["noise"]
+
+
 def test_a_process_that_dies_is_an_error_and_not_a_wait(workers):
     with workers.elsewhere(), pytest.raises(ChildProcessError, match="ended with status 3"):
         list(workers.map(os._exit, [3]))
