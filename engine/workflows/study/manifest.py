@@ -123,6 +123,8 @@ def _read(data: bytes, name: str) -> _Manifest:
     checked_labels({(spec, settings.label(spec)) for spec in settings.segmenters})
     if len({photo.digest for photo in photos}) < len(photos):
         raise InputError(f"{name} lists a photo twice.")
+    if any(photo.maps.keys() != photos[0].maps.keys() for photo in photos):
+        raise InputError(f"{name} has an imported segmenter's maps for only some of its photos.")
     if max(photo.fold for photo in photos) >= settings.folds:
         raise InputError(f"{name} has more folds than its settings' {settings.folds}.")
     if (versions := algorithm_versions(settings, photos[0].maps)) != manifest.algorithms:

@@ -142,6 +142,10 @@ def test_a_manifest_gives_a_colleague_the_same_figures(imported, scenes, tmp_pat
     edited["settings"]["labels"] = dict.fromkeys(edited["settings"]["segmenters"], "human")
     with pytest.raises(InputError, match="distinct name"):
         plan_manifest(colleague, json.dumps(edited).encode(), "run.json")
+    edited = json.loads(manifest)
+    edited["photos"][-1]["maps"] = {"model": edited["photos"][-1]["masks"]["sky"]}
+    with pytest.raises(InputError, match="maps for only some of its photos"):
+        plan_manifest(colleague, json.dumps(edited).encode(), "run.json")
     run_id = queue_plan(colleague, plan_manifest(colleague, manifest, "run.json"))
     assert_same(study(colleague, run_id=run_id), expected)
 
