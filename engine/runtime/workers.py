@@ -51,6 +51,7 @@ def threads(jobs: int | None = None) -> Iterator[Workers]:
     """Yield a pool of `jobs` threads, by default one per core, and close it afterwards.
 
     BLAS is held to one thread meanwhile: it is faster so, and results do not depend on `jobs`.
+    That covers the libraries that are loaded by now; see `one_scipy_thread`.
     """
     count = jobs or _cores()
     # Libraries' own `catch_warnings` blocks interleave between threads, and leave filters behind.
@@ -69,6 +70,14 @@ def one_opencv_thread() -> Iterator[None]:
         yield
     finally:
         cv2.setNumThreads(before)
+
+
+def one_scipy_thread() -> AbstractContextManager[object]:
+    """Hold SciPy's own copy of BLAS to one thread, for work that imports SciPy only later."""
+    import scipy.linalg  # noqa: F401
+
+    limits: AbstractContextManager[object] = threadpool_limits(1)
+    return limits
 
 
 def _cores() -> int:

@@ -17,7 +17,7 @@ from ....db.queries.rows import insert
 from ....db.workspace import Workspace
 from ...errors import InputError
 from ...runtime.progress import Progress, silent
-from ...runtime.workers import one_opencv_thread
+from ...runtime.workers import one_opencv_thread, one_scipy_thread
 from ..explore.breakdown import keep_breakdowns
 from ..jobs.cluster import open_workers
 from ..jobs.job import CancelledError
@@ -140,7 +140,7 @@ def _analyse(
         segmenters = tuple(name for name in settings.segmenters if name in needed)
         narrowed = settings.model_copy(update={"segmenters": segmenters})
         _keep_checkpoints_of(segmenters, folder)
-        with open_workers(jobs, scheduler, photos=len(photos)) as workers, one_opencv_thread():
+        with open_workers(jobs, scheduler, photos=len(photos)) as workers:
             study = Study(workspace, run.run_id, narrowed, photos, sources, *workers, report)
             results |= _compute(study, remaining, milliseconds)
     key_rows = {"analysis_keys": pd.DataFrame(keys.items(), columns=["analysis", "key"])}
@@ -156,11 +156,12 @@ def _compute(
     study: Study, analyses: Sequence[Analysis], milliseconds: Mapping[str, float]
 ) -> dict[str, Tables]:
     """Do the per-photo work, and return the rows of each analysis by its name."""
-    study.measure()
-    for column, segmenter in enumerate(study.segmenters):
-        if segmenter in milliseconds:
-            study.measured.milliseconds[:, column] = milliseconds[segmenter]
-    return run_analyses(study, analyses)
+    with one_opencv_thread(), one_scipy_thread():
+        study.measure()
+        measured = study.measured  # read now, so that analyses that run side by side share it
+        for segmenter in milliseconds.keys() & study.segmenters:
+            measured.milliseconds[:, study.segmenters.index(segmenter)] = milliseconds[segmenter]
+        return run_analyses(study, analyses)
 
 
 def _keep_checkpoints_of(segmenters: Sequence[str], folder: Path) -> None:

@@ -1,3 +1,6 @@
+import os
+import subprocess
+import sys
 import threading
 
 import pandas as pd
@@ -14,6 +17,20 @@ from eigenregions.engine.workflows.study.stages import detectors
 
 SETTINGS = Settings.checked(classes=["sky"], segmenters=["kmeans"], folds=3, analyses=["all"])
 VIEWS = ["scores", "distances", "subsets", "rates", "error_rates", "detectors"]
+BLAS_THREADS = """
+import sys
+from threadpoolctl import threadpool_info
+from eigenregions.engine.commands.main import app
+from eigenregions.engine.workflows.study import execute
+
+def report(study, analyses):
+    for analysis in analyses:
+        analysis.stage()
+    sys.exit(str({found["num_threads"] for found in threadpool_info()}))
+
+execute.run_analyses, execute.Study.measure, execute.Study.measured = report, lambda _: None, None
+app(["--workspace", sys.argv[1], "run"])
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -73,3 +90,10 @@ def test_an_analysis_that_fails_beside_the_others_fails_the_run(imported, monkey
         execute_run(imported, run_id, jobs=2)
     with imported.read() as cursor:
         assert get_run(cursor, run_id).status == "failed"
+
+
+def test_a_blas_that_only_the_analyses_load_has_one_thread_too(imported):
+    command = [sys.executable, "-c", BLAS_THREADS, imported.folder]
+    variables = os.environ | {"OPENBLAS_NUM_THREADS": "2"}
+    ended = subprocess.run(command, env=variables, capture_output=True, text=True, check=False)
+    assert ended.stderr.splitlines()[-1] == "{1}"
