@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import csv
 import json
+import math
 import os
 import re
 import sys
@@ -138,17 +138,12 @@ def print_rows(
 ) -> None:
     """Print rows of plain Python values on stdout."""
     if row_format is RowFormat.JSON:
-        print(
-            json.dumps(
-                [{name: row[name] for name in columns} for row in rows],
-                default=str,
-                allow_nan=False,
-            )
-        )
+        records = [{name: _json_value(row[name]) for name in columns} for row in rows]
+        print(json.dumps(records, default=str, allow_nan=False))
     elif row_format is RowFormat.CSV:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
-        writer.writerow(map(_csv_cell, columns))
-        writer.writerows([_csv_cell(row[name]) for name in columns] for row in rows)
+        print(",".join(map(_csv_cell, columns)))
+        for row in rows:
+            print(",".join(_csv_cell(row[name]) for name in columns))
     else:
         lines = [list(map(_table_cell, columns))]
         lines += [[_table_cell(row[name]) for name in columns] for row in rows]
@@ -161,7 +156,7 @@ def print_view(workspace: Workspace, name: str, run_id: int | None, row_format: 
     from ...db.queries.printing import PRINTABLE_TYPES, view_lines
     from ...db.queries.results import view_columns, view_records
 
-    escapes = {"table": _table_cell, "csv": _csv_text, "json": _json_text}
+    escapes = {"table": _table_cell, "csv": _csv_cell, "json": _json_text}
     layout: Layout = row_format.value
     with workspace.read() as cursor:
         types = view_columns(cursor, name)
@@ -190,15 +185,19 @@ def _json_text(text: str) -> str:
     return json.dumps(text)[1:-1]
 
 
-def _csv_text(text: str) -> str:
-    text = spreadsheet_text(text)
-    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
-
-
-def _csv_cell(value: object) -> object:
+def _json_value(value: object) -> object:
     if isinstance(value, list):
-        return json.dumps(value)
-    return spreadsheet_text(value) if isinstance(value, str) else value
+        return list(map(_json_value, value))
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def _csv_cell(value: object) -> str:
+    """Return a field of CSV. Python's writer leaves a carriage return bare, which ends the row."""
+    if isinstance(value, str):
+        text = spreadsheet_text(value)
+    else:
+        text = json.dumps(value) if isinstance(value, list) else "" if value is None else str(value)
+    return '"{}"'.format(text.replace('"', '""')) if _NEEDS_QUOTES.search(text) else text
 
 
 def _table_cell(value: object) -> str:

@@ -72,7 +72,10 @@ def _csv(table: pd.DataFrame) -> str:
     safe = table.copy()
     for name in table.select_dtypes(exclude=["number", "bool", "datetime"]):
         safe[name] = table[name].map(cell)
-    return safe.rename(columns=cell).to_csv(index=False)
+    safe = safe.rename(columns=cell)
+    text = safe.to_csv(index=False)
+    # A carriage return in a cell is only quoted where lines end in one.
+    return safe.to_csv(index=False, lineterminator="\r\n") if "\r" in text else text
 
 
 def _latex(table: pd.DataFrame) -> str:
