@@ -8,6 +8,7 @@ one more argument. ``st.session_state`` is for what a visitor has chosen or uplo
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from pathlib import Path
+from threading import Event
 from types import FunctionType
 from typing import Any, Concatenate, ParamSpec, TypeVar, cast
 
@@ -62,7 +63,13 @@ def from_workspace(
     """Return ``function(workspace, *args, **kwargs)``, cached until the database is written to."""
     workspace = current_workspace()
     state = _database_state(workspace)
-    return cast(Result, _cached_call(function, (workspace, *args), kwargs, state))
+    return cast(Result, _recent_call(function, (workspace, *args), kwargs, state))
+
+
+def shared_flag(*key: object) -> Event:
+    """Return a flag that all visitors see, and that is cleared when the database is written to."""
+    workspace = current_workspace()
+    return _flag(workspace, _database_state(workspace), key)
 
 
 def in_background(function: Callable[..., Result], *args: object) -> Future[Result]:
@@ -97,10 +104,19 @@ _KEYS: dict[Any, Callable[[Any], object]] = {
 
 
 @st.cache_data(max_entries=1024, show_spinner=False, hash_funcs=_KEYS)
-def _cached_call(
-    function: Callable[..., object], args: Any, kwargs: Any, state: object = None
-) -> object:
+def _cached_call(function: Callable[..., object], args: Any, kwargs: Any) -> object:
     return function(*args, **kwargs)
+
+
+# Apart from the rest, and few: a page of photos is half a megabyte, and each write outdates it.
+@st.cache_data(max_entries=128, show_spinner=False, hash_funcs=_KEYS)
+def _recent_call(function: Callable[..., object], args: Any, kwargs: Any, state: object) -> object:
+    return function(*args, **kwargs)
+
+
+@st.cache_resource(max_entries=128, show_spinner=False, hash_funcs=_KEYS)
+def _flag(workspace: Workspace, state: object, key: Any) -> Event:
+    return Event()
 
 
 def _has_not_failed(call: Future[object]) -> bool:

@@ -4,12 +4,14 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from ....db.queries.catalogue import DatasetRecord, datasets
+from ....db.queries.catalogue import DatasetRecord, dataset_summaries, datasets
 from ....db.queries.tags import tag_counts
 from ....engine.figures.audit import shift as figures
 from ....engine.figures.audit.shift_charts import shift_dots, shift_maps
 from ....engine.workflows.audit.shifting import compare_sides
-from ..cache import from_workspace, read
+from ..cache import from_workspace, read, shared_flag
+from ..server.access import require_owner
+from ..widgets.actions import action
 from ..widgets.controls import select
 from ..widgets.display import chart, table
 from ..widgets.empty import stop_with
@@ -17,6 +19,8 @@ from ..widgets.header import Header
 from ..widgets.text import plain
 
 _MOST_CLASSES = 20
+_MOST_UNASKED_PHOTOS = 5000
+"""Data sets up to this size together are compared as the page opens, in about two seconds."""
 
 
 def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
@@ -35,6 +39,14 @@ def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
         ]
     first, second = (f"dataset:{known[key].name}" if key in known else key for key in keys)
     names = [dataset.name for dataset in within]
+    read_whole = {d.dataset_id for key in keys for d in ([known[key]] if key in known else within)}
+    photos = sum(d.photos for d in read(dataset_summaries) if d.dataset_id in read_whole)
+    if photos > _MOST_UNASKED_PHOTOS and not (asked := shared_flag(first, second, names)).is_set():
+        page.answer(f"This comparison goes through {photos:,} photos, so it waits to be started.")
+        require_owner("start it")
+        with page.controls:
+            action("Compare", asked.set, type="primary", icon=":material/play_arrow:")
+        st.stop()
     with st.spinner("Comparing the masks"):
         shift = from_workspace(compare_sides, first, second, names)
     page.answer(figures.shift_answer(shift))
