@@ -9,7 +9,7 @@ import streamlit as st
 from ..db.queries.photo_figures import NO_TAG, By, ResultKey, part_classes, part_sizes
 from ..db.queries.runs import Run, all_runs, names_now
 from ..engine.figures.explore import breakdown
-from ..engine.figures.explore.measures import BROKEN_DOWN, MEANINGS, NAMES
+from ..engine.figures.measures import BROKEN_DOWN, MEANINGS, NAMES
 from ..engine.workflows.explore.breakdown import (
     narrowed_settings,
     predictions_by,

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from ..engine.figures.explore.measures import NAMES
+from ..engine.figures.measures import NAMES, RATES
 from ..engine.figures.study import rates
 from ..engine.workflows.explore.paired import specific_gains
 from .parts.cache import cached, read_run
@@ -23,7 +23,7 @@ def show() -> None:
     with page.controls:
         usual = rates.default_segmenter(results)
         segmenter = pick_segmenter("Regions of", run, results.segmenters, usual)
-        measure = choose("Scored on", "measure", rates.MEASURES, show=MEASURE_NAMES.__getitem__)
+        measure = choose("Scored on", "measure", RATES, show=MEASURE_NAMES.__getitem__)
     name = pick_class(page, results.class_names)
     with_paper = paper_switch(page, results)
     gains = read_run(run, specific_gains, segmenter)

@@ -6,7 +6,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from ..db.queries.runs import Run
 from ..engine.figures.explore import compare
-from ..engine.figures.explore.measures import COMPARED, MEANINGS, NAMES, NOUNS
+from ..engine.figures.measures import COMPARED, MEANINGS, NAMES, NOUNS
 from ..engine.names import GAUSSIAN
 from ..engine.workflows.explore.compare import (
     Side,

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ..db.queries.runs import Run
+from ..engine.figures.measures import DISTANCE_MEANING, DISTANCES, FIT_MEANING
 from ..engine.figures.study import segmenters
 from ..engine.figures.study.results import Results
 from .parts.cache import cached
@@ -22,7 +23,7 @@ def show() -> None:
         kind = choose(
             "Distance",
             "distance",
-            segmenters.DISTANCES,
+            DISTANCES,
             show={"angle": "Angle", "frechet": "Fréchet"}.__getitem__,
             help="The angle is the paper's. The Fréchet distance compares means and "
             "covariances whole, so it does not jump when two eigenregions swap rank.",
@@ -47,7 +48,7 @@ def show() -> None:
 
 
 def _charts(run: Run, results: Results, name: str, kind: str, with_paper: bool) -> None:
-    measure = segmenters.DISTANCES[kind].column
+    measure = DISTANCES[kind].column
     charts = st.grid(2, min_column_width=420, gap="medium")
     with charts.container():
         picked = chart(
@@ -56,12 +57,12 @@ def _charts(run: Run, results: Results, name: str, kind: str, with_paper: bool) 
             results,
             kind,
             with_paper,
-            caption=f"{segmenters.DISTANCE_MEANING} {CLICK}",
+            caption=f"{DISTANCE_MEANING} {CLICK}",
             every_class=True,
         )
         follow(run, picked, measure)
     with charts.container():
-        meaning = f"{segmenters.FIT_MEANING} Bars are 95% intervals."
+        meaning = f"{FIT_MEANING} Bars are 95% intervals."
         follow(run, chart("Fit", segmenters.fit_intervals, results, name, caption=meaning), "fit")
     with charts.container():
         meaning = "Top left is best. Imported segmenters are not timed."

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from ..engine.figures.measures import DISTANCE_MEANING, FIT_MEANING
 from ..engine.figures.study import bases, paper, segmenters, summary, verdicts
 from ..engine.figures.study.results import Results
 from .parts.cache import cached
@@ -28,7 +29,7 @@ def show() -> None:
     _thin_classes(run.run_id, results)
     _class_cards(run.run_id, results)
     meaning = (
-        f"{segmenters.FIT_MEANING} A tie is a gap whose paired 95% interval includes 0; the "
+        f"{FIT_MEANING} A tie is a gap whose paired 95% interval includes 0; the "
         f"intervals hold for all pairs of segmenters at once. {CLICK}"
     )
     title = "Fit of each segmenter"
@@ -38,7 +39,7 @@ def show() -> None:
         "Summary",
         cached(summary.summary_table, results),
         columns={"best": st.column_config.Column(width=180)},
-        caption=f"Closest is by the paper's distance. {segmenters.DISTANCE_MEANING}",
+        caption=f"Closest is by the paper's distance. {DISTANCE_MEANING}",
     )
 
 

@@ -9,7 +9,7 @@ from ..db.queries.photo_figures import Narrowing, ResultKey, cell_photos, cell_t
 from ..db.queries.runs import Run
 from ..db.workspace import Workspace
 from ..engine.figures.explore import photos
-from ..engine.figures.explore.measures import BROKEN_DOWN, MEANINGS, MEASURES, NAMES, NOUNS
+from ..engine.figures.measures import BROKEN_DOWN, MEANINGS, MEASURES, NAMES, NOUNS
 from ..engine.figures.study.results import rows_of
 from ..engine.names import HUMAN
 from ..engine.workflows.explore.evidence import changed_algorithms, open_evidence

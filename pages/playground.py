@@ -9,7 +9,7 @@ from ..db.queries.catalogue import datasets, has_photos
 from ..db.queries.planning import class_photo_counts, playground_photos
 from ..db.queries.runs import all_runs
 from ..engine.arrays import SizeWH
-from ..engine.figures.explore.measures import MEANINGS
+from ..engine.figures.measures import MEANINGS
 from ..engine.segmenters.table import SegmenterSpec
 from ..engine.workflows.explore.playground import (
     Subject,

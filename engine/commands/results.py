@@ -163,7 +163,7 @@ def compare(
     row_format: FormatOption = RowFormat.TABLE,
 ) -> None:
     """Print how results differ, with intervals paired by photo, and which settings differ."""
-    from ..figures.explore.measures import NO_IOU
+    from ..figures.measures import NO_IOU
     from ..masks.legend import class_name
     from ..workflows.explore.compare import result_differences, setting_differences, usual_measures
 

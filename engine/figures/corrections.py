@@ -6,7 +6,8 @@ from ..stats.intervals import MIN_GROUPS
 from ..text import counted
 from .charts import Figure
 from .markdown import bold
-from .study.marks import Measure, heatmap
+from .measures import Measure
+from .study.marks import heatmap
 
 MEANING = (
     "The error is the mean CIEDE2000 colour difference from the right photo: about 1 is just "

@@ -14,7 +14,6 @@ LETTER_WIDTH = 6.4
 
 _LINE_HEIGHT = 13
 _PHONE_LETTERS, _LETTERS, _COLUMN_LETTERS, _SLANTED_LETTERS = 16, 26, 13, 22
-_TITLE_LETTERS = 30
 _PIECES = re.compile(r"[^ ,:_/-]*[ ,:_/-]?")
 _ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 
@@ -132,12 +131,6 @@ def legend(names: Sequence[str]) -> alt.Legend:
         symbolLimit=0,
         symbolOpacity=1,
     )
-
-
-def axis_title(text: str) -> str | list[str]:
-    """Put the remark in brackets of a long title on a second line."""
-    what, bracket, remark = text.partition(" (")
-    return [what, f"({remark}"] if bracket and len(text) > _TITLE_LETTERS else text
 
 
 def _wide_names_width(names: Sequence[str]) -> int:

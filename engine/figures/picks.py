@@ -6,8 +6,8 @@ import pandas as pd
 from .charts import INK, Figure
 from .colours import ACCENT, NEUTRAL
 from .markdown import bold, plain
+from .measures import DISTANCES
 from .study.marks import layers, names_axis, sized
-from .study.segmenters import DISTANCES
 
 _SUBSETS = {
     "distance": "Picked",

@@ -6,8 +6,9 @@ from ..stats.overlap import BOUNDARY_TOLERANCE
 from ..text import counted
 from .charts import Figure, by_segmenter
 from .markdown import bold, listed, plain
+from .measures import Measure
 from .report import Item, Section
-from .study.marks import Measure, intervals, sized
+from .study.marks import intervals, sized
 from .study.results import rows_of
 
 QUESTION = "How well do imported maps predict a class?"

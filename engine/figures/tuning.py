@@ -13,8 +13,8 @@ from ..segmenters.table import SegmenterSpec
 from .charts import Figure
 from .colours import ACCENT, NEUTRAL, WORSE
 from .markdown import bold, plain
-from .study.marks import Measure, layers, sized, tooltips
-from .study.segmenters import DISTANCES, FIT
+from .measures import DISTANCES, FIT, Measure
+from .study.marks import layers, sized, tooltips
 
 OBJECTIVES = {"fit": FIT, "distance": DISTANCES["angle"]}
 _ROLES = {"trial": NEUTRAL, "start": WORSE, "winner": ACCENT}

@@ -14,8 +14,8 @@ from ..charts import Figure, by_segmenter, clickable
 from ..colours import WORSE
 from ..labels import names_width
 from ..markdown import bold
+from ..measures import Measure
 from ..study.marks import (
-    Measure,
     coverage_tile,
     eigenregion_tile,
     heatmap,

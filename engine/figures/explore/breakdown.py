@@ -6,9 +6,9 @@ import pandas as pd
 from ...names import HUMAN
 from ..charts import Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
+from ..measures import MEASURES, NOUNS
 from ..study.marks import heatmap, layers, names_axis, sized, tooltips
 from ..study.verdicts import MANY_MISSED
-from .measures import MEASURES, NOUNS
 
 PARTS = {"dataset": "data set", "tag": "tag", "orientation": "orientation"}
 _RANKED = ("fit", "iou")

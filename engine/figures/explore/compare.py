@@ -7,10 +7,9 @@ import pandas as pd
 
 from ..charts import INK, Figure, clickable
 from ..colours import BETTER, NEUTRAL, WORSE
-from ..labels import axis_title
 from ..markdown import bold, listed, plain
+from ..measures import MEASURES, NOUNS, axis_title
 from ..study.marks import layers, names_axis, sized, tooltips
-from .measures import MEASURES, NOUNS
 
 PAIRING = (
     "With Each, a segmenter is set against the same one in the baseline; failing that, against "

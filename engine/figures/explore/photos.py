@@ -15,8 +15,8 @@ from ...photos.write import data_url, encode_jpeg
 from ...stats.rates import COUNTS, PIXEL_COUNTS, iou, rate
 from ...text import counted
 from ..markdown import bold
+from ..measures import NOUNS
 from ..overlays import outlined, tinted
-from .measures import NOUNS
 
 EIGENREGIONS = {"none": "None", "general": "General", "specific": "Class-specific"}
 MISSED, FALSE_ALARM = "#d651c4", "#f0d020"

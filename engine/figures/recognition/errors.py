@@ -11,7 +11,8 @@ from ...models.odds import log_odds, probability
 from ...stats.curves import ErrorCurve
 from ..charts import Figure, by_class
 from ..markdown import bold, plain
-from ..study.marks import Measure, heatmap, layers, sized, tooltips
+from ..measures import Measure
+from ..study.marks import heatmap, layers, sized, tooltips
 from .curves import with_interval
 
 CONFUSION = (

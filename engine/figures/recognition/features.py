@@ -6,9 +6,9 @@ import altair as alt
 import pandas as pd
 
 from ..charts import Figure, by_class
-from ..labels import axis_title
 from ..markdown import bold, listed, plain
-from ..study.marks import Measure, heatmap, sized, tooltips
+from ..measures import Measure, axis_title
+from ..study.marks import heatmap, sized, tooltips
 from .curves import with_interval
 from .errors import of_class, regions_answer
 

@@ -7,8 +7,8 @@ import pandas as pd
 from ...arrays import Floats
 from ...names import GENERAL, HUMAN, NORMAL
 from ..charts import INK, Figure, by_class, by_segmenter
-from ..labels import axis_title
 from ..markdown import bold, listed, plain
+from ..measures import axis_title
 from . import paper
 from .marks import coverage_tile, eigenregion_tile, layers, sized, tiles, tooltips
 from .results import Results, rows_of

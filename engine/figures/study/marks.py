@@ -1,7 +1,7 @@
 """The kinds of chart that the study's figures are made of."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple, cast
+from typing import Any, cast
 
 import altair as alt
 import numpy as np
@@ -13,31 +13,13 @@ from ...photos.write import data_url, encode_png
 from .. import labels
 from ..charts import INK, Figure, clickable
 from ..colours import BETTER, WORSE
+from ..measures import Measure
 from ..tables import column_title
 
 _WORST_TO_BEST = ("#f3f8fb", "#bfe0ee", "#6fb7d9", "#1f74ad", "#0a3d6e")
 _UNDEFINED = "#c9ced4"
 _TILE_WIDTH = 128
 _LEAST_TILE_WIDTH = 60
-
-
-class Measure(NamedTuple):
-    """A column, its title with its unit and better end, its format, and its worst and best."""
-
-    column: str
-    title: str
-    format: str
-    worst: float
-    best: float
-
-    @property
-    def axis_title(self) -> str | list[str]:
-        """The title, on lines that fit a phone."""
-        return labels.axis_title(self.title)
-
-    def beside_paper(self) -> "Measure":
-        """Say in the title, which goes wherever the figure goes, whose photos the paper's are."""
-        return self._replace(title=f"{self.title}. Paper: other photos")
 
 
 def layers(*parts: alt.Chart | alt.LayerChart, data: Any = alt.Undefined) -> alt.LayerChart:

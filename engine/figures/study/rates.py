@@ -5,17 +5,11 @@ import pandas as pd
 from ...names import BEST, GAUSSIAN, HUMAN, usual_segmenter
 from ..charts import Figure, by_class
 from ..markdown import bold, listed, plain
+from ..measures import RATES
 from . import paper
-from .marks import Measure, heatmap, intervals, sized
+from .marks import heatmap, intervals, sized
 from .results import Results, rows_of
 
-MEASURES = {
-    "rate": Measure("rate", "Balanced accuracy on regions (higher is better)", ".3f", 0.5, 1),
-    "pixel_rate": Measure(
-        "pixel_rate", "Balanced accuracy on pixels (higher is better)", ".3f", 0.5, 1
-    ),
-    "pixel_iou": Measure("pixel_iou", "IoU on pixels (higher is better)", ".3f", 0, 1),
-}
 MEANING = (
     "Balanced accuracy, the paper's classification rate, is the mean of the true-positive and "
     "true-negative rates on held-out photos: 0.5 is chance. On different segmenters' regions it "
@@ -117,8 +111,8 @@ def rates_heatmap(
 ) -> Figure:
     """Draw Table 2."""
     table = table_2(results, segmenter, with_paper)
-    cells = table[["row", *KEYS, *MEASURES, "low", "high", "chosen", "reason"]]
-    shown = MEASURES[measure]
+    cells = table[["row", *KEYS, *RATES, "low", "high", "chosen", "reason"]]
+    shown = RATES[measure]
     if with_paper and measure == "rate":
         shown = shown.beside_paper()
         cells = cells.assign(note=table["paper"].map("paper: {:.2f}".format, na_action="ignore"))
@@ -130,4 +124,4 @@ def rate_intervals(results: Results, class_name: str, segmenter: str) -> Figure:
     rows = rows_of(table_2(results, segmenter), class_name)
     rows = rows[["row", *KEYS, "rate", "low", "high"]]
     colour = by_class([class_name], results.class_names)
-    return sized(intervals(rows, "row", MEASURES["rate"], colour, KEYS), 46 * len(rows))
+    return sized(intervals(rows, "row", RATES["rate"], colour, KEYS), 46 * len(rows))

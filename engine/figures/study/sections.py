@@ -6,6 +6,7 @@ import pandas as pd
 
 from ...names import GENERAL, HUMAN
 from ..charts import Figure
+from ..measures import DISTANCE_MEANING, FIT_MEANING, RATES
 from ..report import Item, Section
 from . import bases, paper, rates, segmenters, subsets, summary
 from .results import Results, rows_of
@@ -40,11 +41,11 @@ def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
             for name in names
         ],
         [
-            Item("Fit", segmenters.fit_heatmap(results), segmenters.FIT_MEANING),
+            Item("Fit", segmenters.fit_heatmap(results), FIT_MEANING),
             Item(
                 "Distance to the human masks",
                 segmenters.distance_heatmap(results, with_paper=with_paper),
-                f"{segmenters.DISTANCE_MEANING} {note}",
+                f"{DISTANCE_MEANING} {note}",
             ),
             *each("Fit with 95% intervals", segmenters.fit_intervals, ranked),
             *each("Fit against time", segmenters.fit_against_time, ranked),
@@ -88,7 +89,7 @@ def study_sections(results: Results, gains: pd.DataFrame) -> Iterator[Section]:
             Item("Balanced accuracy on pixels", rates.rates_heatmap(results, usual, "pixel_rate")),
             Item(
                 "Classifiers",
-                table[["class", "row", *rates.MEASURES, "low", "high"]],
+                table[["class", "row", *RATES, "low", "high"]],
                 rates.MEANING,
             ),
         ],

@@ -6,24 +6,12 @@ import pandas as pd
 from ...names import HUMAN
 from ..charts import Figure, by_segmenter, clickable
 from ..markdown import bold, listed, plain
+from ..measures import DISTANCES, FIT
 from ..predictions import predictions_lead
 from . import verdicts
-from .marks import Measure, heatmap, intervals, layers, sized, tooltips
+from .marks import heatmap, intervals, layers, sized, tooltips
 from .results import Results, rows_of
 
-FIT = Measure("fit", "Fit (0 to 1, higher is better)", ".2f", 0, 1)
-DISTANCES = {
-    "angle": Measure("distance", "Distance (degrees, lower is closer)", ".1f", 90, 10),
-    "frechet": Measure("frechet", "Fréchet distance (lower is closer)", ".2f", 1.5, 0),
-}
-FIT_MEANING = (
-    "Fit is how well single regions cover the connected parts of each photo's mask: 1 is perfect, "
-    "and splitting, leaking and missing all cost."
-)
-DISTANCE_MEANING = (
-    "Distance is the angle between a segmenter's eigenregions and those of the human masks, "
-    "weighted by variance. It compares two populations, and never a photo with its own mask."
-)
 SCORES_MEANING = (
     "The 95% interval is that of fit. The spread is how far resampling the photos moves the "
     "distance: it leans upward, and is no confidence interval. Matched IoU is the overlap of the "

@@ -16,7 +16,7 @@ from ....db.queries.results import view_records
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ...errors import InputError
-from ...figures.explore.measures import COMPARED, MEASURES
+from ...figures.measures import COMPARED, MEASURES
 from ...names import BEST, GAUSSIAN, HUMAN
 from ...segmenters.table import SegmenterSpec
 from ..study.left_out import require_view

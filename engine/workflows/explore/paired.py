@@ -12,7 +12,7 @@ from ....db.queries.results import rate_counts
 from ....db.queries.runs import Run, get_run
 from ....db.workspace import Workspace
 from ...arrays import Ints
-from ...figures.explore.measures import MEASURES
+from ...figures.measures import MEASURES
 from ...names import GAUSSIAN
 from ...stats.intervals import ROUNDING, difference
 from ...stats.rates import COUNTS, rate_tallies

@@ -17,8 +17,8 @@ from ...figures.charts import Spec, figure_file, file_stem, titled, to_spec, unc
 from ...figures.evaluate import answers
 from ...figures.evaluate.sections import evaluation_section
 from ...figures.explore import breakdown, compare
-from ...figures.explore.measures import NAMES, NOUNS
 from ...figures.markdown import as_text, bold, listed, plain
+from ...figures.measures import NAMES, NOUNS
 from ...figures.predictions import prediction_sections
 from ...figures.recognition.sections import recognition_sections
 from ...figures.report import Item, Section, report_html

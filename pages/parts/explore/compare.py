@@ -11,8 +11,8 @@ from ....db.queries.photo_figures import ResultKey
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
 from ....engine.figures.explore.compare import PAIRING, clearest_change, pair_names
-from ....engine.figures.explore.measures import NOUNS
 from ....engine.figures.explore.photos import panels_html
+from ....engine.figures.measures import NOUNS
 from ....engine.workflows.explore.compare import Side
 from ....engine.workflows.explore.evidence import open_evidence
 from ....engine.workflows.explore.paired import photo_changes

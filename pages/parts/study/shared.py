@@ -7,7 +7,7 @@ import streamlit as st
 
 from ....db.queries.runs import Run
 from ....db.workspace import Workspace
-from ....engine.figures.explore.measures import MEASURES
+from ....engine.figures.measures import MEASURES
 from ....engine.figures.study import paper
 from ....engine.figures.study.results import Results
 from ....engine.workflows.explore.findings import MaskedPhoto, load_results

@@ -11,7 +11,8 @@ from hypothesis import strategies as st
 from eigenregions.engine.figures.charts import figure_file, to_spec
 from eigenregions.engine.figures.colours import class_colours, colour_difference, segmenter_colours
 from eigenregions.engine.figures.labels import distinct_lines, wrapped
-from eigenregions.engine.figures.study.marks import Measure, heatmap
+from eigenregions.engine.figures.measures import Measure
+from eigenregions.engine.figures.study.marks import heatmap
 
 
 @pytest.mark.parametrize(

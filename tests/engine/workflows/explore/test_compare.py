@@ -1,4 +1,6 @@
 import json
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -6,10 +8,11 @@ from scipy.stats import bootstrap
 
 from eigenregions.db.queries.photo_figures import ResultKey
 from eigenregions.db.queries.results import view
+from eigenregions.engine.commands.main import main
 from eigenregions.engine.errors import InputError
 from eigenregions.engine.figures.charts import to_spec
 from eigenregions.engine.figures.explore.compare import differences_answer, differences_chart
-from eigenregions.engine.figures.explore.measures import COMPARED
+from eigenregions.engine.figures.measures import COMPARED
 from eigenregions.engine.workflows.explore.compare import (
     Side,
     result_differences,
@@ -151,3 +154,12 @@ def test_the_photos_changes_make_up_the_change(studied, measure, total):
     photos = photo_changes(workspace, whole, before, north, after, measure)
     assert photos["difference"].agg(total) == pytest.approx(row["difference"])
     assert abs(row["difference"]) > 0.01
+
+
+def test_the_command_loads_no_charts(studied):
+    code = f"from {main.__module__} import main; import sys, atexit; "
+    code += "atexit.register(lambda: print(*sys.modules)); main()"
+    arguments = ["--workspace", studied[0].folder, "compare", "1", "2"]
+    loaded = subprocess.check_output([sys.executable, "-c", code, *arguments], text=True).split()
+    assert "pandas" in loaded
+    assert "altair" not in loaded
