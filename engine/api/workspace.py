@@ -301,7 +301,7 @@ class Workspace:
         """Go on with a run that was interrupted or failed, from its last checkpoint."""
         return self._execute(self._record(run_id).run_id, as_scheduler(scheduler), {})
 
-    def add_analyses(self, run: Run | int, analyses: Names) -> Run:
+    def add_analyses(self, run: Run | int, analyses: Names, *, scheduler: str | None = None) -> Run:
         """Add analyses that a finished run left out, on the photos and masks that it had.
 
         They are named as in `run`. Those that it has stay as they are.
@@ -309,7 +309,10 @@ class Workspace:
         from ..workflows.study.execute import add_analyses
 
         run_id, names = self._finished(run).run_id, as_names(analyses, "analyses")
-        add_analyses(self._storage, run_id, names, jobs=self._jobs, progress=self._progress)
+        add_analyses(
+            self._storage, run_id, names,
+            jobs=self._jobs, scheduler=as_scheduler(scheduler), progress=self._progress,
+        )  # fmt: skip
         return self.open_run(run_id)
 
     def delete_run(self, run: Run | int) -> None:

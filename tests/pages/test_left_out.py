@@ -79,6 +79,8 @@ def test_the_library_refuses_its_tables_and_charts_until_it_is_added(bare):
     for read in run.table, run.figure:
         with pytest.raises(er.InputError, match="Run 4 left out the subset curves"):
             read("subsets")
+    with pytest.raises(er.InputError, match="Cannot use the Dask scheduler"):
+        workspace.add_analyses(run, "subsets", scheduler="what://is:this")
     assert workspace.add_analyses(run, "subsets").settings["analyses"][-1] == "subsets"
     assert len(run.table("subsets"))
 
