@@ -20,7 +20,7 @@ from ..widgets.text import plain
 
 _MOST_CLASSES = 20
 _MOST_UNASKED_PHOTOS = 5000
-"""Data sets up to this size together are compared as the page opens, in about two seconds."""
+"""Data sets up to this size together are compared as the page opens."""
 
 
 def shift_view(page: Header, within: Sequence[DatasetRecord]) -> None:
