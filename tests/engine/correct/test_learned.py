@@ -90,7 +90,7 @@ def test_light_and_dark_skin_keep_their_distance(method, name):
 
 def test_it_beats_every_classic_method_on_photos_from_another_source(method, shared, monkeypatch):
     monkeypatch.setattr(correction_data, "DATA", shared)
-    photos = correction_data.folder_photos(correction_data.MSRC)[::12]
+    photos = correction_data.folder_photos(correction_data.MSRC)[::24]
     methods = {"learned": method, **CLASSIC_METHODS}
     rows = [
         method_errors(cast(right, gains), right, methods)

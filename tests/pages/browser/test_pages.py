@@ -21,6 +21,7 @@ def test_a_deep_link_to_a_server_that_has_just_started_opens(visit, demo_folder)
         assert_is_page(visit(f"{server.url}/errors"), "errors")
 
 
+@pytest.mark.browser
 def test_a_server_fills_its_cache_before_anyone_comes(demo_folder):
     with Server(demo_folder) as server:
         deadline = time.monotonic() + PATIENCE_SECONDS
