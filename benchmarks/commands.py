@@ -189,20 +189,28 @@ def time_all(folder: Path, sample: int | None, skip: Sequence[str]) -> None:
 
 
 def time_beside(folder: Path, other: Path, rounds: int, skip: Sequence[str]) -> None:
-    """Print the median seconds of both checkouts, which take turns on new workspaces."""
-    steps = [["import", folder], *([] if "run" in skip else [["run"]])]
-    times: dict[tuple[object, int], list[tuple[float, float]]] = defaultdict(list)
+    """Print the median seconds of both checkouts, which take turns on new workspaces.
+
+    Ours also runs on one core, in a copy of its workspace.
+    """
+    runs = [] if "run" in skip else ["run", "run --matching any"]
+    steps = {"import": ["import", folder]} | {name: name.split() for name in runs}
+    times: dict[tuple[str, int], list[tuple[float, float]]] = defaultdict(list)
     for number in range(rounds):
-        for words in steps:
+        for name, words in steps.items():
+            if name == "run":
+                alone = shutil.copytree(Path(f"{number}-0"), Path(f"{number}-alone"))
+                times[name, 2].append(clocks(partial(command, ["run", "--jobs=1"], alone, ROOT)))
             for side, checkout in enumerate([ROOT, other]):
                 work = partial(command, words, Path(f"{number}-{side}"), checkout)
-                times[words[0], side].append(clocks(work))
-    print(f"| Command | Clock, s | {other.name} | Ratio | Processors, s | {other.name} |")
-    print("|---|--:|--:|--:|--:|--:|")
-    for name, *_ in steps:
-        ours, theirs = (list(map(median, zip(*times[name, s], strict=True))) for s in (0, 1))
+                times[name, side].append(clocks(work))
+    print("| Command | Beside | Clock, s | Theirs | Ratio | Processors, s | Theirs |")
+    print("|---|---|--:|--:|--:|--:|--:|")
+    for name, side in (key for key in times if key[1]):
+        ours, theirs = (list(map(median, zip(*times[name, s], strict=True))) for s in (0, side))
         cells = ours[0], theirs[0], ours[0] / theirs[0], ours[1], theirs[1]
-        print(f"| `{name}` | {' | '.join(f'{cell:.2f}' for cell in cells)} |")
+        beside = other.name if side == 1 else "`--jobs 1`"
+        print(f"| `{name}` | {beside} | {' | '.join(f'{cell:.2f}' for cell in cells)} |")
 
 
 def main() -> None:
