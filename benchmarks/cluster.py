@@ -5,10 +5,10 @@ time, against that of the workers, says how many worker cores it could keep busy
 """
 
 import time
-from collections import defaultdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
 from distributed import Client, LocalCluster
 
 from benchmarks.harness import DATA
@@ -20,7 +20,7 @@ from eigenregions.engine.workflows.study.settings import Settings
 
 
 def main() -> None:
-    """Print each stage's processor seconds on the coordinator and on the workers."""
+    """Print a run's processor seconds on the coordinator and on the workers."""
     options = {"threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": None}
     with (
         TemporaryDirectory() as scratch,
@@ -33,21 +33,19 @@ def main() -> None:
         warm_up = queue_run(workspace, Settings(datasets=("portraits",)))
         execute_run(workspace, warm_up, scheduler=address)
         workspace.cache.path.unlink()
-        spent: dict[str, list[float]] = defaultdict(lambda: [0.0, 0.0])
 
         def clocks() -> list[float]:
             return [time.process_time(), sum(client.run(time.process_time).values())]
 
         def progress(stage: str, done: int, total: int) -> None:
-            if done == total:
-                now = clocks()
-                spent[stage] = [s + n - b for s, n, b in zip(spent[stage], now, last, strict=True)]
-                last[:] = now
+            if stage == "Segmenting photos" and done == total:
+                marks.append(clocks())
 
-        run_id, last = queue_run(workspace, Settings()), clocks()
+        run_id, marks = queue_run(workspace, Settings()), [clocks()]
         execute_run(workspace, run_id, scheduler=address, progress=progress)
+        spent = np.diff([*marks, clocks()], axis=0)
     print("| Stage | Coordinator and scheduler, s | Workers, s |\n|---|--:|--:|")
-    for stage, (ours, theirs) in spent.items():
+    for stage, (ours, theirs) in zip(["Segmenting", "The analyses"], spent, strict=True):
         print(f"| {stage} | {ours:.2f} | {theirs:.2f} |")
 
 
