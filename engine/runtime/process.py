@@ -3,6 +3,10 @@
 import atexit
 import gc
 import warnings
+from pathlib import Path
+
+LOADER = Path(__file__).parents[2] / "eigenregions.py"
+"""The script with which a new process loads this very package, installed or not."""
 
 
 def tune_process() -> None:

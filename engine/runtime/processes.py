@@ -14,11 +14,10 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from importlib import import_module
-from pathlib import Path
 from threading import Condition, Thread
 from typing import Any
 
-from .process import tune_process
+from .process import LOADER, tune_process
 from .workers import Workers
 
 PHOTOS_PER_PROCESS = 150
@@ -26,7 +25,6 @@ PHOTOS_PER_PROCESS = 150
 MAX_PROCESSES = 12
 """One coordinator cannot read and store for more."""
 
-_LOADER = Path(__file__).parents[2] / "eigenregions.py"
 # Ctrl+C reaches every process of a terminal, and is the coordinator's to act on.
 _START = (
     "import runpy, signal, sys; signal.signal(signal.SIGINT, signal.SIG_IGN); "
@@ -70,7 +68,7 @@ class _Process:
 
     def __init__(self) -> None:
         self._process = subprocess.Popen(
-            [sys.executable, "-P", "-c", _START, _LOADER, *sys.path],
+            [sys.executable, "-P", "-c", _START, LOADER, *sys.path],
             env=os.environ | dict.fromkeys(_THREAD_COUNTS, "1"),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -87,8 +87,8 @@ class _OnWorkers(Executor):
 
     executor: Executor
 
-    def submit(self, task: Callable[..., Any], /, *arguments: Any, **_: Any) -> Future[Any]:
-        return self.executor.submit(_run, __version__, partial(task, *arguments))
+    def submit(self, task: Callable[..., Any], /, *arguments: Any, **options: Any) -> Future[Any]:
+        return self.executor.submit(_run, __version__, partial(task, *arguments, **options))
 
 
 def _run(release: str, task: Callable[[], Any]) -> Any:

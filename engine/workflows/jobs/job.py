@@ -21,9 +21,10 @@ from filelock import FileLock, Timeout
 
 from ....db.files import move, once_free
 from ...errors import InputError
+from ...runtime.process import LOADER
 from ...runtime.progress import JOB_VARIABLE, Progress, silent
 
-_PROGRAM = (sys.executable, "-P", Path(__file__).parents[3] / "eigenregions.py")
+_PROGRAM = (sys.executable, "-P", LOADER)
 _NICENESS = 10
 _START_SECONDS = 30
 _POLL_SECONDS = 0.25
