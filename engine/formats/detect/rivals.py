@@ -41,7 +41,7 @@ def rival_masks(
 def _mask_series(
     folder: Folder, photos: Iterable[str], files: Sequence[str], pair_by: str
 ) -> dict[str, list[Pair]]:
-    """Return the series of `files` that look like masks, and pair with half the photos or more."""
+    """Return the series of `files` that look like masks, and pair with any of the photos."""
     by_key = defaultdict(list)
     for photo in photos:
         by_key[pairing_key(photo, pair_by)].append(photo)
@@ -55,12 +55,10 @@ def _mask_series(
                 pattern = pattern.removesuffix(file[-len(suffix(file)) :])
                 pattern += glob.escape(ending + file[-len(suffix(file)) :])
             by_series[pattern].append(pair)
-    count = sum(map(len, by_key.values()))
     return {
         pattern: pairs
         for pattern, pairs in by_series.items()
-        if 2 * len(pairs) >= count
-        and any(
+        if any(
             looks_like_mask(folder.path / pair.mask)
             and not looks_like_mask(folder.path / pair.photos[0])
             for pair in spread(pairs, 3)

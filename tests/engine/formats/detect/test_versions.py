@@ -294,6 +294,16 @@ def test_a_field_of_view_beside_the_annotations_is_a_question(files, manual):
     assert [list(shares.values()) for shares in answers] == [[HALF, HALF], [SKY, SKY]]
 
 
+def test_a_second_set_of_masks_is_a_question_however_few_photos_it_covers(files):
+    for number in range(21, 26):
+        files.photo(f"images/{number}_training.tif")
+        files.mask(f"mask/{number}_training_mask.png", 30)
+    files.mask("1st_manual/21_manual1.tif")
+    files.text("classes.csv", BINARY)
+    answers = files.answers("masks of the same photos")
+    assert [list(shares.values()) for shares in answers] == [[HALF] * 5, [SKY, *[None] * 4]]
+
+
 def test_other_photos_with_the_same_numbers_are_no_masks(files):
     files.photo("images/1_day.jpg", "more/1_night.png")
     files.mask("masks/1_day.png")
